@@ -1,0 +1,5 @@
+package auto
+
+import "github.com/lcttrace/lcttrace/internal/recorder"
+
+func init() { recorder.Auto() }

@@ -1,0 +1,118 @@
+package format
+
+import "github.com/lcttrace/lcttrace/metadata"
+
+// A Kind says what an event reports.
+type Kind uint8
+
+// The kinds of event. Their numbers are part of the format.
+const (
+	// Contend: the goroutine found the lock held. A nonzero Span is how long
+	// the wait had already lasted, because it began before this chunk.
+	Contend Kind = iota + 1
+
+	// Enter: the goroutine acquired the lock. After a wait, Value is the part
+	// of it spent runnable and, if Thinned, Span is its true length.
+	Enter
+
+	// Release: the goroutine is about to release the lock.
+	Release
+
+	// Claim: a writer reached the head of the queue and now waits for readers.
+	Claim
+
+	// Retire: the lock was collected, or the recorder had to forget it.
+	Retire
+
+	// Lost: Value events were dropped, from now until Span later.
+	Lost
+
+	// Mark: the phase named Text begins.
+	Mark
+
+	// Pause: the world was stopped for the last Span, for the reason Text.
+	// Value is the pause's ID.
+	Pause
+
+	// GoStart: the goroutine, seen for the first time, was created Span ago.
+	GoStart
+
+	// GoEnd: the goroutine ends.
+	GoEnd
+
+	// Wake: the goroutine ended the sleep of the goroutine whose ID is Value.
+	Wake
+
+	// Sleep: the goroutine slept for the last Span on what Text names, such as
+	// a channel. Value is the part of it spent runnable.
+	Sleep
+
+	// Unload: the code that Text names was retired, and Value stacks purged.
+	Unload
+
+	// NumKinds bounds the kinds.
+	NumKinds
+)
+
+// Flags qualify an event.
+type Flags uint8
+
+// The flags. Their numbers are part of the format.
+const (
+	Read     Flags = 1 << iota // the lock is wanted or held for reading
+	Thinned                    // Time is rounded down to the lock's sampling grid
+	Weighted                   // this short wait stands for all those in one grid cell
+	Spin                       // no release was seen during this wait
+	Try                        // acquired by TryLock or TryRLock
+
+	allFlags = 1<<iota - 1
+)
+
+// FlagNames spells the flags, lowest first.
+var FlagNames = [...]string{"read", "thinned", "weighted", "spin", "try"}
+
+// An Event is one thing that happened. Times are nanoseconds since the start of
+// the stream. Fields that the kind does not have are zero.
+type Event struct {
+	Time      int64
+	Span      int64
+	Value     int64
+	Lock      metadata.LockRef
+	Goroutine metadata.GoroutineRef
+	Stack     metadata.StackRef
+	Text      metadata.TextRef
+	Kind      Kind
+	Flags     Flags
+}
+
+// A Spec says which references the events of one kind carry. A lock or a
+// goroutine is required where it is carried; a stack or a text may be 0.
+type Spec struct {
+	Name                         string
+	Lock, Goroutine, Stack, Text bool
+}
+
+// Specs is the event table.
+var Specs = [NumKinds]Spec{
+	Contend: {Name: "contend", Lock: true, Goroutine: true, Stack: true},
+	Enter:   {Name: "enter", Lock: true, Goroutine: true, Stack: true},
+	Release: {Name: "release", Lock: true, Goroutine: true, Stack: true},
+	Claim:   {Name: "claim", Lock: true, Goroutine: true},
+	Retire:  {Name: "retire", Lock: true},
+	Lost:    {Name: "lost"},
+	Mark:    {Name: "mark", Text: true},
+	Pause:   {Name: "pause", Text: true},
+	GoStart: {Name: "go-start", Goroutine: true},
+	GoEnd:   {Name: "go-end", Goroutine: true},
+	Wake:    {Name: "wake", Goroutine: true, Stack: true},
+	Sleep:   {Name: "sleep", Goroutine: true, Stack: true, Text: true},
+	Unload:  {Name: "unload", Text: true},
+}
+
+// String returns the kind's name in the text form.
+func (k Kind) String() string {
+	if k == 0 || k >= NumKinds {
+		return "invalid"
+	}
+	return Specs[k].Name
+}

@@ -1,0 +1,47 @@
+package recorder
+
+import (
+	"sync"
+
+	"github.com/lcttrace/lcttrace/internal/format"
+	"github.com/lcttrace/lcttrace/internal/rt"
+)
+
+// Lock locks m after rt.FastLock has failed.
+func Lock(m *sync.Mutex) {
+	switch s := current(); {
+	case s == nil:
+		m.Lock()
+	case m.TryLock():
+		s.acquired(m, 0, rt.Queued(m))
+	default:
+		s.await(m)
+	}
+}
+
+// await is apart so that a goroutine that barges in does not pay for its frame.
+func (s *session) await(m *sync.Mutex) {
+	var w wait
+	s.contend(&w, m, 0)
+	m.Lock()
+	s.enter(&w)
+}
+
+// TryLock tries to lock m.
+func TryLock(m *sync.Mutex) bool {
+	if !m.TryLock() {
+		return false
+	}
+	if s := current(); s != nil {
+		s.acquired(m, format.Try, rt.Queued(m))
+	}
+	return true
+}
+
+// Unlock unlocks m after rt.FastUnlock has failed.
+func Unlock(m *sync.Mutex) {
+	if s := current(); s != nil {
+		s.release(m, 0, rt.Queued(m))
+	}
+	m.Unlock()
+}

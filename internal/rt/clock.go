@@ -1,0 +1,71 @@
+package rt
+
+import (
+	"math"
+	"os"
+	"time"
+)
+
+// Ticks is a reading of, or a distance on, the cheapest trustworthy clock.
+type Ticks int64
+
+// useCounter is set once, by Calibrate.
+var useCounter bool
+
+// Now reads the clock. [Calibrate] must have been called.
+//
+//go:norace
+func Now() Ticks {
+	if hasCounter && useCounter {
+		return Ticks(rdtsc())
+	}
+	return Ticks(Nanotime())
+}
+
+// Sync reads both clocks at as nearly the same moment as a few tries allow.
+func Sync() (t Ticks, ns int64) {
+	best := Ticks(math.MaxInt64)
+	for range 4 {
+		before, n, after := Now(), Nanotime(), Now()
+		if d := after - before; d < best {
+			best, t, ns = d, before+d/2, n
+		}
+	}
+	return t, ns
+}
+
+// chooseClock returns the nanoseconds per tick. The CPU's counter is used only
+// where the kernel has found it steady and equal on all cores.
+//
+//go:norace
+func chooseClock() float64 {
+	if !hasCounter {
+		return 1
+	}
+	source, _ := os.ReadFile("/sys/devices/system/clocksource/clocksource0/current_clocksource")
+	if string(source) != "tsc\n" {
+		return 1
+	}
+	useCounter = true
+	// Good to about 0.1%. The writer measures the rate anew for every chunk.
+	const span = 50 * time.Microsecond
+	t0, ns0 := Sync()
+	for {
+		if t, ns := Sync(); ns-ns0 >= int64(span) {
+			return float64(ns-ns0) / float64(t-t0)
+		}
+	}
+}
+
+// ToTicks converts a duration, roughly.
+func ToTicks(d time.Duration) Ticks {
+	return Ticks(min(float64(d)/Calibrate().NanosPerTick, math.MaxInt64/4))
+}
+
+// InBubble reports whether the caller is inside a testing/synctest bubble.
+func InBubble() bool { return isFake(time.Now()) }
+
+// isFake tells a bubble's time by its lack of a monotonic reading.
+func isFake(now time.Time) bool {
+	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the reading.
+}

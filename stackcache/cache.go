@@ -1,0 +1,187 @@
+package stackcache
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/rt"
+)
+
+const (
+	shardBits = 5
+	minSlots  = 16
+
+	// entryBytes is what an entry costs beside its counters: itself, and its
+	// share of a table that is at least a quarter full.
+	entryBytes = 80
+)
+
+// An Entry is one distinct stack.
+type Entry struct {
+	hash uint64
+	id   ids.Stack
+	pcs  []uintptr
+	idle atomic.Bool // no hit since the last PurgeUnused
+}
+
+// ID returns the entry's identifier.
+func (e *Entry) ID() ids.Stack { return e.id }
+
+// PCs returns the stack, innermost first. The caller must not change it.
+func (e *Entry) PCs() []uintptr { return e.pcs }
+
+// Overflow reports whether e stands for the stacks that did not fit.
+func (e *Entry) Overflow() bool { return e.pcs == nil }
+
+func (e *Entry) size() int64 { return entryBytes + int64(len(e.pcs))*bits.UintSize/8 }
+
+// A table is at most half full, so every probe sequence ends.
+type table struct{ slots []atomic.Pointer[Entry] }
+
+type shard struct {
+	table atomic.Pointer[table]
+	mu    sync.Mutex // serialises changes
+	count int
+	_     [rt.CacheLine - 24]byte
+}
+
+// A Cache is a set of stacks. It is safe for concurrent use.
+type Cache struct {
+	shards [1 << shardBits]shard
+
+	// Hits are counted by P, so that a hit writes to no shared line.
+	hits [64]struct {
+		n uint64
+		_ [rt.CacheLine - 8]byte
+	}
+
+	overflow *Entry
+	limit    int64
+	ids      ids.Allocator[ids.Stack]
+
+	bytes                     atomic.Int64
+	misses, overflows, purged atomic.Uint64
+}
+
+// New returns an empty cache that holds at most about maxBytes.
+//
+//go:norace
+func New(maxBytes int) *Cache {
+	c := &Cache{limit: int64(maxBytes)}
+	c.overflow = &Entry{id: c.ids.Next()}
+	for i := range c.shards {
+		c.shards[i].rebuild(nil)
+	}
+	return c
+}
+
+// Reserve returns an ID for a stack that is yet to be added.
+func (c *Cache) Reserve() ids.Stack { return c.ids.Next() }
+
+// GetOrAdd returns the entry for pcs and whether it was there already. A new
+// entry copies pcs. It takes the ID reserved, or a fresh one if that is 0.
+//
+//go:norace
+func (c *Cache) GetOrAdd(pcs []uintptr, reserved ids.Stack) (e *Entry, known bool) {
+	h := hash(pcs)
+	s := &c.shards[h>>(64-shardBits)]
+	if e, _ = s.table.Load().find(h, pcs); e == nil {
+		return c.add(s, h, pcs, reserved)
+	}
+	if e.idle.Load() {
+		e.idle.Store(false)
+	}
+	p := rt.Pin()
+	c.hits[p%len(c.hits)].n++
+	rt.Unpin(p)
+	return e, true
+}
+
+// find returns the entry for pcs, or else the empty slot where it belongs.
+//
+//go:norace
+func (t *table) find(h uint64, pcs []uintptr) (*Entry, *atomic.Pointer[Entry]) {
+	for i := h; ; i++ {
+		slot := &t.slots[i&uint64(len(t.slots)-1)]
+		e := slot.Load()
+		if e == nil || e.hash == h && string(rt.Bytes(e.pcs)) == string(rt.Bytes(pcs)) {
+			return e, slot
+		}
+	}
+}
+
+//go:norace
+func (c *Cache) add(s *shard, h uint64, pcs []uintptr, id ids.Stack) (*Entry, bool) {
+	if c.bytes.Load() >= c.limit {
+		c.overflows.Add(1)
+		return c.overflow, true
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.table.Load()
+	e, slot := t.find(h, pcs)
+	if e != nil {
+		return e, true // another goroutine came first
+	}
+	if id == 0 {
+		id = c.ids.Next()
+	}
+	e = &Entry{hash: h, id: id, pcs: make([]uintptr, len(pcs))}
+	for i := range pcs { //nolint:staticcheck // The race detector would see copy.
+		e.pcs[i] = pcs[i]
+	}
+	slot.Store(e)
+	c.bytes.Add(e.size())
+	c.misses.Add(1)
+	if s.count++; 2*s.count > len(t.slots) {
+		s.rebuild(t.entries())
+	}
+	return e, false
+}
+
+func (t *table) entries() []*Entry {
+	var all []*Entry
+	for i := range t.slots {
+		if e := t.slots[i].Load(); e != nil {
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
+// rebuild publishes a new table with these entries. s.mu must be held.
+//
+//go:norace
+func (s *shard) rebuild(entries []*Entry) {
+	t := &table{make([]atomic.Pointer[Entry], max(minSlots, 2<<bits.Len(uint(len(entries)))))}
+	for _, e := range entries {
+		_, slot := t.find(e.hash, e.pcs)
+		slot.Store(e)
+	}
+	s.count = len(entries)
+	s.table.Store(t)
+}
+
+// Stats describes a cache's use so far.
+type Stats struct {
+	Hits      uint64 // may run a little low with more than 64 Ps
+	Misses    uint64 // stacks added
+	Overflows uint64 // lookups answered with the overflow entry
+	Purged    uint64
+	Entries   uint64
+	Bytes     uint64
+}
+
+// Stats returns the current figures.
+//
+//go:norace
+func (c *Cache) Stats() Stats {
+	s := Stats{Purged: c.purged.Load(), Misses: c.misses.Load(), Overflows: c.overflows.Load()}
+	s.Entries, s.Bytes = s.Misses-s.Purged, uint64(c.bytes.Load())
+	for i := range c.hits {
+		s.Hits += c.hits[i].n
+	}
+	return s
+}

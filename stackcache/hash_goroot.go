@@ -1,0 +1,15 @@
+//go:build lcttrace_goroot
+
+package stackcache
+
+import (
+	"hash/maphash"
+
+	"github.com/lcttrace/lcttrace/internal/rt"
+)
+
+// A package in GOROOT cannot import xxhash. The runtime's map hash stands in.
+var seed = maphash.MakeSeed()
+
+//go:norace
+func hash(pcs []uintptr) uint64 { return maphash.Bytes(seed, rt.Bytes(pcs)) }

@@ -1,0 +1,42 @@
+package writer
+
+import "github.com/lcttrace/lcttrace/internal/rt"
+
+// A clock converts ticks to nanoseconds, at the rate measured over the chunk.
+type clock struct {
+	origin   int64    // the stream's start, on the clock of rt.Nanotime
+	tick     rt.Ticks // the latest pair of readings
+	ns       int64
+	lastTick rt.Ticks // the pair that the rate is measured from
+	lastNs   int64
+	rate     float64 // nanoseconds per tick
+}
+
+// minBaseline is the shortest time, in nanoseconds, that gives a better rate
+// than the one already known.
+const minBaseline = 1e6
+
+func (c *clock) begin() {
+	c.tick, c.ns = rt.Sync()
+	c.origin, c.lastTick, c.lastNs = c.ns, c.tick, c.ns
+	c.rate = rt.Calibrate().NanosPerTick
+}
+
+func (c *clock) sync() rt.Ticks {
+	c.tick, c.ns = rt.Sync()
+	if c.ns-c.lastNs >= minBaseline && c.tick > c.lastTick {
+		c.rate = float64(c.ns-c.lastNs) / float64(c.tick-c.lastTick)
+	}
+	return c.tick
+}
+
+func (c *clock) advance() { c.lastTick, c.lastNs = c.tick, c.ns }
+
+// since returns the time from the stream's start to t.
+func (c *clock) since(t rt.Ticks) int64 {
+	return c.ns - c.origin + int64(float64(t-c.tick)*c.rate)
+}
+
+func (c *clock) length(d rt.Ticks) int64 { return max(0, int64(float64(d)*c.rate)) }
+
+func (c *clock) tickOf(ns int64) rt.Ticks { return c.tick + rt.Ticks(float64(ns-c.ns)/c.rate) }

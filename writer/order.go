@@ -1,0 +1,80 @@
+package writer
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/rt"
+)
+
+// A rank orders the events of one instant. Thinning makes such ties common.
+type rank uint64
+
+const (
+	beforeChange rank = iota // a reader leaves, which lets a writer in
+	change                   // the lock changes hands
+	afterChange              // waits begin, and end without being first in their cell
+
+	rankBits = 2
+)
+
+type source uint8
+
+const (
+	fromRecord source = iota
+	fromEnd           // of a wait's record
+	fromOpen
+	fromNote
+)
+
+// A step is an event to be: when, and where to find the rest.
+type step struct {
+	key    uint64 // ticks since the chunk's start, then the rank
+	index  uint32
+	source source
+}
+
+func (s step) time(from rt.Ticks) rt.Ticks { return from + rt.Ticks(s.key>>rankBits) }
+
+// An order sorts the steps of one chunk.
+type order struct {
+	from, to     rt.Ticks
+	steps, spare []step
+}
+
+func (o *order) begin(from, to rt.Ticks) { o.from, o.to, o.steps = from, to, o.steps[:0] }
+
+// add adds a step unless it belongs to a later chunk. One that missed its own
+// chunk moves up to the start of this one.
+func (o *order) add(t rt.Ticks, r rank, s source, index int) bool {
+	if t >= o.to {
+		return false
+	}
+	key := uint64(max(t-o.from, 0))<<rankBits | uint64(r)
+	o.steps = append(o.steps, step{key, uint32(index), s})
+	return true
+}
+
+// sorted is a stable radix sort: a third of the cost of comparing, on the
+// hundreds of thousands of steps that mode all brings.
+func (o *order) sorted() []step {
+	const digit = 11
+	o.spare = slices.Grow(o.spare[:0], len(o.steps))[:len(o.steps)]
+	for shift := 0; shift < bits.Len64(uint64(o.to-o.from))+rankBits; shift += digit {
+		var next [1 << digit]uint32
+		for _, s := range o.steps {
+			next[s.key>>shift%(1<<digit)]++
+		}
+		var sum uint32
+		for d, n := range next {
+			next[d], sum = sum, sum+n
+		}
+		for _, s := range o.steps {
+			d := s.key >> shift % (1 << digit)
+			o.spare[next[d]] = s
+			next[d]++
+		}
+		o.steps, o.spare = o.spare, o.steps
+	}
+	return o.steps
+}

@@ -1,0 +1,228 @@
+package writer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/rt"
+)
+
+const (
+	// maxQueued is the bytes that may await a slow sink. Chunks beyond it are
+	// dropped, and a reader counts their events from the gap.
+	maxQueued = 4 << 20
+
+	// patience is how long anyone waits for a sink that makes no progress.
+	patience = 2 * time.Second
+)
+
+var errStalled = errors.New("the output is stalled; the end of the trace was not written")
+
+// A sink stores chunks. Only its output's goroutine calls it.
+type sink interface {
+	write(c *chunk) error
+	// finish ends the trace. last is the latest chunk, stored or not.
+	finish(last *chunk) error
+}
+
+type streamSink struct{ io.Writer }
+
+func (s streamSink) write(c *chunk) error {
+	if c.data == nil {
+		return nil
+	}
+	_, err := s.Write(c.data)
+	return err
+}
+
+func (s streamSink) finish(last *chunk) error {
+	_, err := s.Write(last.closing())
+	return err
+}
+
+// An Output is one destination of a stream.
+type Output struct {
+	w       *Writer
+	sink    sink
+	trigger *trigger // if set, the sink gets dumps of the ring and nothing else
+	last    *chunk   // guarded by w.mu
+	wake    chan struct{}
+	done    chan struct{}
+
+	mu      sync.Mutex
+	jobs    []job
+	queued  int
+	dropped int // chunks
+	stalled bool
+	err     error
+}
+
+type job struct {
+	do    func() error
+	bytes int
+	final bool
+}
+
+// Attach sends dst the stream from now on, one whole chunk to a Write.
+func (w *Writer) Attach(dst io.Writer) *Output { return w.attach(streamSink{dst}, nil) }
+
+func (w *Writer) attach(s sink, t *trigger) *Output {
+	o := &Output{w: w, sink: s, trigger: t, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		close(o.done)
+		return o
+	}
+	if w.flusher.header.Index > 0 {
+		w.flush(true) // the past is not o's
+	}
+	w.outputs = append(w.outputs, o)
+	rt.Go(o.run)
+	w.flush(true) // so that even a trace cut short at once says what it is of
+	return o
+}
+
+// offer queues c, or for a flight recorder a dump if one is due.
+func (o *Output) offer(c *chunk, r *ring) {
+	o.last = c
+	switch {
+	case o.trigger == nil:
+		o.queue(job{do: func() error { return o.sink.write(c) }, bytes: len(c.data)})
+	case o.trigger.due:
+		o.trigger.due = false
+		chunks := slices.Clone(r.chunks)
+		o.queue(job{bytes: int(r.size), do: func() error {
+			return cmp.Or(o.writeAll(chunks), o.sink.(*fileSink).rotate())
+		}})
+	}
+}
+
+func (o *Output) writeAll(chunks []*chunk) (err error) {
+	for _, c := range chunks {
+		err = cmp.Or(err, o.sink.write(c))
+	}
+	return err
+}
+
+// finish queues the end of the trace. o.w.mu must be held.
+func (o *Output) finish(r *ring) {
+	last := o.last
+	var chunks []*chunk
+	if o.trigger != nil {
+		chunks = slices.Clone(r.chunks)
+	}
+	o.queue(job{final: true, do: func() error { return cmp.Or(o.writeAll(chunks), o.sink.finish(last)) }})
+}
+
+func (o *Output) queue(j job) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if j.bytes > 0 && o.queued > 0 && o.queued+j.bytes > maxQueued {
+		o.dropped++
+		return
+	}
+	o.jobs = append(o.jobs, j)
+	o.queued += j.bytes
+	signal(o.wake)
+}
+
+func (o *Output) run() {
+	defer close(o.done)
+	for range o.wake {
+		o.mu.Lock()
+		for len(o.jobs) > 0 {
+			j := o.jobs[0]
+			o.jobs = slices.Delete(o.jobs, 0, 1)
+			o.mu.Unlock()
+			err := attempt(j.do)
+			o.mu.Lock()
+			o.queued -= j.bytes
+			if o.err = cmp.Or(o.err, err); j.final {
+				o.mu.Unlock()
+				return
+			}
+		}
+		o.mu.Unlock()
+	}
+}
+
+// attempt keeps a sink's panic from ending the program.
+func attempt(do func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("the output panicked: %v", p)
+		}
+	}()
+	return do()
+}
+
+// Sync flushes, and waits briefly for the destination to have it all.
+func (o *Output) Sync() {
+	o.w.Flush()
+	reached := make(chan struct{})
+	o.queue(job{do: func() error { close(reached); return nil }})
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	select {
+	case <-reached:
+	case <-o.done:
+	case <-timer.C:
+	}
+}
+
+// Detach finishes the output's trace, and returns the first error that it met.
+// It gives up on a destination that takes more than two seconds.
+func (o *Output) Detach() error {
+	w := o.w
+	w.mu.Lock()
+	if i := slices.Index(w.outputs, o); i >= 0 {
+		w.flush(true)
+		w.outputs = slices.Delete(w.outputs, i, i+1)
+		o.finish(&w.ring)
+	}
+	w.mu.Unlock()
+	return o.await(time.Now().Add(patience))
+}
+
+func (o *Output) await(deadline time.Time) error {
+	o.mu.Lock()
+	stalled := o.stalled
+	o.mu.Unlock()
+	if stalled {
+		return errStalled
+	}
+	timer := time.NewTimer(time.Until(deadline))
+	defer timer.Stop()
+	select {
+	case <-o.done:
+	case <-timer.C:
+		select {
+		case <-o.done: // the time went on another output
+			return o.result()
+		default:
+		}
+		// The write in progress cannot be recalled, but none need follow it.
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.jobs = []job{{final: true, do: func() error { return nil }}}
+		o.stalled = true
+		signal(o.wake)
+		return errStalled
+	}
+	return o.result()
+}
+
+func (o *Output) result() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.err == nil && o.dropped > 0 {
+		return fmt.Errorf("the output was too slow: %d chunks were dropped", o.dropped)
+	}
+	return o.err
+}
