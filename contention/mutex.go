@@ -41,7 +41,7 @@ func (rw *RWMutex) Unlock() { recorder.WriteUnlock(&rw.mu) }
 
 // RLock is [sync.RWMutex.RLock].
 func (rw *RWMutex) RLock() {
-	if n := rt.AddReader(&rw.mu); n < rt.Floor() {
+	if n := rt.AddReader(&rw.mu); n < rt.Floor {
 		recorder.ReadLock(&rw.mu, n)
 	}
 }
@@ -51,7 +51,7 @@ func (rw *RWMutex) TryRLock() bool { return recorder.TryReadLock(&rw.mu) }
 
 // RUnlock is [sync.RWMutex.RUnlock].
 func (rw *RWMutex) RUnlock() {
-	if n := rt.DropReader(&rw.mu); n < rt.Floor() {
+	if n := rt.DropReader(&rw.mu); n < rt.Floor {
 		recorder.ReadUnlock(&rw.mu, n)
 	}
 }

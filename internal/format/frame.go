@@ -40,14 +40,12 @@ func Seal(chunk []byte, version uint32) {
 	binary.LittleEndian.PutUint32(words[12:], crc32.ChecksumIEEE(chunk[:FrameSize-4]))
 }
 
-// BodySize checks a frame of FrameSize bytes and returns the length of the body
-// that follows it.
+// BodySize checks a frame, which begins with Magic, and returns the length of the
+// body that follows it.
 func BodySize(frame []byte) (int, error) {
 	words := frame[len(Magic):]
 	version, size := binary.LittleEndian.Uint32(words), binary.LittleEndian.Uint32(words[4:])
 	switch {
-	case string(frame[:len(Magic)]) != Magic:
-		return 0, errors.New("no chunk starts here")
 	case binary.LittleEndian.Uint32(words[12:]) != crc32.ChecksumIEEE(frame[:FrameSize-4]):
 		return 0, errors.New("chunk frame fails its checksum")
 	case version > Version:

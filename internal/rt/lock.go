@@ -25,9 +25,12 @@ const writerBias = 1 << 30
 // costs no branch. Its reads race with [Divert] harmlessly: either value leads
 // to a correct lock operation.
 var (
-	gateFree  int32 = -1
-	gateHeld  int32 = -1
-	gateFloor int32 = math.MaxInt32
+	gateFree int32 = -1
+	gateHeld int32 = -1
+
+	// Floor is the smallest result of [AddReader] and [DropReader] that needs
+	// no slow path. A function would put their callers over the inlining budget.
+	Floor int32 = math.MaxInt32
 
 	// What a reader adds on the way in and out: 0 unless Direct.
 	gateIn, gateOut int32
@@ -55,11 +58,11 @@ func Divert(all bool) {
 		return
 	}
 	if all {
-		gateFree, gateHeld, gateFloor = -1, -1, math.MaxInt32
+		gateFree, gateHeld, Floor = -1, -1, math.MaxInt32
 	} else {
-		gateFree, gateHeld, gateFloor = 0, 1, 0
+		gateFree, gateHeld, Floor = 0, 1, 0
 	}
-	shareGate(gateFree, gateHeld, gateFloor)
+	shareGate(gateFree, gateHeld, Floor)
 }
 
 // checkLocks takes real locks through their states and compares the words.
@@ -100,10 +103,6 @@ func FastLock(m *sync.Mutex) bool {
 func FastUnlock(m *sync.Mutex) bool {
 	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), gateHeld, 0)
 }
-
-// Floor is the smallest result of [AddReader] and [DropReader] that needs no
-// slow path.
-func Floor() int32 { return gateFloor }
 
 // AddReader counts a reader in, if Direct, and returns the new count. If that
 // is negative, the caller must call [AwaitWriter].

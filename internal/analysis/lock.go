@@ -1,0 +1,138 @@
+package analysis
+
+import (
+	"github.com/lcttrace/lcttrace/internal/format"
+)
+
+// A lock is the state of one instance.
+type lock struct {
+	*Lock
+	full bool // mode all covers it now
+
+	waiters  int
+	busy     int64 // since when there has always been a waiter
+	changed  int64 // when it last changed hands
+	freed    int64 // when it was last released or claimed
+	free     bool  // those two are the same event
+	timeline timeline
+	left     []tenure // readers that have released since changed
+
+	owner   Hold // the exclusive holder, if owned
+	owned   bool
+	readers []*Hold // in mode all
+
+	horizon int64 // scratch for trim
+	settled bool  // scratch for settle
+}
+
+// A goroutine is the state of one goroutine.
+type goroutine struct {
+	wait   wait // open if its lock is not nil
+	stalls []stall
+	held   []*Hold // in mode all
+
+	// Its latest wait for a read lock ended thus.
+	readLock *lock
+	readTime int64
+}
+
+// A wait is what is known of a Wait while it is open.
+type wait struct {
+	lock    *lock
+	who     Goroutine
+	stack   *Stack
+	phase   string
+	began   int64
+	start   int64 // began, but not before the trace
+	paused  int64 // the stream's total when it began
+	read    bool
+	resumed bool // the current chunk carries it on
+}
+
+// An actor is the goroutine of an event.
+type actor struct {
+	Goroutine
+	state *goroutine
+}
+
+func (s *stream) contend(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
+	w := &a.state.wait
+	if w.lock == l && w.resumed {
+		w.resumed = false
+		return
+	}
+	if w.lock != nil {
+		s.abandon(a.state, now)
+	}
+	began := now - e.Span
+	*w = wait{
+		lock: l, who: a.Goroutine, stack: stack, phase: s.phase, paused: s.paused,
+		began: began, start: max(began, s.start), read: e.Flags&format.Read != 0,
+	}
+	if l.waiters == 0 || w.start < l.busy {
+		l.busy = w.start
+	}
+	l.waiters++
+	s.waiters++
+}
+
+func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
+	g := a.state
+	waited, thinned := g.wait.lock == l, e.Flags&format.Thinned != 0
+	since := l.busy
+	if waited {
+		since, stack = g.wait.start, g.wait.stack
+	}
+	// The lock was free if a release is known to have come first. Otherwise its
+	// holder left without noticing that anybody was there.
+	idle := s.cast.spin
+	if thinned && e.Flags&format.Spin == 0 || !thinned && (len(l.left) > 0 || l.freed >= since && (l.free || e.Flags&format.Read != 0)) {
+		idle = s.cast.handoff
+	}
+	if e.Flags&format.Read == 0 {
+		s.closeSegment(l, now, l.left, idle)
+		l.free = false
+	} else if waited {
+		g.readLock, g.readTime = l, now
+	}
+	if waited {
+		s.endWait(g, e, now, idle)
+	}
+	s.acquire(e, now, l, a, stack, waited)
+}
+
+func (s *stream) release(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
+	read := e.Flags&format.Read != 0
+	t := tenure{g: a.state, from: max(l.changed, l.busy), to: now}
+	if read && a.state.readLock == l {
+		t.from = max(t.from, a.state.readTime)
+	}
+	if h := s.letGo(l, a, read); h != nil {
+		h.Released, h.End = stack, now
+		t.from = max(t.from, h.Start)
+		s.emitHold(h)
+	} else if l.waiters > 0 && s.wantsHolds {
+		s.hold = Hold{
+			Lock: l.Lock, Goroutine: a.Goroutine, Released: stack, Start: min(max(t.from, s.blind), now), End: now,
+			Read: read, Thinned: e.Flags&format.Thinned != 0,
+		}
+		s.emitHold(&s.hold)
+	}
+	if l.waiters > 0 {
+		t.party = s.cast.party(stack, &a.Goroutine, "")
+	}
+	if !read {
+		s.closeSegment(l, now, []tenure{t}, s.cast.unknown)
+		l.freed, l.free = now, true
+	} else if l.waiters > 0 {
+		l.left = append(l.left, t)
+	}
+}
+
+// claim ends the time that a writer took to wake. Whoever is still reading holds
+// the lock from here on.
+func (s *stream) claim(now int64, l *lock) {
+	s.closeSegment(l, now, nil, s.cast.handoff)
+	s.disown(l)
+	l.freed, l.free = now, true
+}
