@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -157,10 +158,31 @@ func (a *Analysis) emitNote(n *Note) {
 // Totals returns the totals so far, which leave out the waits that are open.
 func (a *Analysis) Totals() *Totals {
 	t := a.totals
-	if t.Start > t.End {
+	if t.Origin = a.query.Origin; t.Start > t.End {
 		t.Start, t.End = 0, 0
 	}
 	return &t
+}
+
+// Waiting yields each lock that has waiters now, and their number.
+func (a *Analysis) Waiting() iter.Seq2[*Lock, int] {
+	return func(yield func(*Lock, int) bool) {
+		for _, src := range a.order {
+			for _, l := range src.locks {
+				if l.waiters > 0 && !src.final && !yield(l.Lock, l.waiters) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Cut is [Analysis.Finish] for streams that go on, and so are not truncated.
+func (a *Analysis) Cut() *Totals {
+	for _, src := range a.order {
+		src.final = true
+	}
+	return a.Finish()
 }
 
 // Finish counts what is still open up to the end of its stream, and returns the

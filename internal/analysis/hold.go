@@ -12,7 +12,7 @@ const maxHeld = 64
 
 // acquire notes who has l now. Outside mode all that is known only while others
 // wait, since only then would a release be recorded.
-func (s *stream) acquire(e *format.Event, now int64, l *lock, a *actor, stack *Stack, waited bool) {
+func (s *stream) acquire(e *format.Event, now int64, l *lock, a *actor, stack *Stack, waited bool, since int64) {
 	var h *Hold
 	if e.Flags&format.Read == 0 {
 		s.disown(l)
@@ -32,6 +32,9 @@ func (s *stream) acquire(e *format.Event, now int64, l *lock, a *actor, stack *S
 	*h = Hold{
 		Lock: l.Lock, Goroutine: a.Goroutine, Acquired: stack, Start: now, Whole: l.full, Waited: waited,
 		Read: e.Flags&format.Read != 0, Try: e.Flags&format.Try != 0, lock: l, index: len(l.readers) - 1,
+	}
+	if waited {
+		h.Wait = now - since
 	}
 	if !l.full {
 		return

@@ -98,7 +98,7 @@ func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Sta
 	if waited {
 		s.endWait(g, e, now, idle)
 	}
-	s.acquire(e, now, l, a, stack, waited)
+	s.acquire(e, now, l, a, stack, waited, since)
 }
 
 func (s *stream) release(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {

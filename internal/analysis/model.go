@@ -125,6 +125,7 @@ type Hold struct {
 	Goroutine          Goroutine
 	Acquired, Released *Stack // either may be nil
 	Start, End         int64
+	Wait               int64 // before Start, if Waited
 
 	// Whole says that mode all saw the acquisition. Otherwise this is only the
 	// part of the hold during which somebody waited.
@@ -187,6 +188,7 @@ type Totals struct {
 	OpenWaits        int
 	Runnable, Paused int64
 
+	Origin      int64 // time zero, in Unix nanoseconds
 	Start, End  int64 // of the trace
 	Recorded    int64 // nanoseconds that chunks cover, summed over processes
 	RecordedAll int64 // of those, in mode all

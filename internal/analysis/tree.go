@@ -49,6 +49,12 @@ func (n *Node) Keys() []string {
 	return append(n.parent.Keys(), n.Key)
 }
 
+// Keys returns a value for each of t's aspects, even if leaf was pooled higher up.
+func (t *Tree) Keys(leaf *Node) []string {
+	keys := leaf.Keys()
+	return append(keys, slices.Repeat([]string{Other}, len(t.Aspects)-len(keys))...)
+}
+
 // Absorb adds other's figures to n's. One wait may have touched both, so Waits
 // becomes an upper bound, and Max a lower one.
 func (n *Node) Absorb(other *Node) {

@@ -60,7 +60,7 @@ func IsLocking(function string) bool {
 		receiver, _, _ := strings.Cut(name, ".")
 		return strings.HasSuffix(receiver, "Mutex)") || receiver == "(*rlocker)" || strings.HasPrefix(name, "lcttrace")
 	case "runtime":
-		return strings.HasPrefix(name, "lcttrace")
+		return strings.HasPrefix(name, "lcttrace") || strings.HasPrefix(name, "Lcttrace")
 	}
 	// The patched GOROOT's copy has another path, which ends the same.
 	_, own, _ := strings.Cut(strings.Replace(pkg, "lcttrace/lcttrace/", "_lcttrace/", 1), "_lcttrace/")

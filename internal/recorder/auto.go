@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/rt"
@@ -22,7 +23,11 @@ const HTTPEnv = "LCTTRACE_HTTP"
 
 // Auto starts recording if the environment asks for it. It never fails: a bad
 // setting is a line on standard error.
-func Auto() {
+func Auto() { autoOnce.Do(auto) }
+
+var autoOnce sync.Once
+
+func auto() {
 	text := Environment()
 	if rt.Hosted || text["out"] == "" && text["ring"] == "" && text["trigger"] == "" && os.Getenv(HTTPEnv) == "" {
 		return

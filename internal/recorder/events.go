@@ -42,7 +42,10 @@ func (s *session) contend(w *wait, m *sync.Mutex, flags format.Flags) {
 		r.Time &^= w.width - 1
 	}
 	r.Stack = s.stack()
-	s.identify(r)
+	identify(r)
+	if w.width == 0 { // otherwise the wait may be thinned out
+		s.introduce(r)
+	}
 	w.pending = s.writer.Begin(r)
 	rt.WatchRunnable()
 	rt.Show()
@@ -73,6 +76,7 @@ func (s *session) enter(w *wait) {
 	}
 	switch {
 	case keep:
+		s.introduce(r)
 		s.writer.Put(r)
 		mon.spent.Add(2)
 	case exclusive && first || mon.lock.Full: // to those still waiting it is a barger
@@ -154,7 +158,8 @@ func (s *session) change(mon *monitor, kind format.Kind, flags format.Flags, now
 	if kind == format.Release || kind == format.Enter && mon.lock.Full {
 		r.Stack = s.stack()
 	}
-	s.identify(&r)
+	identify(&r)
+	s.introduce(&r)
 	s.writer.Put(&r)
 	if flags&format.Read == 0 {
 		mon.advance(s, now, r.Time)
@@ -170,13 +175,10 @@ func (s *session) stack() *stackcache.Entry {
 	return e
 }
 
-// identify fills in the calling goroutine, and introduces it if it is new.
+// identify fills in the calling goroutine.
 //
 //go:norace
-func (s *session) identify(r *writer.Record) {
+func identify(r *writer.Record) {
 	id, creator := rt.Self()
 	r.Goroutine, r.Creator, r.Labels = ids.Goroutine(id), creator, rt.CurrentLabels()
-	if age := rt.Introduce(); age != 0 {
-		s.introduce(r, age)
-	}
 }

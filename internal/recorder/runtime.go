@@ -11,12 +11,16 @@ import (
 
 // The events in this file come only from a patched runtime.
 
+// introduce notes the start of the caller, whose record of is, if that is news.
+//
 //go:norace
-func (s *session) introduce(of *writer.Record, age int64) {
-	s.writer.Put(&writer.Record{
-		Kind: format.GoStart, Time: of.Time, Span: s.ticks(age),
-		Goroutine: of.Goroutine, Creator: of.Creator, Labels: of.Labels,
-	})
+func (s *session) introduce(of *writer.Record) {
+	if age := rt.Introduce(); age != 0 {
+		s.writer.Put(&writer.Record{
+			Kind: format.GoStart, Time: max(of.Time, of.End), Span: s.ticks(age),
+			Goroutine: of.Goroutine, Creator: of.Creator, Labels: of.Labels,
+		})
+	}
 }
 
 // GoEnd notes the end of a goroutine that was introduced.
@@ -26,7 +30,7 @@ func GoEnd() {
 	if s := current(); s != nil {
 		rt.Hide()
 		r := writer.Record{Kind: format.GoEnd, Time: rt.Now()}
-		s.identify(&r)
+		identify(&r)
 		s.writer.Put(&r)
 		rt.Show()
 	}
@@ -48,7 +52,8 @@ func Slept(kind uint8, total, runnable int64, waker uint64, wakerStack []uintptr
 	rt.Hide()
 	r := writer.Record{Kind: format.Sleep, Sleep: rt.SleepKind(kind), Time: rt.Now(), Span: s.ticks(total), Value: runnable}
 	r.Stack = s.stack()
-	s.identify(&r)
+	identify(&r)
+	s.introduce(&r)
 	if waker != 0 {
 		// Both get one time, so that no chunk ends between them.
 		wake := writer.Record{Kind: format.Wake, Time: r.Time, Goroutine: ids.Goroutine(waker), Value: int64(r.Goroutine)}
