@@ -1,0 +1,57 @@
+package term
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Style is the parameter of an escape sequence that selects it.
+type Style string
+
+// The styles. None carries a meaning that the words do not.
+const (
+	Plain   Style = ""
+	Bold    Style = "1"
+	Faint   Style = "2"
+	Warning Style = "33"
+)
+
+// A Page collects lines. The zero Page is empty and has no colour.
+type Page struct {
+	Color bool
+	text  strings.Builder
+}
+
+// String returns the lines so far.
+func (p *Page) String() string { return p.text.String() }
+
+// Line adds one line, which the caller has made to fit.
+func (p *Page) Line(style Style, format string, args ...any) {
+	line := strings.TrimRight(Clean(fmt.Sprintf(format, args...)), " ")
+	if p.Color && style != Plain {
+		line = "\x1b[" + string(style) + "m" + line + "\x1b[0m"
+	}
+	p.text.WriteString(line + "\n")
+}
+
+// Gap adds an empty line.
+func (p *Page) Gap() { p.text.WriteByte('\n') }
+
+// Wrap adds a paragraph. It begins with lead, and hangs below the end of it.
+func (p *Page) Wrap(style Style, lead, format string, args ...any) {
+	indent := strings.Repeat(" ", utf8.RuneCountInString(lead))
+	line, empty := lead, true
+	for word := range strings.FieldsSeq(Clean(fmt.Sprintf(format, args...))) {
+		word = Fit(word, Width-len(indent))
+		if !empty && utf8.RuneCountInString(line+" "+word) > Width {
+			p.Line(style, "%s", line)
+			line, empty = indent, true
+		}
+		if !empty {
+			line += " "
+		}
+		line, empty = line+word, false
+	}
+	p.Line(style, "%s", line)
+}
