@@ -1,0 +1,186 @@
+package instrument
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/version"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// CacheEnv names a directory to use in place of the user's cache directory.
+const CacheEnv = "LCTTRACE_CACHE"
+
+// The language versions whose toolchains the edits were tried on.
+const oldest, newest = "go1.26", "go1.27"
+
+// A Toolchain is the user's Go toolchain and its shadow.
+type Toolchain struct {
+	GOROOT, GOVERSION, GOMODCACHE, GOFLAGS string // as "go env" gives them
+
+	Shadow string
+	Fresh  bool // the shadow was made just now, so nothing is compiled for it yet
+}
+
+func shadowsDir() (string, error) {
+	dir := os.Getenv(CacheEnv)
+	if dir == "" {
+		user, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("%w: set %s", err, CacheEnv)
+		}
+		dir = filepath.Join(user, "lcttrace")
+	}
+	return filepath.Abs(filepath.Join(dir, "goroots"))
+}
+
+// Clean removes every shadow, and returns where they were.
+func Clean() (string, error) {
+	dir, err := shadowsDir()
+	if err != nil {
+		return "", err
+	}
+	err = os.RemoveAll(dir)
+	_ = os.Remove(filepath.Dir(dir)) // unless it holds something else
+	return dir, err
+}
+
+// Prepare returns the toolchain that the go command would use in dir, with a
+// shadow that is ready. It calls progress before any slow step.
+func Prepare(dir string, progress func(string)) (*Toolchain, error) {
+	cmd := exec.Command("go", "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOFLAGS")
+	cmd.Dir, cmd.Stderr = dir, os.Stderr
+	out, err := cmd.Output()
+	t := new(Toolchain)
+	if err != nil || json.Unmarshal(out, t) != nil {
+		return nil, fmt.Errorf("running the go command: %w", cmp.Or(err, errors.New("its output is not JSON")))
+	}
+	shadows, err := shadowsDir()
+	if err != nil {
+		return nil, err
+	}
+	if filepath.Dir(t.GOROOT) == shadows { // a traced test runs lcttrace
+		t.Shadow = t.GOROOT
+		return t, nil
+	}
+	release, _, _ := strings.Cut(t.GOVERSION, " ")
+	files, err := shadowFiles(t.GOROOT)
+	if lang := version.Lang(release); version.Compare(lang, oldest) < 0 || version.Compare(lang, newest) > 0 {
+		err = fmt.Errorf("this lcttrace knows %s to %s", oldest, newest)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot instrument %s: %w. Swap the import instead: "+
+			`import sync "github.com/lcttrace/lcttrace/contention"`, t.GOVERSION, err)
+	}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q", t.GOROOT, t.GOVERSION)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(hash, "%q %d %s", name, len(files[name]), files[name])
+	}
+	t.Shadow = filepath.Join(shadows, fmt.Sprintf("%s-%x", version.Lang(release), hash.Sum(nil)[:8]))
+	if _, err := os.Stat(t.Shadow); err == nil {
+		return t, nil
+	}
+	progress("preparing an instrumented copy of " + t.GOVERSION + " (first run only)")
+	t.Fresh = true
+	return t, t.create(files)
+}
+
+func (t *Toolchain) create(files fileSet) error {
+	if err := os.MkdirAll(filepath.Dir(t.Shadow), 0o777); err != nil {
+		return err
+	}
+	tmp, err := os.MkdirTemp(filepath.Dir(t.Shadow), "partial-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(tmp)
+	// Our files go first, so that none of them is ever a link.
+	for name, text := range files {
+		name = filepath.Join(tmp, "src", name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, text, 0o444)); err != nil {
+			return err
+		}
+	}
+	for _, part := range []string{"VERSION", "go.env", "bin", "lib", "pkg", "src"} {
+		if err := mirror(filepath.Join(t.GOROOT, part), filepath.Join(tmp, part)); err != nil {
+			return err
+		}
+	}
+	err = os.Rename(tmp, t.Shadow)
+	if _, missing := os.Stat(t.Shadow); missing == nil {
+		return nil // ours, or that of a command that came first
+	}
+	return err
+}
+
+// mirror links or copies a tree, but for the files that are there already. It
+// follows symbolic links, which go:embed would refuse.
+func mirror(from, to string) error {
+	resolved, err := filepath.EvalSymlinks(from)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return filepath.WalkDir(resolved, func(name string, entry os.DirEntry, err error) error {
+		target := to + name[len(resolved):]
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return os.MkdirAll(target, 0o777)
+		case entry.Type() == os.ModeSymlink:
+			return mirror(name, target)
+		case os.Link(name, target) == nil:
+			return nil
+		}
+		if err := copyNew(name, target); !errors.Is(err, os.ErrExist) {
+			return err
+		}
+		return nil
+	})
+}
+
+func copyNew(from, to string) error {
+	src, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+	info, err := src.Stat()
+	if err != nil {
+		return err
+	}
+	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode())
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(dst, src)
+	return cmp.Or(err, dst.Close())
+}
+
+// Command returns the go command of the shadow, to be run in dir.
+func (t *Toolchain) Command(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(t.Shadow, "bin", "go"), args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "GOROOT="+t.Shadow, "GOTOOLCHAIN=local")
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd
+}
+
+// Unshadow returns the path that a file of the shadow has in the real GOROOT.
+func (t *Toolchain) Unshadow(file string) string {
+	if rest, ok := strings.CutPrefix(file, filepath.ToSlash(t.Shadow)+"/"); ok {
+		return filepath.ToSlash(t.GOROOT) + "/" + rest
+	}
+	return file
+}
