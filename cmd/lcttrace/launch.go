@@ -1,0 +1,152 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lcttrace/lcttrace/internal/analysis"
+	"github.com/lcttrace/lcttrace/internal/instrument"
+	"github.com/lcttrace/lcttrace/internal/launch"
+	"github.com/lcttrace/lcttrace/internal/outfile"
+	"github.com/lcttrace/lcttrace/internal/recorder"
+	"github.com/lcttrace/lcttrace/internal/report"
+	"github.com/lcttrace/lcttrace/internal/term"
+)
+
+func newRun() *cobra.Command {
+	return records(&cobra.Command{
+		Use: "run [flags] [go flags] PACKAGE [args]", Short: "Run a program with every lock traced, and report",
+		Long: `Run is go run with every sync.Mutex and RWMutex traced, in dependencies and the
+standard library too. It changes none of your files. When the program ends, in
+whatever way, it prints the report to standard error and keeps the exit status.`,
+		Example: `  lcttrace run ./cmd/server -port 8080
+  lcttrace run --out before.lct --mode all -race .`,
+	}, launch.Run, func(rest []string) bool { return len(instrument.ParseArgs(rest).Operands) > 0 })
+}
+
+func newTest() *cobra.Command {
+	return records(&cobra.Command{
+		Use: "test [flags] [go test flags] [packages]", Short: "Run tests with every lock traced, and report",
+		Long: "Test is go test with every lock traced. It merges the packages into one trace,\nand never replays a cached result.",
+		Example: `  lcttrace test ./...
+  lcttrace test -run '^$' -bench Parallel ./cache`,
+	}, launch.Test, func(rest []string) bool { return slices.Contains(rest, "-args") })
+}
+
+// ownFlags parses the flags in args that are cmd's, and returns the rest. It
+// stops once done says that what follows the rest so far is the program's.
+func ownFlags(cmd *cobra.Command, args []string, done func(rest []string) bool) (rest []string, err error) {
+	var own []string
+	for ; len(args) > 0 && !done(rest); args = args[1:] {
+		name, _, joined := strings.Cut(strings.TrimLeft(args[0], "-"), "=")
+		switch f := cmd.Flags().Lookup(name); {
+		case args[0] == "-h":
+			own = append(own, args[0])
+		case f == nil || !strings.HasPrefix(args[0], "--"):
+			rest = append(rest, args[0])
+		case !joined && f.NoOptDefVal == "" && len(args) > 1:
+			own, args = append(own, args[:2]...), args[1:]
+		default:
+			own = append(own, args[0])
+		}
+	}
+	return append(rest, args...), cmd.Flags().Parse(own)
+}
+
+// wraps makes cmd a command that passes on to run what it does not know itself.
+func wraps(cmd *cobra.Command, done func([]string) bool, run func(rest []string) (launch.Result, error)) *cobra.Command {
+	cmd.DisableFlagParsing, cmd.Flags().SortFlags = true, false
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		rest, err := ownFlags(cmd, args, done)
+		if err != nil {
+			return err
+		}
+		if help, _ := cmd.Flags().GetBool("help"); help {
+			return cmd.Help()
+		}
+		result, err := run(rest)
+		if err != nil && result.Code != 0 {
+			say(cmd, err.Error())
+		} else if err != nil {
+			return err
+		}
+		return exitError(result.Exit)
+	}
+	return cmd
+}
+
+func records(cmd *cobra.Command, start func([]string, launch.Options) (launch.Result, error), done func([]string) bool) *cobra.Command {
+	f := cmd.Flags()
+	out := f.String("out", "lcttrace.lct", "write the trace to `FILE`")
+	f.String("mode", "", "`MODE` is contended (the default), or all")
+	f.String("only", "", "limit mode all to locking functions that contain a `TEXT,...`")
+	f.String("min-wait", "", "leave out waits shorter than `DURATION`")
+	f.String("rate", "", "thin a lock beyond `N` events a second, or unlimited")
+	sleeps := f.Bool("sleeps", false, "record sleeps on channels, Cond and WaitGroup too")
+	quiet := f.Bool("quiet", false, "print no report")
+	return wraps(cmd, done, func(rest []string) (launch.Result, error) {
+		o := launch.Options{Out: *out, Settings: recorder.Environment(), HTTP: os.Getenv(recorder.HTTPEnv) != "", Say: func(s string) { say(cmd, s) }}
+		for _, name := range []string{"mode", "only", "min-wait", "rate"} {
+			if f.Changed(name) {
+				o.Settings[strings.ReplaceAll(name, "-", "_")], _ = f.GetString(name)
+			}
+		}
+		if o.Settings["out"] = *out; *sleeps {
+			o.Settings["sleeps"] = "on"
+		}
+		if err := cmp.Or(recorder.Check(o.Settings), outfile.Check(*out)); err != nil {
+			return launch.Result{}, err
+		}
+		result, err := start(rest, o)
+		if err == nil && result.Recorded && !*quiet {
+			fmt.Fprintln(cmd.ErrOrStderr())
+			err = reportOn(cmd, cmd.ErrOrStderr(), *out)
+		}
+		return result, err
+	})
+}
+
+// reportOn prints the report of a trace that was just written.
+func reportOn(cmd *cobra.Command, w io.Writer, name string) error {
+	t, err := (&reading{cmd: cmd}).open([]string{name})
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	screen, err := report.NewScreen(t, analysis.Filter{}, false, 0)
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s\nThe trace is in %s\n", render(w, screen), term.Clean(name))
+	}
+	return err
+}
+
+func newBuild() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "build [flags] [go build flags] [packages]", Short: "Build a program that records when LCTTRACE_OUT is set",
+		Example: `  lcttrace build -o server ./cmd/server
+  LCTTRACE_OUT=server.lct ./server`,
+	}
+	http := cmd.Flags().Bool("http", false, "link the endpoints that LCTTRACE_HTTP turns on")
+	return wraps(cmd, func([]string) bool { return false }, func(rest []string) (launch.Result, error) {
+		return launch.Build(rest, launch.Options{HTTP: *http, Say: func(s string) { say(cmd, s) }})
+	})
+}
+
+func newClean() *cobra.Command {
+	return &cobra.Command{
+		Use: "clean", Short: "Remove the instrumented copies of the standard library", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := instrument.Clean()
+			if err == nil {
+				say(cmd, "removed "+dir)
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lcttrace/lcttrace/internal/hang"
+	"github.com/lcttrace/lcttrace/internal/input"
+	"github.com/lcttrace/lcttrace/internal/report"
+)
+
+func newReport() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "report [flags] TRACE...", Short: "Say who made whom wait on which lock",
+		Long: `Report shows the worst locks, their holders and waiters, the worst wait, and what
+to change. With --by it shows a tree instead, grouped by any of these aspects:
+
+  lock, instance, mode, phase, process, package, module
+  waiter, holder, root   each also with -line, -stack, -goroutine or -label:KEY
+
+A TRACE is a file, a directory of them, a URL, or - for standard input.`,
+		Example: `  lcttrace report lcttrace.lct
+  lcttrace report --by lock,root,waiter --from 2s --to 5s lcttrace.lct
+  lcttrace report --json --where waiter-label:tenant=blue traces/
+  lcttrace report 'http://127.0.0.1:6061?seconds=10'`,
+	}
+	aspects, asJSON := by(cmd, ""), prints(cmd)
+	n := limit(cmd, 0, "locks, branches or rows to show (3, 10 or 1000)")
+	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+		if *aspects != nil {
+			d, err := report.NewGrouping(t, r.filter, *aspects, *n)
+			return show(cmd, d, err)
+		}
+		d, err := report.NewScreen(t, r.filter, *asJSON, *n)
+		return show(cmd, d, err)
+	}).filters()
+	return cmd
+}
+
+func newList() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list [flags] LOCK TRACE...", Short: "Show a lock's critical sections, with the waiting each caused",
+		Example: "  lcttrace list Store.mu lcttrace.lct",
+	}
+	prints(cmd)
+	n := limit(cmd, 5, "critical sections to show")
+	reads(cmd, 1, func(r *reading, t *input.Trace, args []string) error {
+		r.filter.Lock = args[0]
+		d, err := report.NewListing(t, r.filter, r.finder.Excerpt, *n)
+		return show(cmd, d, err)
+	}).filters()
+	_ = cmd.Flags().MarkHidden("lock")
+	return cmd
+}
+
+func newHolds() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "holds [flags] TRACE...", Short: "Show acquisitions, utilisation and hold times (mode all)",
+		Example: "  lcttrace run --mode all . && lcttrace holds lcttrace.lct",
+	}
+	prints(cmd)
+	n := limit(cmd, 5, "locks to show, and sites of each")
+	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+		d, err := report.NewHolds(t, r.filter, *n)
+		return show(cmd, d, err)
+	}).filters()
+	return cmd
+}
+
+func newDeadlocks() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "deadlocks [flags] TRACE...", Short: "Show who is still waiting, cycles and lock order inversions",
+		Long: `Deadlocks shows who is still waiting when the trace ends. In mode all it also
+shows who holds those locks, wait-for cycles, recursive read locks, and lock
+order inversions that have not deadlocked yet.`,
+		Example: "  lcttrace test --mode all ./... ; lcttrace deadlocks lcttrace.lct",
+	}
+	prints(cmd)
+	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+		var c hang.Collector
+		totals, err := t.Analyze(r.filter, c.Observer())
+		return show(cmd, c.Report(totals), err)
+	}).filters()
+	return cmd
+}
+
+func newSleeps() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "sleeps [flags] TRACE...", Short: "Show sleeps on channels, Cond and WaitGroup, with wakers",
+		Example: "  lcttrace run --sleeps . && lcttrace sleeps lcttrace.lct",
+	}
+	prints(cmd)
+	n := limit(cmd, 10, "rows to show")
+	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+		d, err := report.NewSleeps(t, r.filter, *n)
+		return show(cmd, d, err)
+	}).filters()
+	return cmd
+}
+
+func newDiff() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "diff [flags] OLD NEW", Short: "Compare two traces, by lock and holder",
+		Example: "  lcttrace diff before.lct after.lct",
+	}
+	prints(cmd)
+	n := limit(cmd, 10, "locks to show")
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) != 2 {
+			return errors.New("diff needs two traces, the old and the new")
+		}
+		return nil
+	}
+	reads(cmd, 1, func(r *reading, after *input.Trace, args []string) error {
+		before, err := r.open(args[:1])
+		if err != nil {
+			return err
+		}
+		defer before.Close()
+		d, err := report.NewDiff(before, after, r.filter, *n)
+		return show(cmd, d, err)
+	}).filters()
+	return cmd
+}
+
+func newCheck() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "check [flags] TRACE...", Short: "Fail if a trace is over budget, for CI",
+		Long: `Check exits with 1 if a budget is exceeded or the trace has lost data, and with 2
+if it cannot tell. A BUDGET is a duration, or LOCK=DURATION for each lock whose
+name contains LOCK. Budgets may be repeated.`,
+		Example: `  lcttrace check --max-total 2s --max-p99 Store.mu=5ms lcttrace.lct
+  lcttrace check --order --baseline main.lct lcttrace.lct`,
+	}
+	var rules report.Rules
+	f := cmd.Flags()
+	budgets := []struct {
+		measure string
+		texts   *[]string
+	}{
+		{"total", f.StringArray("max-total", nil, "`BUDGET` for all the waiting")},
+		{"p99", f.StringArray("max-p99", nil, "`BUDGET` for the 99th percentile of a lock's waits")},
+		{"max", f.StringArray("max-wait", nil, "`BUDGET` for any one wait")},
+	}
+	f.BoolVar(&rules.Order, "order", false, "allow no deadlock or inversion (mode all)")
+	baseline := f.String("baseline", "", "like --order, but allow those in `TRACE`")
+	f.BoolVar(&rules.AllowLoss, "allow-loss", false, "accept a trace that has lost data")
+	prints(cmd)
+	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+		for _, kind := range budgets {
+			for _, text := range *kind.texts {
+				b, err := report.ParseBudget(kind.measure, text)
+				if err != nil {
+					return err
+				}
+				rules.Budgets = append(rules.Budgets, b)
+			}
+		}
+		if *baseline != "" {
+			old, err := r.open([]string{*baseline})
+			if err != nil {
+				return err
+			}
+			defer old.Close()
+			rules.Order, rules.Baseline = true, old
+		}
+		if rules.Budgets == nil && !rules.Order {
+			return errors.New("nothing to check: give --max-total, --max-p99, --max-wait or --order")
+		}
+		d, err := report.NewCheck(t, r.filter, rules)
+		if err = show(cmd, d, err); err == nil && !d.Passed {
+			return exitError{Code: exitFailedCheck}
+		}
+		return err
+	}).filters()
+	return cmd
+}

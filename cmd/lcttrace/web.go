@@ -1,0 +1,6 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func newView() *cobra.Command { return &cobra.Command{Use: "view"} }
+func newHTML() *cobra.Command { return &cobra.Command{Use: "html"} }

@@ -1,0 +1,71 @@
+package demo
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"strconv"
+
+	sync "github.com/lcttrace/lcttrace/contention"
+)
+
+// A Shop serves prices, and an export of them all.
+type Shop struct {
+	mu     sync.RWMutex
+	prices map[int]int
+}
+
+const products = 10_000
+
+func newShop() *Shop {
+	s := &Shop{prices: map[int]int{}}
+	for id := range products {
+		s.prices[id] = 100 + id*7919%9900
+	}
+	// With the source at hand reports find this name themselves.
+	sync.Name(&s.mu, "demo.Shop.mu")
+	return s
+}
+
+func (s *Shop) price(w http.ResponseWriter, r *http.Request) {
+	id, _ := strconv.Atoi(r.PathValue("id"))
+	s.mu.RLock()
+	price := s.prices[id]
+	s.mu.RUnlock()
+	fmt.Fprintln(w, price)
+}
+
+func (s *Shop) reprice(_ http.ResponseWriter, r *http.Request) {
+	id, _ := strconv.Atoi(r.PathValue("id"))
+	s.mu.Lock()
+	s.prices[id]++
+	s.mu.Unlock()
+}
+
+// export has the bug. It takes only a read lock, which looks harmless. But once
+// reprice waits for that, every call to price queues behind reprice.
+func (s *Shop) export(w http.ResponseWriter, _ *http.Request) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	compress(w, s.prices)
+}
+
+// exportCopy is the fix.
+func (s *Shop) exportCopy(w http.ResponseWriter, _ *http.Request) {
+	s.mu.RLock()
+	prices := maps.Clone(s.prices)
+	s.mu.RUnlock()
+	compress(w, prices)
+}
+
+func compress(w io.Writer, prices map[int]int) {
+	var zipped bytes.Buffer
+	z, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression)
+	_ = json.NewEncoder(z).Encode(prices)
+	_ = z.Close()
+	_, _ = zipped.WriteTo(w)
+}
