@@ -38,7 +38,7 @@ func section(text []byte, line int) (first, last int) {
 	files := token.NewFileSet()
 	file, _ := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
 	lineOf := func(p token.Pos) int { return files.PositionFor(p, false).Line }
-	acquired := map[string]int{}
+	acquired, exact := map[string]int{}, false
 	first, last = max(1, line-2), line+2
 	ast.PreorderStack(file, nil, func(n ast.Node, above []ast.Node) bool {
 		if _, top := n.(*ast.FuncDecl); top {
@@ -54,19 +54,29 @@ func section(text []byte, line int) (first, last int) {
 		case !ok:
 		case strings.HasSuffix(sel.Sel.Name, "Lock"):
 			acquired[types.ExprString(sel.X)] = lineOf(call.Pos())
-		case strings.HasSuffix(sel.Sel.Name, "Unlock") && lineOf(call.Lparen) == line:
-			first, last = max(1, acquired[""], acquired[types.ExprString(sel.X)]), line
-			function := above[1]
-			for _, a := range above {
-				switch a.(type) {
-				case *ast.FuncLit:
-					function = a
-				case *ast.DeferStmt:
-					last = lineOf(function.End())
-				}
+		case strings.HasSuffix(sel.Sel.Name, "Unlock"):
+			// Some unwinders place a deferred call where its function returns.
+			at := lineOf(call.Lparen)
+			if end := max(at, lineOf(deferredUntil(above))); at == line || !exact && at < line && line <= end {
+				first, last, exact = max(1, acquired[""], acquired[types.ExprString(sel.X)]), end, at == line
 			}
 		}
 		return true
 	})
 	return first, last
+}
+
+// deferredUntil returns the end of the function that defers the call below these
+// nodes, if one does.
+func deferredUntil(above []ast.Node) (end token.Pos) {
+	function := above[1]
+	for _, a := range above {
+		switch a.(type) {
+		case *ast.FuncLit:
+			function = a
+		case *ast.DeferStmt:
+			end = function.End()
+		}
+	}
+	return end
 }
