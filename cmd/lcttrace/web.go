@@ -1,6 +1,61 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net"
 
-func newView() *cobra.Command { return &cobra.Command{Use: "view"} }
-func newHTML() *cobra.Command { return &cobra.Command{Use: "html"} }
+	"github.com/spf13/cobra"
+
+	"github.com/lcttrace/lcttrace/internal/analysis"
+	"github.com/lcttrace/lcttrace/internal/input"
+	"github.com/lcttrace/lcttrace/internal/web"
+)
+
+func newHTML() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "html --out FILE [flags] TRACE...", Short: "Write the interactive report as one file",
+		Example: "  lcttrace html --out report.html lcttrace.lct",
+	}
+	noSource := cmd.Flags().Bool("no-source", false, "leave out the source of the critical sections")
+	return exports(cmd, "", func(w io.Writer, r *reading, t *input.Trace) (*analysis.Totals, error) {
+		o := web.Options{Filter: r.filter, Excerpt: r.finder.Excerpt}
+		if *noSource {
+			o.Excerpt = nil
+		}
+		return web.Write(w, t, o)
+	})
+}
+
+func newView() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "view [flags] TRACE...", Short: "Open the interactive report in a browser",
+		Example: "  lcttrace view lcttrace.lct\n  lcttrace view --port 8081 --no-browser traces/",
+	}
+	port := cmd.Flags().Uint16("port", 0, "serve on this loopback `PORT`, not on any free one")
+	noBrowser := cmd.Flags().Bool("no-browser", false, "only print the address")
+	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+		var page bytes.Buffer
+		if _, err := web.Write(&page, t, web.Options{Filter: r.filter, Excerpt: r.finder.Excerpt}); err != nil {
+			return err
+		}
+		t.Close() // Ctrl-C would leave its temporary files behind
+		r.mentionStale()
+		l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
+		if err != nil {
+			return err
+		}
+		address := "http://" + l.Addr().String() + "/"
+		say(cmd, "serving "+address+" until Ctrl-C")
+		if !*noBrowser {
+			go func() {
+				if err := web.Browse(address); err != nil {
+					say(cmd, "cannot open a browser: "+err.Error())
+				}
+			}()
+		}
+		return web.Serve(l, page.Bytes())
+	}).filters()
+	return cmd
+}
