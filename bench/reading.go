@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/format"
+	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/text"
+	"github.com/lcttrace/lcttrace/reader"
+)
+
+// reading times the commands on real traces that are repeated to a given size.
+func reading() {
+	printHead("Workload", "Events", "Bytes an event")
+	traces := map[string][]byte{}
+	for _, w := range append([]string{"tight"}, realWorkloads...) {
+		path := filepath.Join(scratch, w+".lct")
+		output("", tool(), "run", "--quiet", "--out", path, "./workload", "-for=3s", w)
+		traces[w] = must(os.ReadFile(path))
+		events := analyze(bytes.NewReader(traces[w])).Events
+		printRow(w, term.Count(events), fmt.Sprintf("%.1f", float64(len(traces[w]))/float64(events)))
+	}
+	fmt.Println()
+	printHead("Command", "Trace", "Events", "Seconds", "Million events a second", "Peak memory")
+	big := filepath.Join(scratch, "big.lct")
+	for _, size := range []int64{1e8, 1e9} {
+		timeCommand("bbolt", big, repeat(big, traces["bbolt"], size), "report")
+	}
+	page := filepath.Join(scratch, "page.html")
+	timeCommand("nats", big, repeat(big, traces["nats"], 1e8), "html", "--out", page)
+	for _, goroutines := range []int{10_000, 100_000} {
+		timeCommand(term.Count(goroutines)+" in one queue", big, queue(big, goroutines), "report")
+	}
+	fmt.Printf("\nThe page has %s.\n", term.Bytes(must(os.Stat(page)).Size()))
+}
+
+func timeCommand(what, path string, events int64, args ...string) {
+	var seconds, rates []float64
+	var peak int64
+	for range 5 {
+		cmd := command("", append(append([]string{tool()}, args...), path)...)
+		cmd.Stderr = nil
+		began := time.Now()
+		check(cmd.Run())
+		elapsed := time.Since(began).Seconds()
+		seconds, rates = append(seconds, elapsed), append(rates, float64(events)/elapsed/1e6)
+		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
+	}
+	printRow(args[0], what+", "+term.Bytes(must(os.Stat(path)).Size()), term.Count(events), spell("%.2f", seconds), spell("%.1f", rates), term.Bytes(peak))
+}
+
+// repeat writes trace again and again, as one stream, until there are size bytes.
+// It returns the number of events.
+func repeat(path string, trace []byte, size int64) int64 {
+	f := must(os.Create(path))
+	defer f.Close()
+	var last format.Header
+	var data []byte
+	for written := int64(0); written < size; {
+		for r := reader.NewReader(bytes.NewReader(trace)); ; {
+			c, err := r.Next()
+			if errors.Is(err, io.EOF) {
+				break
+			} else if must(c, err).Marker {
+				continue
+			}
+			shift := last.End - c.Start
+			for i := range c.Events {
+				c.Events[i].Time += shift
+			}
+			c.Index, c.Before, c.Start, c.End = last.Index, last.Before, last.End, c.End+shift
+			data = format.Append(data[:0], c)
+			written += int64(must(f.Write(data)))
+			last.Index, last.Before, last.End = c.Index+1, c.Before+uint64(len(c.Events)), c.End
+		}
+	}
+	return int64(last.Before)
+}
+
+// queue writes a trace in which n goroutines queue, and then take turns.
+func queue(path string, n int) int64 {
+	var lines strings.Builder
+	for g := 1; g <= n; g++ {
+		fmt.Fprintf(&lines, "%d contend lock=mu g=%d stack=main.wait\n", g, g)
+	}
+	for g := 1; g <= n; g++ {
+		fmt.Fprintf(&lines, "%dus release lock=mu g=%d stack=main.hold%d\n%[1]d500 enter lock=mu g=%[4]d\n", n+g, g-1, g%8, g)
+	}
+	f := must(os.Create(path))
+	defer f.Close()
+	w := bufio.NewWriter(f)
+	check(errors.Join(text.Parse(w, strings.NewReader(lines.String())), w.Flush()))
+	return 3 * int64(n)
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"go.etcd.io/bbolt"
+)
+
+// bolt has 16 readers and 2 writers on one database.
+func bolt(dir string) []func() int {
+	const keys = 10_000
+	db := must(bbolt.Open(dir+"/db", 0o600, &bbolt.Options{NoSync: true, InitialMmapSize: 1 << 30}))
+	bucket, value := []byte("bucket"), make([]byte, 64)
+	key := func(n int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
+	check(db.Update(func(tx *bbolt.Tx) error {
+		b := must(tx.CreateBucket(bucket))
+		for n := range keys {
+			check(b.Put(key(n), value))
+		}
+		return nil
+	}))
+	read := func() int {
+		check(db.View(func(tx *bbolt.Tx) error { tx.Bucket(bucket).Get(key(rand.IntN(keys))); return nil }))
+		return 1
+	}
+	write := func() int {
+		check(db.Update(func(tx *bbolt.Tx) error { return tx.Bucket(bucket).Put(key(rand.IntN(keys)), value) }))
+		time.Sleep(time.Millisecond)
+		return 1
+	}
+	return append(slices.Repeat([]func() int{read}, 16), write, write)
+}
+
+// cache has 32 goroutines on a cache that holds half of their keys.
+func cache(shards int) workload {
+	const size = 8192
+	return func(string) []func() int {
+		caches := make([]*lru.Cache[int, int], shards)
+		for i := range caches {
+			caches[i] = must(lru.New[int, int](size / shards))
+		}
+		return slices.Repeat([]func() int{func() int {
+			for range 100 {
+				key := rand.IntN(2 * size)
+				if _, ok := caches[key%shards].Get(key); !ok {
+					caches[key%shards].Add(key, key)
+				}
+			}
+			return 100
+		}}, 32)
+	}
+}
+
+// broker has 8 publishers and 4 subscribers on one subject of an embedded server.
+func broker(string) []func() int {
+	s := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoLog: true, NoSigs: true}))
+	if s.Start(); !s.ReadyForConnections(10 * time.Second) {
+		log.Fatal("the NATS server did not start")
+	}
+	for range 4 {
+		c := must(nats.Connect(s.ClientURL(), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {})))
+		must(c.Subscribe("prices", func(*nats.Msg) {}))
+		check(c.Flush())
+	}
+	var workers []func() int
+	message := make([]byte, 128)
+	for range 8 {
+		c := must(nats.Connect(s.ClientURL()))
+		workers = append(workers, func() int {
+			for range 100 {
+				check(c.Publish("prices", message))
+			}
+			check(c.Flush())
+			return 100
+		})
+	}
+	return workers
+}
+
+// webServer has 32 clients of a server that logs each request to a file.
+func webServer(dir string) []func() int {
+	logger := log.New(must(os.Create(dir+"/log")), "", log.LstdFlags)
+	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		logger.Println(r.Method, r.URL, r.RemoteAddr)
+		fmt.Fprintln(w, "hello")
+		logger.Println(r.URL, http.StatusOK)
+	}))
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
+	return slices.Repeat([]func() int{func() int {
+		resp := must(client.Get(s.URL))
+		must(io.Copy(io.Discard, resp.Body))
+		check(resp.Body.Close())
+		return 1
+	}}, 32)
+}
