@@ -105,7 +105,7 @@ func (s *session) acquired(m *sync.Mutex, flags format.Flags, queued bool) {
 			s.change(mon, format.Enter, flags, rt.Now())
 		}
 	} else if queued || !rt.Transparent && flags&format.Read == 0 {
-		if mon := s.monitors.find(m); mon != nil && (queued || mon.waiters.Load() > 0) {
+		if mon := s.monitors.find(rt.Addr(m)); mon != nil && (queued || mon.waiters.Load() > 0) {
 			if now := rt.Now(); mon.isFirst(now) {
 				s.change(mon, format.Enter, flags, now)
 			}
@@ -122,7 +122,7 @@ func (s *session) release(m *sync.Mutex, flags format.Flags, queued bool) {
 		return
 	}
 	rt.Hide()
-	mon := s.monitors.find(m)
+	mon := s.monitors.find(rt.Addr(m))
 	if mon == nil && (queued || s.all && rt.CurrentLabels() != rt.Own) && !rt.Pinned() {
 		mon = s.monitors.inflate(s, m)
 	}

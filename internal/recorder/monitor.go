@@ -50,12 +50,11 @@ type monitors struct {
 // spread hashes an address into its top bits.
 func spread(addr uintptr) uint64 { return uint64(addr) * 0x9e3779b97f4a7c15 }
 
-// find returns the monitor at m's address, or nil. It may be that of a dead
-// lock, but not if anyone has contended for m since.
+// find returns the monitor at addr, or nil. It may be that of a dead lock, but
+// not if anyone has contended for the live one.
 //
 //go:norace
-func (t *monitors) find(m *sync.Mutex) *monitor {
-	addr := rt.Addr(m)
+func (t *monitors) find(addr uintptr) *monitor {
 	set := spread(addr) >> (64 - setBits)
 	for way := range ways {
 		if t.tags[set][way].Load() == addr {
@@ -71,7 +70,7 @@ func (t *monitors) find(m *sync.Mutex) *monitor {
 //
 //go:norace
 func (t *monitors) confirm(s *session, m *sync.Mutex) *monitor {
-	if mon := t.find(m); mon != nil && mon.object.is(m) {
+	if mon := t.find(rt.Addr(m)); mon != nil && mon.object.is(m) {
 		return mon
 	}
 	return t.inflate(s, m)

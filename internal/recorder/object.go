@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"weak"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/format"
@@ -19,7 +18,7 @@ import (
 type object struct {
 	addr    uintptr
 	id      ids.Object
-	ref     weak.Pointer[sync.Mutex]
+	ref     rt.Weak
 	foreign bool // not in Go's memory, so known by its address alone
 	cleanup runtime.Cleanup
 	name    atomic.Pointer[string]
@@ -29,7 +28,7 @@ type object struct {
 }
 
 //go:norace
-func (o *object) is(m *sync.Mutex) bool { return o.foreign || o.ref.Value() == m }
+func (o *object) is(m *sync.Mutex) bool { return o.foreign || o.ref.Is(m) }
 
 //go:norace
 func (o *object) isBusy() bool {
@@ -133,7 +132,7 @@ func (o *object) watch(m *sync.Mutex) {
 	o.foreign = true
 	defer ignorePanic()
 	o.cleanup = runtime.AddCleanup(m, collected, o)
-	o.ref, o.foreign = weak.Make(m), false
+	o.ref, o.foreign = rt.MakeWeak(m), false
 }
 
 func ignorePanic() { _ = recover() }
@@ -180,7 +179,7 @@ func (s *objectShard) admit(o *object) {
 	for range 2 * maxUnnamed {
 		s.hand = (s.hand + 1) % maxUnnamed
 		old := s.recent[s.hand]
-		if old == nil || old.name.Load() != nil || !old.used.Swap(false) && !old.isBusy() && !old.isInflated() {
+		if old == nil || old.name.Load() != nil || !old.used.Swap(false) && !old.isInflated() && !old.isBusy() {
 			break
 		}
 	}
@@ -193,8 +192,8 @@ func (s *objectShard) admit(o *object) {
 
 //go:norace
 func (o *object) isInflated() bool {
-	s, m := active.Load(), o.ref.Value()
-	return s != nil && m != nil && s.monitors.find(m) != nil
+	s := active.Load()
+	return s != nil && s.monitors.find(o.addr) != nil
 }
 
 // retire forgets o, unless that has been done.

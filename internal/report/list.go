@@ -12,7 +12,8 @@ import (
 // A Listing is "lcttrace list".
 type Listing struct {
 	overview.Totals
-	Sections []Section `json:"sections"` // by lock, then largest first
+	Sections  []Section `json:"sections"`      // by lock, then largest first
+	Elsewhere int64     `json:"no_section_ns"` // hand-off, spin and unknown
 
 	limit int
 }
@@ -34,9 +35,13 @@ type Excerpter func(c overview.Charge) (first int, lines []string)
 func NewListing(t Trace, f analysis.Filter, excerpt Excerpter, limit int) (*Listing, error) {
 	var c overview.Collector
 	totals, err := t.Analyze(f, c.Observer())
-	l := &Listing{Totals: overview.NewTotals(totals), limit: limit}
+	l := &Listing{Totals: overview.NewTotals(totals), Sections: []Section{}, limit: limit}
 	for _, lock := range c.Overview(totals).Locks {
 		for _, holder := range lock.Holders {
+			if analysis.IsPseudo(holder.Function) {
+				l.Elsewhere += holder.Nanos
+				continue
+			}
 			s := Section{Lock: lock.Name, Charge: holder}
 			if len(l.Sections) < limit && holder.File != "" {
 				s.First, s.Source = excerpt(holder)
@@ -44,7 +49,7 @@ func NewListing(t Trace, f analysis.Filter, excerpt Excerpter, limit int) (*List
 			l.Sections = append(l.Sections, s)
 		}
 	}
-	if err == nil && l.Sections == nil {
+	if err == nil && l.Nanos == 0 {
 		err = fmt.Errorf(`nobody waited for a lock that matches %q: "lcttrace report --by lock" lists those that had waiters`, f.Lock)
 	}
 	return l, err
@@ -71,6 +76,13 @@ func (l *Listing) Print(p *term.Page) {
 			}
 			p.Line(style, "%8s %5d  %s", waiting, s.First+i, string(line))
 		}
+	}
+	if n := len(l.Sections) - l.limit; n > 0 {
+		p.Line(term.Faint, "%s: see --limit", term.Plural(n, "more section"))
+	}
+	if l.Elsewhere > 0 {
+		p.Gap()
+		p.Line(term.Faint, "%4s  is hand-off, spin or unknown, and so has no section.", term.Percent(l.Elsewhere, l.Nanos))
 	}
 	printCaveats(p, &l.Totals)
 }

@@ -29,6 +29,7 @@ func calibrate() Abilities {
 		idOffset, creatorOffset = findOffsets()
 		usePointers = checkWalk()
 	}
+	useHandles = linked && checkHandles()
 	return Abilities{idOffset != 0, usePointers, chooseClock()}
 }
 

@@ -38,17 +38,14 @@ func Fit(s string, width int) string {
 	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-1-head):])
 }
 
-// Pad is [Fit] with spaces added up to width.
-func Pad(s string, width int) string {
-	s = Fit(s, width)
-	return s + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(s)))
-}
-
 // directories matches an import path up to the element that names its package.
 var directories = regexp.MustCompile(`^(?:[\w.~%-]+/)*?([\w.~%-]+(?:/v\d+)?\.[^/]*)$`)
 
-// Short drops the leading directories of a function's import path.
-func Short(function string) string { return directories.ReplaceAllString(function, "$1") }
+// Short drops the leading directories of a function's import path, and undoes
+// the linker's escaping of dots.
+func Short(function string) string {
+	return strings.ReplaceAll(directories.ReplaceAllString(function, "$1"), "%2e", ".")
+}
 
 // Call spells a function and its place, "file:line", within width.
 func Call(function, place string, width int) string {

@@ -104,6 +104,6 @@ function percent(part, whole) {
 }
 
 // short drops the directories from import paths and file names.
-const short = text => text.replace(/(^| )\S*?\/((?:[^\s/]+\/v\d+\.)?[^\s/]+)(?=$| )/g, "$1$2");
+const short = text => text.replace(/(^| )\S*?\/((?:[^\s/]+\/v\d+\.)?[^\s/]+)(?=$| )/g, "$1$2").replaceAll("%2e", ".");
 const isPseudo = name => name.startsWith("(");
 const siteText = site => short(site.function + (site.file ? ` ${site.file}:${site.line}` : ""));
