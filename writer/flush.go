@@ -7,6 +7,7 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/format"
 	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/metadata"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
 
@@ -82,16 +83,20 @@ func (f *flusher) dropEnded() {
 	if len(f.open) == 0 {
 		return
 	}
-	began := make(map[ids.Goroutine]rt.Ticks, len(f.open))
-	for i := range f.open {
-		began[f.open[i].Goroutine] = f.open[i].Time
+	type wait struct {
+		lock  *metadata.Lock
+		began rt.Ticks
+	}
+	latest := make(map[ids.Goroutine]wait, len(f.open))
+	for _, r := range f.open {
+		latest[r.Goroutine] = wait{r.Lock, r.Time}
 	}
 	for i := range f.records {
-		if r := &f.records[i]; r.Kind == format.Contend && began[r.Goroutine] == r.Time {
-			delete(began, r.Goroutine)
+		if r := &f.records[i]; r.Kind == format.Contend && latest[r.Goroutine] == (wait{r.Lock, r.Time}) {
+			delete(latest, r.Goroutine)
 		}
 	}
-	f.open = slices.DeleteFunc(f.open, func(r Record) bool { return began[r.Goroutine] != r.Time })
+	f.open = slices.DeleteFunc(f.open, func(r Record) bool { return latest[r.Goroutine] != wait{r.Lock, r.Time} })
 }
 
 // hasNews reports whether a chunk would say more than the last one did.

@@ -37,6 +37,7 @@ type Analysis struct {
 	hold   Hold
 	ledger ledger
 	edges  []edge
+	spare  []*wait
 }
 
 // A source puts the chunks of one stream in line.

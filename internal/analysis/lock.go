@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/lcttrace/lcttrace/internal/format"
 )
 
@@ -27,7 +29,7 @@ type lock struct {
 
 // A goroutine is the state of one goroutine.
 type goroutine struct {
-	wait   wait // open if its lock is not nil
+	waits  []*wait // oldest first; several only where thinning has moved their starts
 	stalls []stall
 	held   []*Hold // in mode all
 
@@ -39,6 +41,7 @@ type goroutine struct {
 // A wait is what is known of a Wait while it is open.
 type wait struct {
 	lock    *lock
+	g       *goroutine
 	who     Goroutine
 	stack   *Stack
 	phase   string
@@ -49,6 +52,10 @@ type wait struct {
 	resumed bool // the current chunk carries it on
 }
 
+// maxOverlap is more waits than one goroutine can seem to have: one for each
+// width of grid.
+const maxOverlap = 16
+
 // An actor is the goroutine of an event.
 type actor struct {
 	Goroutine
@@ -56,17 +63,27 @@ type actor struct {
 }
 
 func (s *stream) contend(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
-	w := &a.state.wait
-	if w.lock == l && w.resumed {
-		w.resumed = false
-		return
+	g := a.state
+	for _, w := range g.waits {
+		if w.lock == l && w.resumed && e.Span > 0 {
+			w.resumed = false
+			return
+		}
 	}
-	if w.lock != nil {
-		s.abandon(a.state, now)
+	// A thinned time is rounded down, perhaps into the goroutine's previous wait.
+	for len(g.waits) > 0 && (e.Flags&format.Thinned == 0 || len(g.waits) == maxOverlap) {
+		s.abandon(g.waits[0], now)
 	}
+	var w *wait
+	if n := len(s.spare) - 1; n >= 0 {
+		w, s.spare = s.spare[n], s.spare[:n]
+	} else {
+		w = new(wait)
+	}
+	g.waits = append(g.waits, w)
 	began := now - e.Span
 	*w = wait{
-		lock: l, who: a.Goroutine, stack: stack, phase: s.phase, paused: s.paused,
+		lock: l, g: g, who: a.Goroutine, stack: stack, phase: s.phase, paused: s.paused,
 		began: began, start: max(began, s.start), read: e.Flags&format.Read != 0,
 	}
 	if l.waiters == 0 || w.start < l.busy {
@@ -78,10 +95,11 @@ func (s *stream) contend(e *format.Event, now int64, l *lock, a *actor, stack *S
 
 func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
 	g := a.state
-	waited, thinned := g.wait.lock == l, e.Flags&format.Thinned != 0
+	i := slices.IndexFunc(g.waits, func(w *wait) bool { return w.lock == l })
+	waited, thinned := i >= 0, e.Flags&format.Thinned != 0
 	since := l.busy
 	if waited {
-		since, stack = g.wait.start, g.wait.stack
+		since, stack = g.waits[i].start, g.waits[i].stack
 	}
 	// The lock was free if a release is known to have come first. Otherwise its
 	// holder left without noticing that anybody was there.
@@ -96,7 +114,7 @@ func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Sta
 		g.readLock, g.readTime = l, now
 	}
 	if waited {
-		s.endWait(g, e, now, idle)
+		s.endWait(g.waits[i], e, now, idle)
 	}
 	s.acquire(e, now, l, a, stack, waited, since)
 }

@@ -119,13 +119,17 @@ func (s *stream) resume(c *format.Chunk, actors []actor) {
 	}
 	for i := 0; i < len(c.Events) && c.Events[i].Time == c.Start; i++ {
 		if e := &c.Events[i]; e.Kind == format.Contend && e.Span > 0 {
-			w := &actors[e.Goroutine].state.wait
-			w.resumed = w.lock != nil && w.lock.Object == c.Locks[e.Lock].Object && s.base+e.Time-e.Span <= s.now
+			for _, w := range actors[e.Goroutine].state.waits {
+				if !w.resumed && w.lock.Object == c.Locks[e.Lock].Object && s.base+e.Time-e.Span <= s.now {
+					w.resumed = true
+					break
+				}
+			}
 		}
 	}
-	for _, g := range s.openWaits() {
-		if !g.wait.resumed {
-			s.abandon(g, s.now)
+	for _, w := range s.openWaits() {
+		if !w.resumed {
+			s.abandon(w, s.now)
 		}
 	}
 }

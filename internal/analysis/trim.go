@@ -18,8 +18,8 @@ func (s *stream) trim(now int64) {
 		l.horizon = now
 	}
 	for _, g := range s.goroutines {
-		if l := g.wait.lock; l != nil {
-			l.horizon = min(l.horizon, g.wait.start)
+		for _, w := range g.waits {
+			w.lock.horizon = min(w.lock.horizon, w.start)
 		}
 	}
 	// Any segment that is still open may turn out to have a stalled holder.
@@ -66,7 +66,7 @@ func (s *stream) sweepIdle() {
 	}
 	for id, g := range s.goroutines {
 		reading := g.readLock != nil && g.readLock.waiters > 0 && g.readTime > g.readLock.changed
-		if g.wait.lock == nil && len(g.stalls) == 0 && len(g.held) == 0 && !reading {
+		if len(g.waits) == 0 && len(g.stalls) == 0 && len(g.held) == 0 && !reading {
 			delete(s.goroutines, id)
 		}
 	}

@@ -7,25 +7,24 @@ import (
 	"github.com/lcttrace/lcttrace/internal/format"
 )
 
-// endWait ends g's wait at now. e is its enter, or nil if it has none. rest is
+// endWait ends w at now. e is its enter, or nil if it has none. rest is
 // charged for the time since the lock last changed hands.
-func (s *stream) endWait(g *goroutine, e *format.Event, now int64, rest *Blame) {
-	w := &g.wait
+func (s *stream) endWait(w *wait, e *format.Event, now int64, rest *Blame) {
 	l := w.lock
 	cut := min(max(l.changed, w.start), now)
 	if s.blind > cut {
 		rest = s.cast.unknown
 	}
-	if s.waiters > l.waiters { // so g may be holding up somebody elsewhere
-		s.stall(g, stall{w.start, now, l, cut, rest.Root})
+	if s.waiters > l.waiters { // so the waiter may be holding up somebody elsewhere
+		s.stall(w.g, stall{w.start, now, l, cut, rest.Root})
 	}
 	s.emitWait(w, e, now, cut, rest)
 	s.withdraw(w)
 }
 
 func (s *stream) withdraw(w *wait) {
-	l := w.lock
-	w.lock = nil
+	l, i := w.lock, slices.Index(w.g.waits, w)
+	w.g.waits, s.spare = append(w.g.waits[:i], w.g.waits[i+1:]...), append(s.spare, w)
 	s.waiters--
 	if l.waiters--; l.waiters == 0 {
 		l.left = l.left[:0]
@@ -34,7 +33,10 @@ func (s *stream) withdraw(w *wait) {
 }
 
 func (s *stream) stall(g *goroutine, st stall) {
-	if st.start < st.end && !g.stalledAfter(st.start) {
+	if g.stalledAfter(st.start) {
+		st.start = g.stalls[len(g.stalls)-1].end
+	}
+	if st.start < st.end {
 		g.stalls = append(g.stalls, st)
 		s.history++
 	}
@@ -42,12 +44,12 @@ func (s *stream) stall(g *goroutine, st stall) {
 
 // abandon ends a wait whose enter is missing, at the last time that it is known
 // to have been open.
-func (s *stream) abandon(g *goroutine, now int64) {
-	if now-g.wait.began < s.minWait { // left out for being short, not lost
-		s.withdraw(&g.wait)
+func (s *stream) abandon(w *wait, now int64) {
+	if now-w.began < s.minWait { // left out for being short, not lost
+		s.withdraw(w)
 		return
 	}
-	s.endWait(g, nil, now, s.cast.unknown)
+	s.endWait(w, nil, now, s.cast.unknown)
 }
 
 func (s *stream) emitWait(w *wait, e *format.Event, now, cut int64, rest *Blame) {
@@ -104,16 +106,14 @@ func (s *stream) emitWait(w *wait, e *format.Event, now, cut int64, rest *Blame)
 	}
 }
 
-// openWaits returns the goroutines that are waiting, longest first.
-func (s *stream) openWaits() []*goroutine {
-	var open []*goroutine
+// openWaits returns the waits that are open, longest first.
+func (s *stream) openWaits() []*wait {
+	var open []*wait
 	for _, g := range s.goroutines {
-		if g.wait.lock != nil {
-			open = append(open, g)
-		}
+		open = append(open, g.waits...)
 	}
-	slices.SortFunc(open, func(a, b *goroutine) int {
-		return cmp.Or(cmp.Compare(a.wait.began, b.wait.began), cmp.Compare(a.wait.who.ID, b.wait.who.ID))
+	slices.SortStableFunc(open, func(a, b *wait) int {
+		return cmp.Or(cmp.Compare(a.began, b.began), cmp.Compare(a.who.ID, b.who.ID))
 	})
 	return open
 }
@@ -121,11 +121,11 @@ func (s *stream) openWaits() []*goroutine {
 // finish counts the waits and holds that are still open up to the stream's end.
 func (s *stream) finish() {
 	open := s.openWaits()
-	for _, g := range open {
-		s.settle(g.wait.lock)
+	for _, w := range open {
+		s.settle(w.lock)
 	}
-	for _, g := range open {
-		s.emitWait(&g.wait, nil, s.now, s.now, s.cast.unknown)
+	for _, w := range open {
+		s.emitWait(w, nil, s.now, s.now, s.cast.unknown)
 	}
 	s.emitOpenHolds()
 }
@@ -144,10 +144,10 @@ func (s *stream) settle(l *lock) {
 	holders := s.holders(l)
 	for _, h := range holders {
 		g := s.goroutines[h.Goroutine.ID]
-		if g != nil && g.wait.lock != nil {
-			inner := g.wait.lock
-			if s.settle(inner); inner.changed == s.now {
-				s.stall(g, stall{g.wait.start, s.now, inner, s.now, s.cast.unknown.Root})
+		if g != nil && len(g.waits) > 0 {
+			w := g.waits[0]
+			if s.settle(w.lock); w.lock.changed == s.now {
+				s.stall(g, stall{w.start, s.now, w.lock, s.now, s.cast.unknown.Root})
 			}
 		}
 		tenures = append(tenures, tenure{s.cast.party(h.Acquired, &h.Goroutine, ""), g, h.Start, s.now})
