@@ -25,6 +25,7 @@ var variants = []variant{
 	{"lcttrace idle", "no-edit", "none"},
 	{"lcttrace swapped", "swapped", "lcttrace"},
 	{"lcttrace no-edit", "no-edit", "lcttrace"},
+	{"lcttrace mode all", "no-edit", "lcttrace-all"},
 	{"mutex and block profiles", "plain", "profiles"},
 	{"runtime/trace", "plain", "exectrace"},
 	{"go-deadlock", "deadlock", "none"},
@@ -149,8 +150,8 @@ var (
 
 // swap makes the Go files under dir use the locks of pkg.
 func swap(dir, pkg string) {
-	check(filepath.WalkDir(dir, func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(name, ".go") {
+	check(filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.HasSuffix(name, ".go") {
 			return err
 		}
 		text := string(must(os.ReadFile(name)))

@@ -89,10 +89,10 @@ func repeat(path string, trace []byte, size int64) int64 {
 // queue writes a trace in which n goroutines queue, and then take turns.
 func queue(path string, n int) int64 {
 	var lines strings.Builder
-	for g := 1; g <= n; g++ {
+	for g := 2; g <= n+1; g++ {
 		fmt.Fprintf(&lines, "%d contend lock=mu g=%d stack=main.wait\n", g, g)
 	}
-	for g := 1; g <= n; g++ {
+	for g := 2; g <= n+1; g++ {
 		fmt.Fprintf(&lines, "%dus release lock=mu g=%d stack=main.hold%d\n%[1]d500 enter lock=mu g=%[4]d\n", n+g, g-1, g%8, g)
 	}
 	f := must(os.Create(path))

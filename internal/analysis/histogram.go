@@ -52,6 +52,9 @@ func (h *Histogram) Buckets() iter.Seq2[int64, float64] {
 
 // Quantile returns the duration that the fraction q of samples do not exceed.
 func (h *Histogram) Quantile(q float64) int64 {
+	if q*h.Count > h.Count-1 {
+		return h.Max
+	}
 	var seen float64
 	for mean, count := range h.Buckets() {
 		if seen += count; seen >= q*h.Count {

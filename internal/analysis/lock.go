@@ -32,11 +32,16 @@ type goroutine struct {
 	waits  []*wait // oldest first; several only where thinning has moved their starts
 	stalls []stall
 	held   []*Hold // in mode all
-
-	// Its latest wait for a read lock ended thus.
-	readLock *lock
-	readTime int64
+	woken  []arrival
 }
+
+// An arrival is the end of a wait for a read lock that has not changed hands since.
+type arrival struct {
+	lock *lock
+	time int64
+}
+
+func (a arrival) isStale() bool { return a.lock.waiters == 0 || a.time <= a.lock.changed }
 
 // A wait is what is known of a Wait while it is open.
 type wait struct {
@@ -111,7 +116,7 @@ func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Sta
 		s.closeSegment(l, now, l.left, idle)
 		l.free = false
 	} else if waited {
-		g.readLock, g.readTime = l, now
+		g.woken = append(slices.DeleteFunc(g.woken, func(a arrival) bool { return a.lock == l || a.isStale() }), arrival{l, now})
 	}
 	if waited {
 		s.endWait(g.waits[i], e, now, idle)
@@ -122,8 +127,10 @@ func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Sta
 func (s *stream) release(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
 	read := e.Flags&format.Read != 0
 	t := tenure{g: a.state, from: max(l.changed, l.busy), to: now}
-	if read && a.state.readLock == l {
-		t.from = max(t.from, a.state.readTime)
+	for _, arrived := range a.state.woken {
+		if read && arrived.lock == l {
+			t.from = max(t.from, arrived.time)
+		}
 	}
 	if h := s.letGo(l, a, read); h != nil {
 		h.Released, h.End = stack, now

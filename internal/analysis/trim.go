@@ -65,8 +65,8 @@ func (s *stream) sweepIdle() {
 		}
 	}
 	for id, g := range s.goroutines {
-		reading := g.readLock != nil && g.readLock.waiters > 0 && g.readTime > g.readLock.changed
-		if len(g.waits) == 0 && len(g.stalls) == 0 && len(g.held) == 0 && !reading {
+		g.woken = slices.DeleteFunc(g.woken, arrival.isStale)
+		if len(g.waits) == 0 && len(g.stalls) == 0 && len(g.held) == 0 && len(g.woken) == 0 {
 			delete(s.goroutines, id)
 		}
 	}

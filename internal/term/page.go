@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -38,11 +39,14 @@ func (p *Page) Line(style Style, format string, args ...any) {
 // Gap adds an empty line.
 func (p *Page) Gap() { p.text.WriteByte('\n') }
 
+// words matches a word, or a number and its unit.
+var words = regexp.MustCompile(`\S*\d (?:[nµm]?s|[kMG]?B)\b\S*|\S+`)
+
 // Wrap adds a paragraph. It begins with lead, and hangs below the end of it.
 func (p *Page) Wrap(style Style, lead, format string, args ...any) {
 	indent := strings.Repeat(" ", utf8.RuneCountInString(lead))
 	line, empty := lead, true
-	for word := range strings.FieldsSeq(Clean(fmt.Sprintf(format, args...))) {
+	for _, word := range words.FindAllString(Clean(fmt.Sprintf(format, args...)), -1) {
 		word = Fit(word, Width-len(indent))
 		if !empty && utf8.RuneCountInString(line+" "+word) > Width {
 			p.Line(style, "%s", line)

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/lcttrace/lcttrace/internal/analysis"
+	"github.com/lcttrace/lcttrace/internal/format"
+	"github.com/lcttrace/lcttrace/internal/top"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+var fixture = Path("testdata/v1.lct")
+
+func TestEveryKindOfInputReadsTheSame(t *testing.T) {
+	data, dir := Read(t, fixture), t.TempDir()
+	var zipped bytes.Buffer
+	z := gzip.NewWriter(&zipped)
+	_, _ = z.Write(data)
+	Check(t, z.Close())
+	n := 0
+	Check(t, Trace(data).Each(func(c *format.Chunk) { // a file for each chunk, named out of order
+		if n++; c.Marker {
+			Write(t, dir, "parts/z.lct", format.Append(nil, c))
+		} else {
+			Write(t, dir, fmt.Sprintf("parts/%d.lct", 9-n), format.Append(nil, c))
+		}
+	}))
+	mux := http.NewServeMux()
+	mux.HandleFunc("/debug/lcttrace/snapshot", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(data) })
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	text := call(nil, "dump", fixture).Out
+
+	want := call(nil, "report", fixture)
+	for _, arg := range []string{
+		"-", server.URL, filepath.Join(dir, "parts"), Write(t, dir, "x.gz", zipped.Bytes()), Write(t, dir, "twice", slices.Concat(data, data)),
+		Write(t, dir, "undumped", call([]byte(text), "undump", "--out", "-", "-").Out),
+	} {
+		Equal(t, arg, call(data, "report", arg), want)
+	}
+	Contains(t, call(nil, "report", server.URL+"/wrong").Err, "404")
+}
+
+func TestDamageIsSaidAndFailsACheck(t *testing.T) {
+	data := Read(t, fixture)
+	data[len(data)/2] ^= 1
+	r := call(data, "report", "-")
+	Contains(t, r.Err, "warning: standard input: skipped", "at offset", "checksum")
+	Contains(t, r.Out, "Truncated")
+	Equal(t, "statuses", []int{r.Code, call(data, "check", "--max-total", "1h", "-").Code}, []int{0, exitFailedCheck})
+
+	format.Seal(data, format.Version+1)
+	Contains(t, call(data, "report", "-").Err, "upgrade lcttrace")
+}
+
+func TestPprof(t *testing.T) {
+	var report struct {
+		Total int64 `json:"total_wait_ns"`
+		Waits int64
+	}
+	Check(t, json.Unmarshal([]byte(call(nil, "report", "--json", fixture).Out), &report))
+	for _, side := range []string{"holder", "waiter", "root"} {
+		p, err := profile.ParseData([]byte(call(nil, "pprof", "--out", "-", "--side", side, "--labels", "waiter-label:tenant", fixture).Out))
+		Check(t, err)
+		var sums [2]int64
+		for _, s := range p.Sample {
+			if sums[0], sums[1] = sums[0]+s.Value[0], sums[1]+s.Value[1]; s.Label["lock"] == nil || s.Label["waiter_label_tenant"] == nil {
+				t.Errorf("%s: labels %v", side, s.Label)
+			}
+		}
+		Equal(t, side, sums, [2]int64{report.Waits, report.Total})
+		Contains(t, p.String(), "PeriodType: contentions count\nPeriod: 1\n", "contentions/count delay/nanoseconds")
+	}
+	Builds(t)
+	out := filepath.Join(t.TempDir(), "p.pprof")
+	call(nil, "pprof", "--out", out, "--lock-frame", fixture)
+	Contains(t, Run(t, "", "go", "tool", "pprof", "-top", "-nodefraction=0", out).Out, "main.Store.mu", "main.put", "(handoff)")
+	Contains(t, Run(t, "", "go", "tool", "pprof", "-tags", out).Out, "lock:", "main.Index.mu", "waiter:")
+	Contains(t, Run(t, "", "go", "tool", "pprof", "-top", "-diff_base", out, out).Out, "accounting for 0, 0%")
+}
+
+func TestTopFollowsAGrowingFile(t *testing.T) {
+	var chunks [][]byte
+	Check(t, Parse(t, `chunk end=1s
+		0ms contend lock=old g=2 stack=w
+		5ms enter lock=old g=2
+		chunk end=10s
+		9s contend lock=new g=2 stack=w`).Each(func(c *format.Chunk) { chunks = append(chunks, format.Append(nil, c)) }))
+	name := filepath.Join(t.TempDir(), "live.lct")
+	window := top.Window{Target: name, Length: 2 * time.Second}
+	for _, step := range []struct {
+		content []byte
+		want    int64
+	}{{chunks[0], 5e6}, {slices.Concat(chunks[0], chunks[1][:30]), 5e6}, {slices.Concat(chunks...), 1e9}} {
+		Check(t, os.WriteFile(name, step.content, 0o666))
+		Check(t, window.Update())
+		totals, err := window.Analyze(analysis.Filter{})
+		Check(t, err)
+		Equal(t, "waiting in the window", totals.Nanos, step.want)
+	}
+	Contains(t, call(nil, "top", "--count", "1", "--window", "2s", name).Out, "1  new")
+}
+
+func TestHelpFitsAndCompletes(t *testing.T) {
+	for _, cmd := range newRoot().Commands() {
+		for line := range strings.Lines(call(nil, cmd.Name(), "--help").Out) {
+			if len(line) > 101 {
+				t.Errorf("%s: %s", cmd.Name(), line)
+			}
+		}
+	}
+	Contains(t, call(nil, "__complete", "report", "--by", "lock,").Out, "lock,holder\n")
+	Contains(t, call(nil, "version").Out, "trace format 1")
+}

@@ -1,0 +1,116 @@
+package tracetest
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+// Path returns the path of a file of this module.
+func Path(name string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", name)
+}
+
+// Read returns a file's content.
+func Read(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	Check(t, err)
+	return data
+}
+
+// Write writes a file and its directories, and returns its path.
+func Write[T ~string | ~[]byte](t testing.TB, dir, name string, content T) string {
+	t.Helper()
+	name = filepath.Join(dir, name)
+	Check(t, os.MkdirAll(filepath.Dir(name), 0o777))
+	Check(t, os.WriteFile(name, []byte(content), 0o666))
+	return name
+}
+
+// Builds skips a test that runs the go command, under -short.
+func Builds(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it builds programs")
+	}
+}
+
+// Needs returns the path of a program. Without it the test is skipped, unless CI
+// is set.
+func Needs(t testing.TB, program string) string {
+	t.Helper()
+	Builds(t)
+	path, err := exec.LookPath(program)
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skipf("%s is not installed", program)
+	}
+	Check(t, err)
+	return path
+}
+
+// A Result is what a program did.
+type Result struct {
+	Out, Err string
+	Code     int
+}
+
+// Command prepares a program. Leading arguments of the form NAME=VALUE go into
+// its environment.
+func Command(dir string, args ...string) *exec.Cmd {
+	env := []string{}
+	for ; strings.Contains(args[0], "="); args = args[1:] {
+		env = append(env, args[0])
+	}
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), env...)
+	return cmd
+}
+
+// Finish runs cmd to its end.
+func Finish(t testing.TB, cmd *exec.Cmd) Result {
+	t.Helper()
+	var out, errs bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return Result{out.String(), errs.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Run runs a [Command] that must succeed.
+func Run(t testing.TB, dir string, args ...string) Result {
+	t.Helper()
+	r := Finish(t, Command(dir, args...))
+	if r.Code != 0 {
+		t.Fatalf("%q: exit status %d\n%s%s", args, r.Code, r.Out, r.Err)
+	}
+	return r
+}
+
+// Build builds one of testdata/programs, and returns the executable.
+func Build(t testing.TB, name string, flags ...string) string {
+	t.Helper()
+	Builds(t)
+	exe := filepath.Join(t.TempDir(), filepath.Base(name))
+	Run(t, Path("testdata/programs/"+name), append([]string{"go", "build", "-o", exe}, flags...)...)
+	return exe
+}
+
+// Module returns the directory of a new module that can import this one.
+func Module(t testing.TB) string {
+	t.Helper()
+	Builds(t)
+	const self = "github.com/lcttrace/lcttrace"
+	dir := t.TempDir()
+	Write(t, dir, "go.mod", strings.Replace(string(Read(t, Path("go.mod"))), self, "example.com/user", 1))
+	Write(t, dir, "go.sum", Read(t, Path("go.sum")))
+	Run(t, dir, "go", "mod", "edit", "-require="+self+"@v0.0.0", "-replace="+self+"="+Path("."))
+	return dir
+}

@@ -1,0 +1,40 @@
+// Plugin makes a plugin wait for a lock, and retires it before a flush.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"plugin"
+	"reflect"
+
+	sync "github.com/lcttrace/lcttrace/contention"
+	_ "github.com/lcttrace/lcttrace/contention/auto"
+	"github.com/lcttrace/lcttrace/internal/tracetest/park"
+)
+
+var mu sync.Mutex
+
+func use(guest func(sync.Locker)) {
+	var g park.Group
+	g.Park(func() { guest(&mu) })
+	mu.Unlock()
+	g.Wait()
+}
+
+func main() {
+	defer sync.Stop()
+	p, err := plugin.Open(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
+	symbol, _ := p.Lookup("Use")
+	guest := symbol.(func(sync.Locker))
+	const path = "github.com/lcttrace/lcttrace/testdata/programs/plugin/guest"
+	mu.Lock()
+	use(guest)
+	fmt.Printf("by module %d, again %d, ", sync.UnloadModule(path), sync.UnloadModule(path))
+	use(guest)
+	entry := reflect.ValueOf(guest).Pointer()
+	fmt.Printf("by range %d\n", sync.UnloadRange(entry, entry+128))
+}

@@ -1,0 +1,109 @@
+package writer
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/format"
+	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/metadata"
+	"github.com/lcttrace/lcttrace/reader"
+	"github.com/lcttrace/lcttrace/stackcache"
+)
+
+// chunksOf returns the chunks that write puts in a stream that flushes only when told.
+func chunksOf(t *testing.T, write func(*Writer)) (chunks []*format.Chunk) {
+	var out bytes.Buffer
+	w := New(Config{Interval: time.Hour})
+	w.Attach(&out)
+	if write(w); w.Close() != nil {
+		t.Fatal("closing failed")
+	}
+	for r := reader.NewReader(&out); ; {
+		c, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return chunks
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		chunks = append(chunks, new(format.Chunk))
+		_ = format.Decode(format.Append(nil, c), chunks[len(chunks)-1])
+	}
+}
+
+func release(stack *stackcache.Entry) *Record {
+	return &Record{Kind: format.Release, Time: rt.Now(), Lock: &metadata.Lock{Object: 1}, Goroutine: 1, Stack: stack}
+}
+
+func TestEveryRecordIsWrittenOrCounted(t *testing.T) {
+	const n = 100_000
+	var written, lost int64
+	for _, c := range chunksOf(t, func(w *Writer) {
+		w.mu.Lock() // as a flush would that never ends
+		for range n {
+			w.Put(release(nil))
+		}
+		w.mu.Unlock()
+		w.Flush()
+		w.Put(release(nil))
+	}) {
+		for _, e := range c.Events {
+			if e.Kind == format.Release {
+				written++
+			} else if e.Kind == format.Lost {
+				lost += e.Value
+			}
+		}
+	}
+	if lost == 0 || written+lost != n+1 {
+		t.Errorf("%d written and %d lost, of %d", written, lost, n+1)
+	}
+}
+
+func TestEachChunkRepeatsAnOpenWait(t *testing.T) {
+	var spans []int64
+	for _, c := range chunksOf(t, func(w *Writer) {
+		r := release(nil)
+		r.Kind = format.Contend
+		p := w.Begin(r)
+		w.Flush()
+		w.Flush()
+		p.End()
+	}) {
+		for _, e := range c.Events {
+			if e.Kind == format.Contend {
+				spans = append(spans, e.Span)
+			}
+		}
+	}
+	if len(spans) != 2 || spans[0] != 0 || spans[1] == 0 {
+		t.Errorf("the contends have spans %v", spans)
+	}
+}
+
+func TestAnOverflowedStackShows(t *testing.T) {
+	overflow, _ := stackcache.New(0).GetOrAdd([]uintptr{1}, 0)
+	c := chunksOf(t, func(w *Writer) { w.Put(release(overflow)) })[1]
+	if len(c.Functions) != 2 || c.Functions[1].Name != format.Overflow {
+		t.Errorf("got %v", c.Functions)
+	}
+}
+
+func TestTwoWritersDoNotShareAFile(t *testing.T) {
+	dir := t.TempDir()
+	for range 2 {
+		w := New(Config{})
+		defer w.Close()
+		if _, err := w.AttachFile(File{Path: filepath.Join(dir, "app.lct")}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) != 2 {
+		t.Errorf("got %v", entries)
+	}
+}
