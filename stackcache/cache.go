@@ -18,12 +18,19 @@ const (
 	entryBytes = 80
 )
 
+// The ages of an entry.
+const (
+	fresh = iota
+	idle  // no hit since the last PurgeUnused
+	purged
+)
+
 // An Entry is one distinct stack.
 type Entry struct {
 	hash uint64
 	id   ids.Stack
 	pcs  []uintptr
-	idle atomic.Bool // no hit since the last PurgeUnused
+	age  atomic.Uint32
 }
 
 // ID returns the entry's identifier.
@@ -51,10 +58,11 @@ type shard struct {
 type Cache struct {
 	shards [1 << shardBits]shard
 
-	// Hits are counted by P, so that a hit writes to no shared line.
-	hits [64]struct {
-		n uint64
-		_ [rt.CacheLine - 8]byte
+	// Each P counts its own hits, so that a hit writes to no shared line, and
+	// keeps its latest at hand, so that most need no hash.
+	locals [64]struct {
+		hits   uint64
+		recent [31]atomic.Pointer[Entry]
 	}
 
 	overflow *Entry
@@ -85,19 +93,32 @@ func (c *Cache) Reserve() ids.Stack { return c.ids.Next() }
 //
 //go:norace
 func (c *Cache) GetOrAdd(pcs []uintptr, reserved ids.Stack) (e *Entry, known bool) {
-	h := hash(pcs)
-	s := &c.shards[h>>(64-shardBits)]
-	if e, _ = s.table.Load().find(h, pcs); e == nil {
-		return c.add(s, h, pcs, reserved)
-	}
-	if e.idle.Load() {
-		e.idle.Store(false)
+	var sum uint32
+	for _, pc := range pcs {
+		sum += uint32(pc)
 	}
 	p := rt.Pin()
-	c.hits[p%len(c.hits)].n++
+	local := &c.locals[p%len(c.locals)]
+	recent := &local.recent[sum%uint32(len(local.recent))]
+	if e = recent.Load(); e == nil || e.age.Load() != fresh || !e.is(pcs) {
+		h := hash(pcs)
+		s := &c.shards[h>>(64-shardBits)]
+		if e, _ = s.table.Load().find(h, pcs); e == nil {
+			rt.Unpin(p)
+			return c.add(s, h, pcs, reserved)
+		}
+		if e.age.Load() == idle {
+			e.age.CompareAndSwap(idle, fresh)
+		}
+		recent.Store(e)
+	}
+	local.hits++
 	rt.Unpin(p)
 	return e, true
 }
+
+//go:norace
+func (e *Entry) is(pcs []uintptr) bool { return string(rt.Bytes(e.pcs)) == string(rt.Bytes(pcs)) }
 
 // find returns the entry for pcs, or else the empty slot where it belongs.
 //
@@ -106,7 +127,7 @@ func (t *table) find(h uint64, pcs []uintptr) (*Entry, *atomic.Pointer[Entry]) {
 	for i := h; ; i++ {
 		slot := &t.slots[i&uint64(len(t.slots)-1)]
 		e := slot.Load()
-		if e == nil || e.hash == h && string(rt.Bytes(e.pcs)) == string(rt.Bytes(pcs)) {
+		if e == nil || e.hash == h && e.is(pcs) {
 			return e, slot
 		}
 	}
@@ -180,8 +201,8 @@ type Stats struct {
 func (c *Cache) Stats() Stats {
 	s := Stats{Purged: c.purged.Load(), Misses: c.misses.Load(), Overflows: c.overflows.Load()}
 	s.Entries, s.Bytes = s.Misses-s.Purged, uint64(c.bytes.Load())
-	for i := range c.hits {
-		s.Hits += c.hits[i].n
+	for i := range c.locals {
+		s.Hits += c.locals[i].hits
 	}
 	return s
 }

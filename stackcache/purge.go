@@ -12,7 +12,7 @@ func (c *Cache) Purge(retired func(pc uintptr) bool) int {
 // PurgeUnused removes the stacks that were neither added nor hit since the
 // previous call, and returns how many it removed.
 func (c *Cache) PurgeUnused() int {
-	return c.remove(func(e *Entry) bool { return e.idle.Swap(true) })
+	return c.remove(func(e *Entry) bool { return e.age.Swap(idle) == idle })
 }
 
 //go:norace
@@ -23,6 +23,7 @@ func (c *Cache) remove(doomed func(*Entry) bool) (removed int) {
 		var kept []*Entry
 		for _, e := range s.table.Load().entries() {
 			if doomed(e) {
+				e.age.Store(purged)
 				c.bytes.Add(-e.size())
 			} else {
 				kept = append(kept, e)

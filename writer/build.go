@@ -73,14 +73,15 @@ func (b *builder) build(f *flusher) *chunk {
 		c.Events = append(c.Events, format.Event{Kind: format.Mark, Time: c.Start, Text: b.tables.Text(f.phase)})
 	}
 	steps := b.plan(f)
-	c.Events = slices.Grow(c.Events, len(steps))
-	for _, s := range steps {
-		e := b.event(f, s)
+	first := len(c.Events)
+	c.Events = slices.Grow(c.Events, len(steps))[:first+len(steps)]
+	for i, s := range steps {
+		e := &c.Events[first+i]
+		b.fill(e, f, s)
 		e.Time = c.Start
 		if t := s.time(f.from); t > f.from {
 			e.Time = min(max(f.clock.since(t), c.Start), c.End)
 		}
-		c.Events = append(c.Events, e)
 	}
 
 	result := &chunk{header: c.Header, events: len(c.Events)}
@@ -147,30 +148,27 @@ func waitedFor(f *flusher) map[ids.Object]bool {
 	return wanted
 }
 
-func (b *builder) event(f *flusher, s step) format.Event {
+func (b *builder) fill(e *format.Event, f *flusher, s step) {
 	var r *Record
 	switch s.source {
 	case fromNote:
 		n := &f.texts[s.index]
-		e := format.Event{Kind: n.kind, Span: n.span, Value: n.value}
+		*e = format.Event{Kind: n.kind, Span: n.span, Value: n.value}
 		if format.Specs[n.kind].Text {
 			e.Text = b.tables.Text(n.text)
 		}
-		return e
+		return
 	case fromOpen:
 		r = &f.open[s.index]
 	default:
 		r = &f.records[s.index]
 	}
-	e := format.Event{
-		Kind:      r.Kind,
-		Flags:     r.Flags,
-		Lock:      b.locks.get(r.Lock, b.addLock),
-		Goroutine: b.goroutines.get(identity{r.Goroutine, r.Creator, r.Labels}, b.addGoroutine),
-	}
+	*e = format.Event{}
+	e.Kind, e.Flags, e.Lock = r.Kind, r.Flags, b.locks.get(r.Lock, b.addLock)
+	e.Goroutine = b.goroutines.get(identity{r.Goroutine, r.Creator, r.Labels}, b.addGoroutine)
 	if s.source == fromEnd { // the stack is that of the contend
 		e.Kind, e.Span, e.Value = format.Enter, f.clock.length(r.Span), f.clock.length(rt.Ticks(r.Value))
-		return e
+		return
 	}
 	e.Stack = b.stacks.get(r.Stack, b.addStack)
 	switch r.Kind {
@@ -185,7 +183,6 @@ func (b *builder) event(f *flusher, s step) format.Event {
 	default:
 		e.Span, e.Value = f.clock.length(r.Span), r.Value
 	}
-	return e
 }
 
 func (b *builder) addLock(l *metadata.Lock) metadata.LockRef { return b.tables.Lock(*l) }

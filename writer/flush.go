@@ -128,7 +128,13 @@ func (f *flusher) encode(stacks *stackcache.Cache) *chunk {
 		}
 	}
 	f.texts = slices.DeleteFunc(f.texts, func(n note) bool { return n.time < f.to })
-	f.records = slices.DeleteFunc(f.records, func(r Record) bool { return max(r.Time, r.End) < f.to })
+	later := f.records[:0] // DeleteFunc would copy every record, and then clear it
+	for i := range f.records {
+		if r := &f.records[i]; max(r.Time, r.End) >= f.to {
+			later = append(later, *r)
+		}
+	}
+	f.records = later
 	f.from = f.to
 	f.clock.advance()
 	return c

@@ -40,9 +40,13 @@ func (s step) time(from rt.Ticks) rt.Ticks { return from + rt.Ticks(s.key>>rankB
 type order struct {
 	from, to     rt.Ticks
 	steps, spare []step
+	latest       uint64 // key
+	shuffled     bool
 }
 
-func (o *order) begin(from, to rt.Ticks) { o.from, o.to, o.steps = from, to, o.steps[:0] }
+func (o *order) begin(from, to rt.Ticks) {
+	*o = order{from: from, to: to, steps: o.steps[:0], spare: o.spare}
+}
 
 // add adds a step unless it belongs to a later chunk. One that missed its own
 // chunk moves up to the start of this one.
@@ -52,13 +56,16 @@ func (o *order) add(t rt.Ticks, r rank, s source, index int) bool {
 	}
 	key := uint64(max(t-o.from, 0))<<rankBits | uint64(r)
 	o.steps = append(o.steps, step{key, uint32(index), s})
+	o.latest, o.shuffled = key, o.shuffled || key < o.latest
 	return true
 }
 
-// sorted is a stable radix sort: a third of the cost of comparing, on the
-// hundreds of thousands of steps that mode all brings.
+// sorted is a stable radix sort: mode all brings hundreds of thousands of steps.
 func (o *order) sorted() []step {
 	const digit = 11
+	if !o.shuffled {
+		return o.steps
+	}
 	o.spare = slices.Grow(o.spare[:0], len(o.steps))[:len(o.steps)]
 	for shift := 0; shift < bits.Len64(uint64(o.to-o.from))+rankBits; shift += digit {
 		var next [1 << digit]uint32

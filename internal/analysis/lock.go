@@ -134,6 +134,7 @@ func (s *stream) release(e *format.Event, now int64, l *lock, a *actor, stack *S
 	}
 	if h := s.letGo(l, a, read); h != nil {
 		h.Released, h.End = stack, now
+		stack = h.Stack()
 		t.from = max(t.from, h.Start)
 		s.emitHold(h)
 	} else if l.waiters > 0 && s.wantsHolds {

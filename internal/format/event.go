@@ -62,7 +62,7 @@ const (
 	Read     Flags = 1 << iota // the lock is wanted or held for reading
 	Thinned                    // Time is rounded down to the lock's sampling grid
 	Weighted                   // this short wait stands for all those in one grid cell
-	Spin                       // no release was seen during this wait
+	Spin                       // this thinned wait ended unseen by the holder
 	Try                        // acquired by TryLock or TryRLock
 
 	allFlags = 1<<iota - 1

@@ -20,7 +20,8 @@ type wait struct {
 	width   rt.Ticks // of the grid when it began
 	monitor *monitor
 	pending *writer.Pending
-	seen    bool // a release is known to fall within it
+	lock    *sync.Mutex
+	parked  bool // it is known to have slept
 }
 
 // contend begins a wait. The stack is taken now: the caller would only be
@@ -34,7 +35,10 @@ func (s *session) contend(w *wait, m *sync.Mutex, flags format.Flags) {
 	if !rt.Transparent {
 		mon.waiters.Add(1)
 	}
-	w.monitor, w.width = mon, mon.width
+	if mon.lock.Full {
+		mon.wanted = true
+	}
+	w.lock, w.monitor, w.width = m, mon, mon.width
 	r := &w.record
 	r.Kind, r.Flags, r.Lock, r.Time = format.Contend, flags, &mon.lock, w.start
 	if w.width != 0 {
@@ -60,15 +64,15 @@ func (s *session) enter(w *wait) {
 	r.Value = int64(rt.Runnable())
 	length, width := max(now-w.start, 1), mon.width
 	exclusive := r.Flags&format.Read == 0
-	if exclusive && !w.seen && mon.released < w.start {
-		r.Flags |= format.Spin
-	}
 	first := mon.isFirst(now)
 	r.End = mon.stamp(max(now, w.start+1))
 	keep := length >= s.minWait
 	if r.Flags &^= format.Thinned; width != 0 || w.width != 0 {
 		r.Flags |= format.Thinned
 		r.Span, r.Late = length, !first || !exclusive
+		if exclusive && !w.parked && r.Value == 0 && length < s.longestSpin && !rt.Queued(w.lock) {
+			r.Flags |= format.Spin
+		}
 		if width == w.width && length < width {
 			r.Flags |= format.Weighted
 			keep = keep && now&^(width-1) > r.Time
@@ -127,8 +131,10 @@ func (s *session) release(m *sync.Mutex, flags format.Flags, queued bool) {
 		mon = s.monitors.inflate(s, m)
 	}
 	if mon != nil && (queued || mon.waiters.Load() > 0 || mon.lock.Full && rt.CurrentLabels() != rt.Own) {
-		now := rt.Now()
-		if mon.released = now; mon.isFirst(now) {
+		if mon.lock.Full && queued {
+			mon.wanted = true
+		}
+		if now := rt.Now(); mon.isFirst(now) {
 			s.change(mon, format.Release, flags, now)
 		}
 	}
@@ -154,8 +160,8 @@ func (s *session) change(mon *monitor, kind format.Kind, flags format.Flags, now
 	if mon.width != 0 {
 		r.Flags |= format.Thinned
 	}
-	// The holder is the releasing call, so a barger needs no stack.
-	if kind == format.Release || kind == format.Enter && mon.lock.Full {
+	// Blame goes to the releasing call, and hold times to the acquiring one.
+	if kind == format.Release && (!mon.lock.Full || mon.wanted) || kind == format.Enter && mon.lock.Full {
 		r.Stack = s.stack()
 	}
 	identify(&r)

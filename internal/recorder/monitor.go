@@ -16,18 +16,19 @@ type monitor struct {
 	lock   metadata.Lock
 	object *object
 	width  rt.Ticks // of the grid: a power of two, or 0 for none
-	_      [8]byte
+	addr   uintptr
 
-	// The second belongs to the exclusive holder. Others read it, and readers
-	// write released; a stale value costs one sample at most.
-	last     rt.Ticks // time given to the latest change of hands
-	cell     rt.Ticks // start of the grid cell of that change
-	released rt.Ticks // true time of the latest release with waiters
-	window   rt.Ticks // when spent was last reset
-	debt     float64  // events over budget
-	spent    atomic.Int64
-	waiters  atomic.Int32 // counted only where the lock's own words are opaque
-	_        [12]byte
+	// The second belongs to the exclusive holder. Others read it; a stale value
+	// costs one sample at most. It changes once in a cell, so that a thinned lock
+	// moves between cores without it.
+	last    rt.Ticks // time given to the latest change of hands
+	cell    rt.Ticks // start of the grid cell of that change
+	window  rt.Ticks // when spent was last reset
+	debt    float64  // events over budget
+	spent   atomic.Int64
+	waiters atomic.Int32 // counted only where the lock's own words are opaque
+	wanted  bool         // in mode all, somebody has had to wait
+	_       [19]byte
 }
 
 const (
@@ -58,7 +59,7 @@ func (t *monitors) find(addr uintptr) *monitor {
 	set := spread(addr) >> (64 - setBits)
 	for way := range ways {
 		if t.tags[set][way].Load() == addr {
-			if mon := t.sets[set].slots[way].Load(); mon != nil && mon.object.addr == addr {
+			if mon := t.sets[set].slots[way].Load(); mon != nil && mon.addr == addr {
 				return mon
 			}
 		}
@@ -90,7 +91,7 @@ func (t *monitors) inflate(s *session, m *sync.Mutex) *monitor {
 	}
 	set.generations[way]++
 	now := rt.Now()
-	mon := &monitor{object: o, window: now, lock: metadata.Lock{
+	mon := &monitor{object: o, addr: o.addr, window: now, lock: metadata.Lock{
 		Object:  o.id,
 		Monitor: ids.NewMonitor(uint16(index*ways)+uint16(way), set.generations[way]),
 		Class:   o.className(),
@@ -154,4 +155,4 @@ func (t *monitors) drop(o *object) {
 }
 
 //go:norace
-func (mon *monitor) latest() rt.Ticks { return max(mon.last, mon.window, mon.released) }
+func (mon *monitor) latest() rt.Ticks { return max(mon.last, mon.window) }

@@ -70,13 +70,13 @@ func WriteLock(rw *sync.RWMutex) {
 // when it stops waiting for writers and starts waiting for readers.
 func queueAsWriter(rw *sync.RWMutex) {
 	s, m := current(), rt.Inner(rw)
-	var w wait
 	switch {
 	case s == nil:
 		rw.Lock()
 	case !rt.Direct && rw.TryLock():
 		s.acquired(m, 0, rt.QueuedBehindWriter(rw))
 	case !rt.Direct:
+		var w wait
 		s.contend(&w, m, 0)
 		rw.Lock()
 		s.enter(&w)
@@ -87,6 +87,7 @@ func queueAsWriter(rw *sync.RWMutex) {
 			s.acquired(m, 0, rt.Queued(m))
 		}
 	default:
+		var w wait
 		s.contend(&w, m, 0)
 		m.Lock()
 		if readers := rt.Claim(rw); readers != 0 {
@@ -112,7 +113,7 @@ func outwaitReaders(s *session, rw *sync.RWMutex, readers int32, w *wait) {
 	if waited || rt.Queued(rt.Inner(rw)) {
 		s.claim(w)
 	}
-	w.seen = true // the readers cannot leave unnoticed
+	w.parked = true
 	rt.AwaitReaders(rw, readers)
 	s.enter(w)
 }

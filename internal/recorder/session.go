@@ -14,6 +14,9 @@ const (
 	// stackBytes holds some 12,000 stacks of 30 frames.
 	stackBytes = 4 << 20
 
+	// longestSpin is more than Go lets a waiter spin before it parks.
+	longestSpin = 10 * time.Microsecond
+
 	// idleTime without an event deflates a monitor.
 	idleTime = time.Second
 )
@@ -27,6 +30,7 @@ type session struct {
 	all          bool
 	only         []string
 	minWait      rt.Ticks
+	longestSpin  rt.Ticks
 	ticksPerNano float64
 	budget       budget
 	monitors     monitors
@@ -46,7 +50,7 @@ func current() *session {
 func newSession(w *writer.Writer, stacks *stackcache.Cache, serial uint64, set *settings) *session {
 	s := &session{
 		writer: w, stacks: stacks, serial: serial, all: set.all,
-		minWait: rt.ToTicks(set.minWait), ticksPerNano: 1 / rt.Calibrate().NanosPerTick,
+		minWait: rt.ToTicks(set.minWait), longestSpin: rt.ToTicks(longestSpin), ticksPerNano: 1 / rt.Calibrate().NanosPerTick,
 		only: make([]string, len(set.only)),
 	}
 	for i, text := range set.only {

@@ -99,9 +99,10 @@ func FastLock(m *sync.Mutex) bool {
 	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), gateFree, 1)
 }
 
-// FastUnlock unlocks m if nobody is queued and the gate is open.
+// FastUnlock unlocks m if nobody is queued and the gate is open. The caller has
+// the cache line, so looking first is free, and a failed swap is not.
 func FastUnlock(m *sync.Mutex) bool {
-	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), gateHeld, 0)
+	return linked && !Race && *(*int32)(unsafe.Pointer(m)) == gateHeld && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), 1, 0)
 }
 
 // AddReader counts a reader in, if Direct, and returns the new count. If that
