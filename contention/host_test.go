@@ -106,7 +106,7 @@ func TestEventsAllocateNothing(t *testing.T) {
 		}
 	})
 	bothModes(t, func() {
-		Equal(t, "allocations", testing.AllocsPerRun(500, func() {
+		use := func() {
 			first(&rw)
 			first(rw.RLocker())
 			mu.Lock()
@@ -114,7 +114,9 @@ func TestEventsAllocateNothing(t *testing.T) {
 			runtime.Gosched()
 			mu.Unlock()
 			<-turn
-		}), 0)
+		}
+		// The count includes the cleanups of earlier tests' locks, until they end.
+		Eventually(t, "a round without allocations", func() bool { return testing.AllocsPerRun(500, use) == 0 })
 	}, func(t *testing.T, trace Trace) {
 		if waits := trace.Totals(t).Waits; waits < 100 {
 			t.Errorf("only %v waits were measured", waits)

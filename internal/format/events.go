@@ -3,7 +3,10 @@ package format
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
+
+	"github.com/lcttrace/lcttrace/metadata"
 )
 
 // An event starts with one number: the kind, two bits for the optional fields,
@@ -51,35 +54,45 @@ func appendIf(buf []byte, present bool, v uint64) []byte {
 func (c *codec) events(k *Chunk) error {
 	n := c.count("events", 0, MaxEvents)
 	k.Events = slices.Grow(k.Events[:0], n)[:n]
-	now := k.Start
-	for i := 0; i < n && c.err == nil; i++ {
-		head := c.uvarint("event kind")
+	now, in := k.Start, cursor{buf: c.buf}
+	for i := range k.Events {
+		head := in.next(true)
 		kind := Kind(head & kindMask)
-		if c.err == nil && (kind == 0 || kind >= NumKinds || head>>flagShift > allFlags) {
-			return fmt.Errorf("event %d: unknown kind or flags in %#x", i, head)
+		if kind == 0 || kind >= NumKinds || head>>flagShift > allFlags {
+			return fmt.Errorf("event %d: it is missing, or has an unknown kind or flags in %#x", i, head)
 		}
-		now += int64(c.uvarint("event time"))
+		now += int64(in.next(true))
 		e, spec := &k.Events[i], &Specs[kind]
-		*e = Event{Time: now, Kind: kind, Flags: Flags(head >> flagShift)}
-		readIf(c, spec.Lock, "event lock", &e.Lock)
-		readIf(c, spec.Goroutine, "event goroutine", &e.Goroutine)
-		readIf(c, spec.Stack, "event stack", &e.Stack)
-		readIf(c, spec.Text, "event text", &e.Text)
-		readIf(c, head&hasSpan != 0, "event span", &e.Span)
-		readIf(c, head&hasValue != 0, "event value", &e.Value)
+		lock, goroutine, stack, text := in.next(spec.Lock), in.next(spec.Goroutine), in.next(spec.Stack), in.next(spec.Text)
+		e.Time, e.Kind, e.Flags = now, kind, Flags(head>>flagShift)
+		e.Lock, e.Goroutine, e.Stack, e.Text = metadata.LockRef(lock), metadata.GoroutineRef(goroutine), metadata.StackRef(stack), metadata.TextRef(text)
+		e.Span, e.Value = int64(in.next(head&hasSpan != 0)), int64(in.next(head&hasValue != 0))
+		if in.at > len(in.buf) || lock|goroutine|stack|text > math.MaxUint32 {
+			return fmt.Errorf("event %d: a number is cut short or too long", i)
+		}
 	}
-	if len(c.buf) > 0 {
-		c.fail("%d bytes follow the last event", len(c.buf))
+	if in.at < len(in.buf) {
+		c.fail("%d bytes follow the last event", len(in.buf)-in.at)
 	}
 	return c.err
 }
 
-func readIf[N ~uint32 | ~int64](c *codec, present bool, field string, n *N) {
-	switch {
-	case !present:
-	case len(c.buf) > 0 && c.buf[0] < 0x80:
-		*n, c.buf = N(c.buf[0]), c.buf[1:]
-	default:
-		number(c, field, n)
+// A cursor reads the numbers of events. It is a codec without the names of
+// fields, so that it inlines.
+type cursor struct {
+	buf []byte
+	at  int // past the end, after a number that was cut short or too long
+}
+
+// next returns the next number if it is present, and otherwise 0.
+func (c *cursor) next(present bool) (v uint64) {
+	for shift := uint(0); present; shift += 7 {
+		if c.at >= len(c.buf) || shift > 56 {
+			c.at = len(c.buf) + 1
+			return 0
+		}
+		b := c.buf[c.at]
+		v, present, c.at = v|uint64(b&0x7f)<<shift, b >= 0x80, c.at+1
 	}
+	return v
 }

@@ -134,11 +134,10 @@ func (t *Trace) readFile(f *file, first bool, before int64, visit func(*file, *f
 		}
 		defer handle.Close()
 	}
-	section := io.NewSectionReader(handle, 0, f.size)
 	var damage []error
 	chunks := 0
-	for r := reader.NewReader(section); ; {
-		c, err := r.Next()
+	for got := range readAhead(io.NewSectionReader(handle, 0, f.size)) {
+		err := got.err
 		if _, skipped := errors.AsType[*reader.DamageError](err); skipped {
 			if len(damage) <= maxWarnings {
 				damage = append(damage, err)
@@ -159,13 +158,13 @@ func (t *Trace) readFile(f *file, first bool, before int64, visit func(*file, *f
 			return fmt.Errorf("%s: %w", f.name, err)
 		}
 		if chunks++; t.options.Progress != nil {
-			at, _ := section.Seek(0, io.SeekCurrent)
-			t.options.Progress(before+at, t.Size)
+			t.options.Progress(before+got.offset, t.Size)
 		}
-		if err := visit(f, c); err != nil {
+		if err := visit(f, got.chunk); err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
 func (t *Trace) warn(f *file, damage []error) {

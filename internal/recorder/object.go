@@ -72,10 +72,9 @@ func (o *object) isChosen(s *session) bool {
 const (
 	objectShardBits = 6
 
-	// maxUnnamed objects in each shard make 16,384 in all, about 4 MB with the
-	// runtime's own records. A lock that is evicted gets a new identity if it is
-	// contended again. Named locks are never evicted.
-	maxUnnamed = 256
+	// maxUnnamed objects in each shard make 12,288 in all. A lock that is evicted
+	// gets a new identity if it is contended again. Named locks are never evicted.
+	maxUnnamed = 192
 )
 
 // An objectShard is a chained hash table. A map would do, but the race detector
