@@ -16,7 +16,7 @@ import (
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected output in testdata/cli")
+var update = flag.Bool("update", false, "rewrite testdata/cli and testdata/api.txt")
 
 // call runs a command in this process.
 func call(stdin []byte, args ...string) Result {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -265,6 +266,23 @@ func TestBuild(t *testing.T) {
 	if r := Finish(t, Command(dir, tool, "run", ".")); r.Code != 1 || !strings.Contains(r.Err, "oops") {
 		t.Errorf("got %+v", r)
 	}
+}
+
+func TestBuildWithEndpoints(t *testing.T) {
+	Builds(t)
+	exe := filepath.Join(t.TempDir(), "server")
+	Run(t, plain, tool, "build", "--http", "-o", exe)
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	Check(t, err)
+	Check(t, l.Close())
+	cmd := Command("", "LCTTRACE_HTTP="+l.Addr().String(), exe, "linger")
+	stdout, _ := cmd.StdoutPipe()
+	Check(t, cmd.Start())
+	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	bufio.NewScanner(stdout).Scan()
+	url := "http://" + l.Addr().String()
+	Contains(t, call(nil, "deadlocks", url).Out, "main.mu#", "main.visit")
+	Contains(t, call(nil, "top", "--count", "1", url).Out, "1  main.mu")
 }
 
 func TestTestMergesPackagesAndReplaysNothing(t *testing.T) {

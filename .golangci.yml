@@ -1,0 +1,29 @@
+version: "2"
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - errorlint
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - unconvert
+    - unparam
+  settings:
+    errcheck:
+      exclude-functions:
+        - (*bufio.Writer).Write # Flush returns the first error
+        - (*bufio.Writer).WriteByte
+        - (*bufio.Writer).WriteString
+    misspell:
+      locale: ""
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/lcttrace/lcttrace/internal/tracetest
+  exclusions:
+    presets:
+      - std-error-handling
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
