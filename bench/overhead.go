@@ -41,7 +41,7 @@ type sample map[string]float64
 // overhead runs every variant once in each round, in a new order and a new
 // process, and compares it with plain sync in the same round.
 func overhead() {
-	chosen := append(variants[:1:1], slices.DeleteFunc(slices.Clone(variants[1:]), func(v variant) bool { return !regexp.MustCompile(*among).MatchString(v.name) })...)
+	chosen := slices.DeleteFunc(slices.Clone(variants), func(v variant) bool { return v != variants[0] && !regexp.MustCompile(*among).MatchString(v.name) })
 	workloads := slices.DeleteFunc(slices.Concat(microWorkloads, []string{"tight"}, realWorkloads), func(w string) bool { return !regexp.MustCompile(*only).MatchString(w) })
 	buildWorkloads()
 	samples := map[[2]string][]sample{}

@@ -182,7 +182,7 @@ func panicker(l sync.Locker) {
 	defer func() { _ = recover() }()
 	defer l.Unlock()
 	var p *int
-	*p++ //nolint:govet // The fault is the point.
+	*p++
 }
 
 func TestADeferredUnlockDuringANilDereference(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	sync "github.com/lcttrace/lcttrace/contention"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
@@ -47,7 +48,7 @@ func TestStress(t *testing.T) {
 	var group sync.WaitGroup
 	var mu sync.Mutex
 	var counted int
-	var done atomic.Int64
+	var done, goal atomic.Int64
 	shared.Store(new(ledger))
 	for g := range uint64(8) {
 		group.Go(func() {
@@ -58,6 +59,9 @@ func TestStress(t *testing.T) {
 				mu.Unlock()
 				if r.IntN(50) == 0 {
 					shared.Store(new(ledger))
+				}
+				if done.Load() > goal.Load() { // or 64 Ps on a few cores would starve the test
+					time.Sleep(time.Millisecond)
 				}
 			}
 		})
@@ -76,10 +80,9 @@ func TestStress(t *testing.T) {
 	for round := range 6 {
 		start(t, sync.Options{Path: filepath.Join(dir, "stress.lct"), RotateSize: 20_000, Mode: modes[round%2], Rate: 1000})
 		for range 20 {
+			goal.Store(done.Load() + 300)
 			actions[r.IntN(len(actions))]()
-			for goal := done.Load() + 100; done.Load() < goal; {
-				runtime.Gosched()
-			}
+			Eventually(t, "progress", func() bool { return done.Load() >= goal.Load() })
 		}
 		Check(t, sync.Stop())
 	}

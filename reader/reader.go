@@ -150,7 +150,7 @@ func (r *Reader) fill(n int) bool {
 	for len(r.unread) < n && r.end == nil {
 		if len(r.unread) == cap(r.unread) {
 			r.store = slices.Grow(r.store[:0], 2*len(r.unread)+step)
-			r.unread = append(r.store, r.unread...) //nolint:gocritic // It moves to the front of store.
+			r.unread = append(r.store, r.unread...) // it moves to the front of store.
 		}
 		var got int
 		got, r.end = r.src.Read(r.unread[len(r.unread):cap(r.unread)])

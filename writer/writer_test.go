@@ -53,9 +53,10 @@ func TestEveryRecordIsWrittenOrCounted(t *testing.T) {
 		w.Put(release(nil))
 	}) {
 		for _, e := range c.Events {
-			if e.Kind == format.Release {
+			switch e.Kind {
+			case format.Release:
 				written++
-			} else if e.Kind == format.Lost {
+			case format.Lost:
 				lost += e.Value
 			}
 		}

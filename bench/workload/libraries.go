@@ -99,7 +99,8 @@ func webServer(dir string) []func() int {
 	}))
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
 	return slices.Repeat([]func() int{func() int {
-		resp := must(client.Get(s.URL))
+		resp, err := client.Get(s.URL)
+		check(err)
 		must(io.Copy(io.Discard, resp.Body))
 		check(resp.Body.Close())
 		return 1

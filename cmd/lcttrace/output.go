@@ -60,9 +60,10 @@ func writes(cmd *cobra.Command, otherwise string) {
 // save writes cmd's output file, which must not be one of its inputs.
 func save(cmd *cobra.Command, inputs []string, fill func(io.Writer) error) error {
 	name, _ := cmd.Flags().GetString("out")
-	if name == "-" {
+	switch name {
+	case "-":
 		return fill(cmd.OutOrStdout())
-	} else if name == "" {
+	case "":
 		return errors.New("--out needs a file name")
 	}
 	out, _ := os.Stat(name)

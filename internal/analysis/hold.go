@@ -14,7 +14,8 @@ const maxHeld = 64
 // wait, since only then would a release be recorded.
 func (s *stream) acquire(e *format.Event, now int64, l *lock, a *actor, stack *Stack, waited bool, since int64) {
 	var h *Hold
-	if e.Flags&format.Read == 0 {
+	switch {
+	case e.Flags&format.Read == 0:
 		s.disown(l)
 		for len(l.readers) > 0 { // their releases are missing
 			s.dismiss(l.readers[0], nil)
@@ -23,10 +24,10 @@ func (s *stream) acquire(e *format.Event, now int64, l *lock, a *actor, stack *S
 			return
 		}
 		h = &l.owner
-	} else if l.full {
+	case l.full:
 		h = new(Hold)
 		l.readers = append(l.readers, h)
-	} else {
+	default:
 		return
 	}
 	*h = Hold{

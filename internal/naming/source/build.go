@@ -74,14 +74,16 @@ func (v view) locate(frame analysis.Frame) (*packages.Package, string) {
 	base := path.Base(frame.File)
 	q := query{strings.TrimSuffix(frame.Package, "_test"), strings.HasSuffix(base, "_test.go")}
 	byFile := q.pattern == "main" || q.pattern == "command-line-arguments"
-	if _, err := os.Stat(frame.File); byFile && err == nil && filepath.IsAbs(frame.File) {
+	switch _, err := os.Stat(frame.File); {
+	case !byFile:
+	case err == nil && filepath.IsAbs(frame.File):
 		q.pattern = "file=" + filepath.FromSlash(frame.File)
-	} else if byFile && strings.HasPrefix(frame.File, "./") { // -trimpath, and files for arguments
+	case strings.HasPrefix(frame.File, "./"): // -trimpath, and files for arguments
 		name, _ := filepath.Abs(filepath.Join(v.config.Dir, base))
 		q.pattern = "file=" + name
-	} else if byFile && filepath.IsAbs(frame.File) {
+	case filepath.IsAbs(frame.File):
 		q.pattern = strings.TrimSuffix(v.process.Main, ".test")
-	} else if byFile {
+	default:
 		q.pattern = version.ReplaceAllString(path.Dir(frame.File), "")
 	}
 	for _, pkg := range v.listed {
