@@ -151,6 +151,14 @@ var blameCases = []struct {
 		12ms release lock=hot g=3 stack=k thinned
 		12ms enter lock=hot g=2 span=2ms thinned`,
 		Rows{"calm h": 9500 * time.Microsecond, "hot k": 2 * ms}},
+	{"a thinned holder may have waited before it held", "lock,holder,root", `
+		0us contend lock=hot g=2 stack=w thinned
+		100us contend lock=calm g=1 stack=h
+		300us release lock=calm g=3 stack=innocent
+		300us enter lock=calm g=1
+		500us release lock=hot g=1 stack=h thinned
+		500us enter lock=hot g=2 span=500us thinned`,
+		Rows{"hot h h": 500 * time.Microsecond, "calm innocent innocent": 200 * time.Microsecond}},
 	{"labels", "holder-label:tenant,waiter-label:tenant", tenants, Rows{"a b": 30 * ms, "(none) a": 10 * ms}},
 	{"places", "instance,phase,package,waiter,holder-line", tenants, Rows{"mu#1 warm x x.get x.put x.go:7": 30 * ms, "mu#2 hot y y.get x.put x.go:8": 10 * ms}},
 	{"goroutines and stacks", "holder-goroutine,waiter-goroutine,waiter-stack", tenants, Rows{"1 2 main.main:9;x.get:5": 30 * ms, "3 1 y.get:6;sync.(*Cond).Wait:1": 10 * ms}},

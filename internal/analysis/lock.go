@@ -126,7 +126,7 @@ func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Sta
 
 func (s *stream) release(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
 	read := e.Flags&format.Read != 0
-	t := tenure{g: a.state, from: max(l.changed, l.busy), to: now}
+	t := tenure{g: a.state, from: max(l.changed, l.busy), to: now, thinned: e.Flags&format.Thinned != 0}
 	for _, arrived := range a.state.woken {
 		if read && arrived.lock == l {
 			t.from = max(t.from, arrived.time)
@@ -140,7 +140,7 @@ func (s *stream) release(e *format.Event, now int64, l *lock, a *actor, stack *S
 	} else if l.waiters > 0 && s.wantsHolds {
 		s.hold = Hold{
 			Lock: l.Lock, Goroutine: a.Goroutine, Released: stack, Start: min(max(t.from, s.blind), now), End: now,
-			Read: read, Thinned: e.Flags&format.Thinned != 0,
+			Read: read, Thinned: t.thinned,
 		}
 		s.emitHold(&s.hold)
 	}

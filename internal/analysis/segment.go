@@ -11,7 +11,11 @@ type tenure struct {
 	party    *Party
 	g        *goroutine // nil if nothing is known of it
 	from, to int64
+	thinned  bool
 }
+
+// widestCell bounds how much earlier than the truth a thinned tenure may begin.
+const widestCell = 1e6
 
 // A stall is a time when a goroutine was waiting or asleep, and so passed on the
 // blame for whatever it held.
@@ -72,8 +76,11 @@ func (s *stream) trace(l *lock, h tenure) {
 	if h.g != nil {
 		stalls = h.g.stalls
 	}
-	at := h.from
-	for _, st := range stalls[sort.Search(len(stalls), func(i int) bool { return stalls[i].end > at }):] {
+	at, sure := h.from, h.from
+	if h.thinned { // an earlier stall may have been over before the lock was taken
+		sure = min(h.from+widestCell, h.to-1)
+	}
+	for _, st := range stalls[sort.Search(len(stalls), func(i int) bool { return stalls[i].end > sure }):] {
 		if st.start >= h.to {
 			break
 		}

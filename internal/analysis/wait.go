@@ -150,10 +150,10 @@ func (s *stream) settle(l *lock) {
 				s.stall(g, stall{w.start, s.now, w.lock, s.now, s.cast.unknown.Root})
 			}
 		}
-		tenures = append(tenures, tenure{s.cast.party(h.Acquired, &h.Goroutine, ""), g, h.Start, s.now})
+		tenures = append(tenures, tenure{s.cast.party(h.Acquired, &h.Goroutine, ""), g, h.Start, s.now, false})
 	}
 	if len(holders) == 0 {
-		tenures = append(tenures, tenure{s.cast.unknown.Holder, nil, l.changed, s.now})
+		tenures = append(tenures, tenure{s.cast.unknown.Holder, nil, l.changed, s.now, false})
 	}
 	s.closeSegment(l, s.now, tenures, s.cast.unknown)
 }
