@@ -1,6 +1,6 @@
 // Bench measures lcttrace and its peers. Run it from this directory:
 //
-//	go run . [-rounds N] [-only TEXT] [overhead|accuracy|memory|reading|setup|stdlib|soak]...
+//	go run . [-rounds N] [-only PATTERN] [-variants PATTERN] [overhead|accuracy|memory|reading|limits|setup|stdlib|soak]...
 //
 // It prints Markdown. Without an argument it measures overhead.
 package main
@@ -27,7 +27,7 @@ var (
 
 var measures = map[string]func(){
 	"overhead": overhead, "accuracy": accuracy, "memory": memory, "reading": reading,
-	"setup": setup, "stdlib": stdlib, "soak": soak,
+	"limits": limits, "setup": setup, "stdlib": stdlib, "soak": soak,
 }
 
 func main() {
@@ -103,5 +103,5 @@ func spell(format string, samples []float64) string {
 // spellRatio spells the geometric mean of the ratios whose logarithms are given.
 func spellRatio(logs []float64) string {
 	mean, margin := interval(logs)
-	return fmt.Sprintf("%.3g ± %.2f", math.Exp(mean), math.Exp(mean+margin)-math.Exp(mean))
+	return fmt.Sprintf("%.2f ± %.2f", math.Exp(mean), math.Exp(mean+margin)-math.Exp(mean))
 }

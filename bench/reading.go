@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -41,6 +43,30 @@ func reading() {
 		timeCommand(term.Count(goroutines)+" in one queue", big, queue(big, goroutines), "report")
 	}
 	fmt.Printf("\nThe page has %s.\n", term.Bytes(must(os.Stat(page)).Size()))
+	timeOpening(page)
+}
+
+// timeOpening times Chromium from its start until it has drawn the page.
+func timeOpening(page string) {
+	if _, err := exec.LookPath("chromium"); err != nil {
+		fmt.Println("Chromium is not installed, so it was not opened.")
+		return
+	}
+	var seconds []float64
+	for range 5 {
+		cmd := command("", strings.Fields(`chromium --headless --disable-gpu --disable-quic --no-first-run
+			--disable-background-networking --disable-component-update --disable-sync --dump-dom`)...)
+		if cmd.Stderr = nil; os.Geteuid() == 0 {
+			cmd.Args = append(cmd.Args, "--no-sandbox")
+		}
+		cmd.Args = append(cmd.Args, "--user-data-dir="+must(os.MkdirTemp(scratch, "")), "file://"+page)
+		began := time.Now()
+		if !bytes.Contains(must(cmd.Output()), []byte(`<table id="locks"`)) {
+			log.Panic("the page was not drawn")
+		}
+		seconds = append(seconds, time.Since(began).Seconds())
+	}
+	fmt.Printf("Chromium starts and draws it in %s s.\n", spell("%.2f", seconds))
 }
 
 func timeCommand(what, path string, events int64, args ...string) {

@@ -186,6 +186,15 @@ func TestManyWaitersBehindOneHold(t *testing.T) {
 	Equal(t, "waiting, waits and holding", []int64{totals.Nanos, int64(totals.Waits), held}, []int64{1e9, 100, 1e7})
 }
 
+func TestALongChainIsPooledAndKeepsItsTotals(t *testing.T) {
+	text := "0 contend lock=outer g=1 stack=victim\n0 contend lock=inner g=2 stack=middle\n"
+	for i := range 1000 {
+		text += fmt.Sprintf("%dms release lock=inner g=3 stack=h%d\n%dms enter lock=inner g=%d\n", 4*i+3, i%2, 4*i+4, 3-i/999)
+	}
+	text += "4s release lock=outer g=2 stack=middle\n4s enter lock=outer g=1"
+	Equal(t, "roots", Parse(t, text).Rows(t, "root", analysis.Filter{Lock: "outer"}), Rows{"h0": 1500 * ms, "h1": 1500 * ms, "(handoff)": 1000 * ms})
+}
+
 func TestFilters(t *testing.T) {
 	where := func(text string) analysis.Filter {
 		c, err := analysis.ParseCondition(text)

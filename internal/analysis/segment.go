@@ -94,8 +94,7 @@ func (s *stream) trace(l *lock, h tenure) {
 		if st.lock != nil {
 			via = st.lock.Class
 			cut := min(max(st.cut, start), end)
-			_, pieces := st.lock.timeline.overlap(start, cut)
-			for _, p := range pieces {
+			for _, p := range s.follow(&st.lock.timeline, start, cut) {
 				if p.start > at {
 					s.span(at, p.start, s.cast.blame(h.party, s.cast.unknown.Root, via), 1)
 				}
@@ -109,6 +108,25 @@ func (s *stream) trace(l *lock, h tenure) {
 		at = end
 	}
 	s.span(at, h.to, h.party.own, 1)
+}
+
+// maxFollowed bounds the pieces that one stall passes on. Otherwise a queue of
+// holders on one inner lock would cost holders times releases.
+const maxFollowed = 1024
+
+// follow returns t's pieces in [from, to). If they are many it pools them, which
+// keeps each root's total and blurs only when it came.
+func (s *stream) follow(t *timeline, from, to int64) []piece {
+	_, pieces := t.overlap(from, to)
+	if len(pieces) <= maxFollowed {
+		return pieces
+	}
+	s.account(t, from, to)
+	pieces = nil
+	for _, share := range s.ledger.apportion(to-from, nil) {
+		pieces = append(pieces, piece{from, to, share.Blame, float64(share.Nanos) / float64(to-from)})
+	}
+	return pieces
 }
 
 // maxSweep bounds the pieces of one segment. Thousands of readers that a query

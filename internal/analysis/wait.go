@@ -52,6 +52,14 @@ func (s *stream) abandon(w *wait, now int64) {
 	s.endWait(w, nil, now, s.cast.unknown)
 }
 
+// account fills the ledger with all of [from, to), whether t covers it or not.
+func (s *stream) account(t *timeline, from, to int64) {
+	t.sum(from, to, &s.ledger)
+	if missing := float64(to-from) - s.ledger.total; missing > 0.5 {
+		s.ledger.add(s.cast.unknown, missing)
+	}
+}
+
 func (s *stream) emitWait(w *wait, e *format.Event, now, cut int64, rest *Blame) {
 	l := w.lock
 	from, to := max(w.start, s.filter.from), min(now, s.filter.to)
@@ -59,10 +67,7 @@ func (s *stream) emitWait(w *wait, e *format.Event, now, cut int64, rest *Blame)
 		return
 	}
 	cut = min(max(cut, from), to)
-	l.timeline.sum(from, cut, &s.ledger)
-	if missing := float64(cut-from) - s.ledger.total; missing > 0.5 {
-		s.ledger.add(s.cast.unknown, missing)
-	}
+	s.account(&l.timeline, from, cut)
 	s.ledger.add(rest, float64(to-cut))
 
 	out := &s.wait
@@ -112,8 +117,8 @@ func (s *stream) openWaits() []*wait {
 	for _, g := range s.goroutines {
 		open = append(open, g.waits...)
 	}
-	slices.SortStableFunc(open, func(a, b *wait) int {
-		return cmp.Or(cmp.Compare(a.began, b.began), cmp.Compare(a.who.ID, b.who.ID))
+	slices.SortFunc(open, func(a, b *wait) int {
+		return cmp.Or(cmp.Compare(a.began, b.began), cmp.Compare(a.who.ID, b.who.ID), cmp.Compare(a.lock.Object, b.lock.Object))
 	})
 	return open
 }
@@ -146,7 +151,7 @@ func (s *stream) settle(l *lock) {
 		g := s.goroutines[h.Goroutine.ID]
 		if g != nil && len(g.waits) > 0 {
 			w := g.waits[0]
-			if s.settle(w.lock); w.lock.changed == s.now {
+			if s.settle(w.lock); w.lock.changed == s.now && s.history < 2*maxHistory {
 				s.stall(g, stall{w.start, s.now, w.lock, s.now, s.cast.unknown.Root})
 			}
 		}
