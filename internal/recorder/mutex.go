@@ -10,10 +10,12 @@ import (
 // Lock locks m after rt.FastLock has failed.
 func Lock(m *sync.Mutex) {
 	switch s := current(); {
+	case m.TryLock(): // Lock would begin with the swap that has just failed
+		if s != nil {
+			s.acquired(m, 0, rt.Queued(m))
+		}
 	case s == nil:
 		m.Lock()
-	case m.TryLock():
-		s.acquired(m, 0, rt.Queued(m))
 	default:
 		s.await(m)
 	}
