@@ -105,11 +105,23 @@ func TestRunSeesTheStandardLibrary(t *testing.T) {
 func TestSleepsExplainAHolderAndAreNotLockWaits(t *testing.T) {
 	r, trace := launched(t, plain, "run", "--sleeps", ".", "channel")
 	Contains(t, r.Err, "sleeps on a chan receive")
-	Contains(t, call(trace, "sleeps", "-").Out, "sleeper  main.receive", "waker    main.send")
+	Contains(t, call(trace, "sleeps", "-").Out, "sleeper  main.receive", "waker    main.send", "sleeper  main.sendTooLate")
+	Equal(t, "output", r.Out, "send on closed channel\n")
 	Equal(t, "waits", trace.Totals(t).Waits, 2)
 	r, _ = launched(t, plain, "run", ".", "channel")
 	if strings.Contains(r.Err, "sleeps on") {
 		t.Errorf("sleeps were recorded unasked:\n%s", r.Err)
+	}
+}
+
+// A race this narrow takes seconds of collections to lose, so look at the code.
+func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
+	Builds(t)
+	binary := filepath.Join(t.TempDir(), "plain")
+	Equal(t, "status", Finish(t, Command(plain, tool, "build", "-o", binary, ".")).Code, 0)
+	code := Finish(t, Command(plain, "go", "tool", "objdump", "-s", `^runtime\..cttrace(Resume|Wake|Doze|Rise)$`, binary)).Out
+	if Contains(t, code, "runtime.lcttraceResume"); strings.Contains(code, "morestack") {
+		t.Errorf("a hook checks its stack:\n%s", code)
 	}
 }
 

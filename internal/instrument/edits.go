@@ -33,7 +33,8 @@ var edits = []edit{
 	{"runtime/chan.go", `(?ms)^func chansend\(.*?^\treleaseSudog\(mysg\)$`, "$0; LcttraceRise(0)", 1},
 	{"runtime/chan.go", `(?ms)^func chanrecv\(.*?^\treleaseSudog\(mysg\)$`, "$0; LcttraceRise(1)", 1},
 	{"runtime/select.go", `(?m)^\tgopark\(selparkcommit,`, "LcttraceDoze(); $0", 1},
-	{"runtime/select.go", `(?m)^(retc|sclose):$`, "$0 LcttraceRise(2)", 2},
+	{"runtime/select.go", `(?m)^retc:$`, "$0 LcttraceRise(2)", 1},
+	{"runtime/select.go", `(?ms)^sclose:$.*?^\tselunlock\(.*?$`, "$0; LcttraceRise(2)", 1},
 }
 
 // applyEdits adds the edited files of the GOROOT at root to files.

@@ -44,6 +44,17 @@ func receive() {
 
 func send(c chan bool) { c <- true }
 
+// sendTooLate sleeps in a select until its channel is closed.
+func sendTooLate() {
+	c := make(chan bool)
+	go func() { slow(); close(c) }()
+	defer func() { fmt.Println(recover()) }()
+	select {
+	case c <- true:
+	case <-make(chan bool):
+	}
+}
+
 func main() {
 	hold(runtime.GC)
 	switch os.Args[1] {
@@ -62,6 +73,7 @@ func main() {
 		hold(func() { fmt.Println("lingering"); time.Sleep(time.Hour) })
 	case "channel":
 		hold(receive)
+		sendTooLate()
 	case "log":
 		var g park.Group
 		var once sync.Once
