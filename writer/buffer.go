@@ -124,7 +124,7 @@ func (s *buffers) drain(records []Record) []Record {
 		filled := atomic.LoadUint32(&b.filled)
 		records = append(records, b.records[b.read:filled]...)
 		if b.read = filled; filled == blockRecords {
-			b.read, b.filled = 0, 0
+			*b = block{} // or every garbage collection would follow its pointers
 			slot.taken.Store(false)
 		}
 	}

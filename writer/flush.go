@@ -128,12 +128,13 @@ func (f *flusher) encode(stacks *stackcache.Cache) *chunk {
 		}
 	}
 	f.texts = slices.DeleteFunc(f.texts, func(n note) bool { return n.time < f.to })
-	later := f.records[:0] // DeleteFunc would copy every record, and then clear it
+	later := f.records[:0] // DeleteFunc would copy every record
 	for i := range f.records {
 		if r := &f.records[i]; max(r.Time, r.End) >= f.to {
 			later = append(later, *r)
 		}
 	}
+	clear(f.records[len(later):]) // as with a block
 	f.records = later
 	f.from = f.to
 	f.clock.advance()
