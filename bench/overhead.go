@@ -69,7 +69,7 @@ func overhead() {
 
 func measure(v variant, workload string) (s sample) {
 	warmUp, length := "-warm-up=100ms", "-for=400ms"
-	if slices.Contains(microWorkloads, workload) {
+	if slices.Contains(microWorkloads, workload) && v.tracer != "lcttrace-all" { // which has buffers to fault in
 		warmUp, length = "-warm-up=10ms", "-for=100ms"
 	}
 	check(json.Unmarshal(output("", filepath.Join(scratch, v.build), "-tracer="+v.tracer, warmUp, length, workload), &s))

@@ -117,7 +117,7 @@ func Mark(phase string) { recorder.Get().Mark(phase) }
 
 // Name sets the class under which reports show a lock, in place of the one
 // found in the source. Locks with one name make one row. It may be called
-// before Start, costs about a microsecond, and does not keep the lock alive.
+// before Start, and does not keep the lock alive.
 func Name[L *Mutex | *RWMutex](lock L, class string) {
 	switch l := any(lock).(type) {
 	case *Mutex:

@@ -43,8 +43,8 @@ func bolt(dir string) []func() int {
 	return append(slices.Repeat([]func() int{read}, 16), write, write)
 }
 
-// cache has 32 goroutines on a cache that holds half of their keys.
-func cache(shards int) workload {
+// cache has goroutines share a cache that holds half of their keys.
+func cache(shards, goroutines int) workload {
 	const size = 8192
 	return func(string) []func() int {
 		caches := make([]*lru.Cache[int, int], shards)
@@ -59,7 +59,7 @@ func cache(shards int) workload {
 				}
 			}
 			return 100
-		}}, 32)
+		}}, goroutines)
 	}
 }
 

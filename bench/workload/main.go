@@ -30,7 +30,8 @@ type workload func(dir string) []func() int
 
 var workloads = map[string]workload{
 	"mutex": uncontended, "rwmutex-read": uncontendedRead, "rwmutex-write": uncontendedWrite, "tight": tight,
-	"bbolt": bolt, "lru": cache(1), "lru-sharded": cache(64), "nats": broker, "http": webServer,
+	"bbolt": bolt, "lru": cache(1, 32), "nats": broker, "http": webServer,
+	"lru-sharded": cache(64, 32), "lru-pooled": cache(64, runtime.GOMAXPROCS(0)), // the tutorial's fixes
 }
 
 func check(err error) {

@@ -11,7 +11,7 @@ import (
 
 const (
 	// defaultRate is the events a second that one lock may record without
-	// being thinned. At about 0.3 µs each, writing included, it is 0.6% of a core.
+	// being thinned.
 	defaultRate = 20_000
 
 	// burstTime at the budgeted rate is what a lock may spend all at once.

@@ -112,7 +112,7 @@ func (d *Diff) Print(p *term.Page) {
 
 func (c Change) verdict() string {
 	switch ratio := float64(c.After) / float64(c.Before); {
-	case c.After == c.Before:
+	case c.After == c.Before, math.Abs(ratio-1) <= 0.005:
 		return "same"
 	case c.Before == 0:
 		return "new"
