@@ -131,7 +131,8 @@ func TryWriteLock(rw *sync.RWMutex) bool {
 
 // WriteUnlock unlocks rw for writing.
 func WriteUnlock(rw *sync.RWMutex) {
-	if rt.FastWriteUnlock(rw) {
+	if rt.FastUnclaim(rw) {
+		rt.Inner(rw).Unlock()
 		return
 	}
 	if s := current(); s != nil {

@@ -99,10 +99,9 @@ func FastLock(m *sync.Mutex) bool {
 	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), gateFree, 1)
 }
 
-// FastUnlock unlocks m if nobody is queued and the gate is open. The caller has
-// the cache line, so looking first is free, and a failed swap is not.
+// FastUnlock unlocks m if nobody is queued and the gate is open.
 func FastUnlock(m *sync.Mutex) bool {
-	return linked && !Race && *(*int32)(unsafe.Pointer(m)) == gateHeld && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), 1, 0)
+	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), gateHeld, 0)
 }
 
 // AddReader counts a reader in, if Direct, and returns the new count. If that
@@ -154,14 +153,11 @@ func AwaitReaders(rw *sync.RWMutex, n int32) {
 	}
 }
 
-// FastWriteUnlock unlocks rw if nobody is queued and the gate is open.
-func FastWriteUnlock(rw *sync.RWMutex) bool {
+// FastUnclaim undoes [Claim] if nobody is queued and the gate is open. The
+// caller must then unlock Inner(rw).
+func FastUnclaim(rw *sync.RWMutex) bool {
 	w := words(rw)
-	if !linked || Race || w.state != gateHeld || !atomic.CompareAndSwapInt32(&w.readers, -writerBias, 0) {
-		return false
-	}
-	Inner(rw).Unlock()
-	return true
+	return linked && !Race && w.state == gateHeld && atomic.CompareAndSwapInt32(&w.readers, -writerBias, 0)
 }
 
 // Busy reports whether m is held or wanted. It and the functions below are hints,
