@@ -29,7 +29,12 @@ type exitError launch.Exit
 
 func (e exitError) Error() string { return fmt.Sprint("exit status ", e.Code) }
 
-func main() { execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr).Repeat() }
+func main() {
+	// A streaming analysis has so little live memory that the collector would run
+	// every few milliseconds. These pages are never touched.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
+	execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr).Repeat()
+}
 
 func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) launch.Exit {
 	root := newRoot()

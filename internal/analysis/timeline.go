@@ -100,9 +100,14 @@ func (t *timeline) index() {
 // forget drops the pieces that end by the given time, if they are half or more.
 func (t *timeline) forget(before int64) {
 	n := sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].end > before })
-	if n > 0 && 2*n >= len(t.pieces) {
-		*t = timeline{pieces: slices.Clone(t.pieces[n:])}
+	if 2*n < len(t.pieces) {
+		return
 	}
+	var room []piece
+	if 4*len(t.pieces) >= cap(t.pieces) { // a busy lock will need it again
+		room = t.pieces[:0]
+	}
+	*t = timeline{pieces: append(room, t.pieces[n:]...)}
 }
 
 // A ledger adds up amounts by blame. It keeps them in the blames themselves, so

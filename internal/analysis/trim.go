@@ -60,7 +60,7 @@ func (s *stream) forget(roots, holders int64) {
 func (s *stream) sweepIdle() {
 	for object, l := range s.locks {
 		s.dropHolds(l, s.isVoid)
-		if l.waiters == 0 && !l.owned && len(l.readers) == 0 && len(l.timeline.pieces) == 0 {
+		if l.waiters == 0 && !l.owned && len(l.readers) == 0 && cap(l.timeline.pieces) == 0 {
 			delete(s.locks, object)
 		}
 	}

@@ -160,7 +160,7 @@ func (t *Trace) readFile(f *file, first bool, before int64, visit func(*file, *f
 		if chunks++; t.options.Progress != nil {
 			t.options.Progress(before+got.offset, t.Size)
 		}
-		if err := visit(f, got.chunk); err != nil {
+		if err := visit(f, &got.chunk); err != nil {
 			return err
 		}
 	}
