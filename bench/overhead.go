@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -18,6 +19,8 @@ import (
 
 // A variant is one build of the workloads under one tracer.
 type variant struct{ name, build, tracer string }
+
+func (v variant) records() bool { return strings.HasPrefix(v.tracer, "lcttrace") }
 
 var variants = []variant{
 	{"sync", "plain", "none"},
@@ -38,6 +41,9 @@ var (
 
 type sample map[string]float64
 
+// readRounds is how many rounds have their traces read, to count lost events.
+const readRounds = 5
+
 // overhead runs every variant once in each round, in a new order and a new
 // process, and compares it with plain sync in the same round.
 func overhead() {
@@ -51,7 +57,7 @@ func overhead() {
 			for _, i := range rand.Perm(len(chosen)) {
 				// The standard library's locks cannot be swapped.
 				if v := chosen[i]; w != "http" || v.build == "plain" || v.build == "no-edit" {
-					samples[[2]string{w, v.name}] = append(samples[[2]string{w, v.name}], measure(v, w))
+					samples[[2]string{w, v.name}] = append(samples[[2]string{w, v.name}], measure(v, w, round < readRounds))
 				}
 			}
 		}
@@ -65,14 +71,30 @@ func overhead() {
 			printMeans(v.name, workloads, func(w string) string { return term.Bytes(int64(mean(samples[[2]string{w, v.name}], "bytes_per_s"))) })
 		}
 	}
+	fmt.Println()
+	printHead(append([]string{"events lost"}, workloads...)...)
+	for _, v := range chosen {
+		if v.records() && v.build == "no-edit" {
+			printMeans(v.name, workloads, func(w string) string {
+				runs := samples[[2]string{w, v.name}]
+				return fmt.Sprintf("%.1f%%", 100*mean(runs[:min(len(runs), readRounds)], "lost"))
+			})
+		}
+	}
 }
 
-func measure(v variant, workload string) (s sample) {
+func measure(v variant, workload string, read bool) (s sample) {
 	warmUp, length := "-warm-up=100ms", "-for=400ms"
 	if slices.Contains(microWorkloads, workload) && v.tracer != "lcttrace-all" { // which has buffers to fault in
 		warmUp, length = "-warm-up=10ms", "-for=100ms"
 	}
-	check(json.Unmarshal(output("", filepath.Join(scratch, v.build), "-tracer="+v.tracer, warmUp, length, workload), &s))
+	trace := filepath.Join(scratch, "trace")
+	defer os.Remove(trace)
+	check(json.Unmarshal(output("", filepath.Join(scratch, v.build), "-tracer="+v.tracer, "-out="+trace, warmUp, length, workload), &s))
+	if read && v.records() {
+		totals := analyze(bytes.NewReader(must(os.ReadFile(trace))))
+		s["lost"] = float64(totals.Lost) / float64(max(1, totals.Lost+totals.Events))
+	}
 	return s
 }
 

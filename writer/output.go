@@ -222,7 +222,7 @@ func (o *Output) result() error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.err == nil && o.dropped > 0 {
-		return fmt.Errorf("the output was too slow: %d chunks were dropped", o.dropped)
+		return fmt.Errorf("the output was too slow: chunks were dropped (%d)", o.dropped)
 	}
 	return o.err
 }

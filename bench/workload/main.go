@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -49,6 +50,7 @@ func main() {
 	tracer := flag.String("tracer", "none", "none, lcttrace, lcttrace-all, profiles or exectrace")
 	length := flag.Duration("for", 2*time.Second, "how long to measure")
 	warmUp := flag.Duration("warm-up", 0, "how long to run before that")
+	keep := flag.String("out", "", "where to keep the tracer's output")
 	flag.Parse()
 	prepare := workloads[flag.Arg(0)]
 	if prepare == nil {
@@ -59,7 +61,7 @@ func main() {
 	defer os.RemoveAll(dir)
 	workers := prepare(dir)
 
-	out := must(os.Create(dir + "/trace"))
+	out := must(os.Create(cmp.Or(*keep, dir+"/trace")))
 	traced := time.Now()
 	stop := start(*tracer, out)
 	run(workers, *warmUp)
@@ -82,7 +84,11 @@ func start(tracer string, out *os.File) (stop func()) {
 			o.Mode = contention.All
 		}
 		check(contention.Start(o))
-		return func() { check(contention.Stop()) }
+		return func() {
+			if err := contention.Stop(); err != nil {
+				log.Print(err) // the trace counts what was lost
+			}
+		}
 	case "profiles":
 		runtime.SetMutexProfileFraction(1)
 		runtime.SetBlockProfileRate(1)
