@@ -85,7 +85,9 @@ func overhead() {
 
 func measure(v variant, workload string, read bool) (s sample) {
 	warmUp, length := "-warm-up=100ms", "-for=400ms"
-	if slices.Contains(microWorkloads, workload) && v.tracer != "lcttrace-all" { // which has buffers to fault in
+	if v.tracer == "lcttrace-all" {
+		warmUp = "-warm-up=600ms" // to fault in its buffers
+	} else if slices.Contains(microWorkloads, workload) {
 		warmUp, length = "-warm-up=10ms", "-for=100ms"
 	}
 	trace := filepath.Join(scratch, "trace")
