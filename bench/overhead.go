@@ -116,7 +116,7 @@ func printMeans(name string, workloads []string, cell func(workload string) stri
 }
 
 func printRatios(figure string, chosen []variant, workloads []string, samples map[[2]string][]sample) {
-	const all = "geometric mean of the last four"
+	const all = "real programs together"
 	columns := append(slices.Clone(workloads), all)
 	printHead(append([]string{figure + " per operation"}, columns...)...)
 	printMeans("sync, in ns", columns, func(w string) string {
