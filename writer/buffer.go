@@ -117,7 +117,7 @@ func (s *buffers) losses() (n int64, from, to rt.Ticks) {
 func (s *buffers) drain(records []Record) []Record {
 	// Growing block by block would copy megabytes many times, while the pool runs dry.
 	if n := len(records) + int(s.next.Load())*blockRecords; n > cap(records) {
-		records = append(make([]Record, 0, n+n/2), records...)
+		records = append(make([]Record, 0, n+n/4), records...)
 	}
 	for i := range s.pool {
 		slot := &s.pool[i]
