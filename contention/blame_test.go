@@ -23,6 +23,9 @@ func second(l sync.Locker) { l.Lock(); defer l.Unlock() }
 func letGo(l sync.Locker)  { l.Unlock() }
 func dropIt(l sync.Locker) { l.Unlock() }
 
+//go:noinline
+func spawn(f func()) { go f() }
+
 // collide makes first wait for l, which letGo releases.
 func collide(l sync.Locker) {
 	l.Lock()
@@ -191,6 +194,17 @@ func TestADeferredUnlockDuringANilDereference(t *testing.T) {
 		mu.Lock()
 		park.Contend(func() { first(&mu) }, func() { panicker(&mu) })
 	}, wantCode("holder", "panicker"))
+}
+
+func TestAGoroutineThatIsOnlyAnUnlockIsNamedByItsCreator(t *testing.T) {
+	if !rt.Transparent {
+		t.Skip("the portable path reads no creator")
+	}
+	bothModes(t, func() {
+		var mu sync.Mutex
+		mu.Lock()
+		park.Contend(func() { first(&mu) }, func() { spawn(mu.Unlock) })
+	}, wantCode("holder", "spawn"))
 }
 
 func TestUncontendedLocksRecordNothingButInModeAll(t *testing.T) {

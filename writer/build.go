@@ -170,7 +170,9 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		e.Kind, e.Span, e.Value = format.Enter, f.clock.length(r.Span), f.clock.length(rt.Ticks(r.Value))
 		return
 	}
-	e.Stack = b.stacks.get(r.Stack, b.addStack)
+	if e.Stack = b.stacks.get(r.Stack, b.addStack); e.Stack == 0 && r.Stack != nil {
+		e.Stack = b.creators.get(r.Creator, b.addSite) // the lock's method is the whole goroutine
+	}
 	switch r.Kind {
 	case format.Contend:
 		e.Flags &= format.Read | format.Thinned
@@ -191,11 +193,13 @@ func (b *builder) addStack(e *stackcache.Entry) metadata.StackRef {
 	return b.addFrames(b.symbols.stack(e))
 }
 
+func (b *builder) addSite(pc uintptr) metadata.StackRef { return b.addFrames(b.symbols.site(pc)) }
+
 func (b *builder) addGoroutine(g identity) metadata.GoroutineRef {
 	return b.tables.Goroutine(metadata.Goroutine{
 		ID:      g.id,
 		Labels:  b.labels.get(g.labels, b.addLabels),
-		Creator: b.creators.get(g.creator, func(pc uintptr) metadata.StackRef { return b.addFrames(b.symbols.site(pc)) }),
+		Creator: b.creators.get(g.creator, b.addSite),
 	})
 }
 
