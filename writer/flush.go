@@ -11,7 +11,7 @@ import (
 	"github.com/lcttrace/lcttrace/stackcache"
 )
 
-// purgeEvery is how long a stack must go unused before it leaves the cache.
+// purgeEvery is how often unused stacks and spare room are freed.
 const purgeEvery = time.Minute
 
 // A flusher decides which records make up the next chunk.
@@ -110,12 +110,10 @@ func (f *flusher) encode(stacks *stackcache.Cache) *chunk {
 	h := &f.header
 	h.Start, h.End = h.End, max(h.End, f.clock.since(f.to))
 	f.addPauses()
+	if time.Duration(f.clock.ns-f.purged) > purgeEvery {
+		f.purge(stacks)
+	}
 	if stacks != nil {
-		if time.Duration(f.clock.ns-f.purged) > purgeEvery {
-			stacks.PurgeUnused()
-			f.builder.symbols.forget()
-			f.purged = f.clock.ns
-		}
 		h.Cache = format.CacheStats(stacks.Stats())
 	}
 	c := f.builder.build(f)
@@ -139,6 +137,18 @@ func (f *flusher) encode(stacks *stackcache.Cache) *chunk {
 	f.from = f.to
 	f.clock.advance()
 	return c
+}
+
+// purge lets go of unused stacks, and of the room that a past burst needed.
+func (f *flusher) purge(stacks *stackcache.Cache) {
+	if stacks != nil {
+		stacks.PurgeUnused()
+	}
+	f.builder.symbols.forget()
+	if len(f.records) < cap(f.records)/2 {
+		f.records, f.builder = append([]Record(nil), f.records...), builder{}
+	}
+	f.purged = f.clock.ns
 }
 
 func (f *flusher) addPauses() {

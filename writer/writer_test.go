@@ -108,3 +108,32 @@ func TestTwoWritersDoNotShareAFile(t *testing.T) {
 		t.Errorf("got %v", entries)
 	}
 }
+
+func TestTheRoomForABurstIsGivenBack(t *testing.T) {
+	const burst = 5000 // too few to wake the flusher
+	events := 0
+	for _, c := range chunksOf(t, func(w *Writer) {
+		for range burst {
+			w.Put(release(nil))
+		}
+		w.Flush()
+		w.Put(release(nil))
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		f := &w.flusher
+		f.purged -= int64(2 * purgeEvery)
+		w.flush(true)
+		if room := cap(f.records) + cap(f.builder.chunk.Events); room > burst/10 {
+			t.Errorf("there is still room for %d records and events", room)
+		}
+	}) {
+		for _, e := range c.Events {
+			if e.Kind == format.Release {
+				events++
+			}
+		}
+	}
+	if events != burst+1 {
+		t.Errorf("%d releases were written, want %d", events, burst+1)
+	}
+}
