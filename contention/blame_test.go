@@ -197,8 +197,9 @@ func TestADeferredUnlockDuringANilDereference(t *testing.T) {
 }
 
 func TestAGoroutineThatIsOnlyAnUnlockIsNamedByItsCreator(t *testing.T) {
-	if !rt.Transparent {
-		t.Skip("the portable path reads no creator")
+	rt.Calibrate()
+	if _, creator := rt.Self(); creator == 0 {
+		t.Skip("public API gives no creator")
 	}
 	bothModes(t, func() {
 		var mu sync.Mutex
