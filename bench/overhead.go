@@ -20,7 +20,8 @@ import (
 // A variant is one build of the workloads under one tracer.
 type variant struct{ name, build, tracer string }
 
-func (v variant) records() bool { return strings.HasPrefix(v.tracer, "lcttrace") }
+// showsLoss reports whether v has a row in the table of lost events.
+func (v variant) showsLoss() bool { return v.build == "no-edit" && v.tracer != "none" }
 
 var variants = []variant{
 	{"sync", "plain", "none"},
@@ -74,7 +75,7 @@ func overhead() {
 	fmt.Println()
 	printHead(append([]string{"events lost"}, workloads...)...)
 	for _, v := range chosen {
-		if v.records() && v.build == "no-edit" {
+		if v.showsLoss() {
 			printMeans(v.name, workloads, func(w string) string {
 				runs := samples[[2]string{w, v.name}]
 				return fmt.Sprintf("%.1f%%", 100*mean(runs[:min(len(runs), readRounds)], "lost"))
@@ -93,7 +94,7 @@ func measure(v variant, workload string, read bool) (s sample) {
 	trace := filepath.Join(scratch, "trace")
 	defer os.Remove(trace)
 	check(json.Unmarshal(output("", filepath.Join(scratch, v.build), "-tracer="+v.tracer, "-out="+trace, warmUp, length, workload), &s))
-	if read && v.records() {
+	if read && v.showsLoss() {
 		totals := analyze(bytes.NewReader(must(os.ReadFile(trace))))
 		s["lost"] = float64(totals.Lost) / float64(max(1, totals.Lost+totals.Events))
 	}

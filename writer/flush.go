@@ -146,7 +146,7 @@ func (f *flusher) purge(stacks *stackcache.Cache) {
 	}
 	f.builder.symbols.forget()
 	if len(f.records) < cap(f.records)/2 {
-		f.records, f.builder = append([]Record(nil), f.records...), builder{}
+		f.records, f.builder = slices.Clone(f.records), builder{}
 	}
 	f.purged = f.clock.ns
 }
