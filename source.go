@@ -8,13 +8,12 @@ package lcttrace
 import (
 	"embed"
 
-	"github.com/lcttrace/lcttrace/internal/instrument"
+	"github.com/lcttrace/lcttrace/internal/launch/instrument"
 )
 
 //go:embed ids/*.go metadata/*.go reader/*.go stackcache/*.go writer/*.go contention/lcthttp/*.go
-//go:embed internal/format/*.go internal/frames/*.go internal/recorder/*.go internal/rt/*.go internal/rt/*.s
-//go:embed internal/analysis/*.go internal/export/pprof/*.go internal/hang/*.go internal/live/*.go
-//go:embed internal/naming/*.go internal/overview/*.go internal/term/*.go
+//go:embed internal/record internal/trace/format internal/names/*.go internal/blame internal/explain
+//go:embed internal/show/export/pprof internal/show/live internal/show/term
 var source embed.FS
 
 func init() { instrument.Source = source }

@@ -16,7 +16,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/lcttrace/lcttrace/contention"
-	"github.com/lcttrace/lcttrace/internal/analysis"
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/reader"
 )
 
@@ -104,8 +104,8 @@ func (v *verdict) charge(function string, nanos int64) {
 	}
 }
 
-func analyze(trace io.Reader, observers ...analysis.Observer) *analysis.Totals {
-	a := analysis.New(analysis.Query{}, observers...)
+func analyze(trace io.Reader, observers ...blame.Observer) *blame.Totals {
+	a := blame.New(blame.Query{}, observers...)
 	for r := reader.NewReader(trace); ; {
 		c, err := r.Next()
 		if errors.Is(err, io.EOF) {
@@ -121,7 +121,7 @@ func askLcttrace(c *contest, goroutines int) (v verdict) {
 	check(contention.Start(contention.Options{Writer: &trace}))
 	c.run(goroutines)
 	check(contention.Stop())
-	totals := analyze(&trace, analysis.Observer{Wait: func(w *analysis.Wait) {
+	totals := analyze(&trace, blame.Observer{Wait: func(w *blame.Wait) {
 		if w.Length > int64(time.Millisecond) {
 			v.long++
 		}

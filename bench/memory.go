@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/contention"
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 // churn makes n locks, each of which a new goroutine has to wait for.

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 // A variant is one build of the workloads under one tracer.

@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/term"
-	"github.com/lcttrace/lcttrace/internal/text"
+	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/text"
 	"github.com/lcttrace/lcttrace/reader"
 )
 

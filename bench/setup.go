@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 const smallProgram = `package main

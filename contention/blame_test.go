@@ -10,9 +10,9 @@ import (
 
 	sync "github.com/lcttrace/lcttrace/contention"
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/analysis"
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 	"github.com/lcttrace/lcttrace/internal/tracetest/park"
 )
@@ -221,7 +221,7 @@ func TestUncontendedLocksRecordNothingButInModeAll(t *testing.T) {
 	for want, o := range map[int]sync.Options{0: {}, 30: {Mode: sync.All}, 20: {Mode: sync.All, Only: []string{"chosen"}}, 10: {Mode: sync.All, Only: []string{".second"}}} {
 		holds := 0
 		trace := Record(t, o, use)
-		trace.Totals(t, analysis.Observer{Hold: func(*analysis.Hold) { holds++ }})
+		trace.Totals(t, blame.Observer{Hold: func(*blame.Hold) { holds++ }})
 		Equal(t, fmt.Sprint("holds, enters and releases with ", o), []int{holds, trace.Count(t, format.Enter), trace.Count(t, format.Release)}, []int{want, want, want})
 	}
 }

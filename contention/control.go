@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/recorder"
+	"github.com/lcttrace/lcttrace/internal/record"
 )
 
 // A Mode says which lock operations are recorded.
@@ -95,25 +95,25 @@ func wrap(err error) error {
 
 // Start begins recording. It fails if a recording is in progress, if the file
 // cannot be created, or inside a testing/synctest bubble.
-func Start(o Options) error { return wrap(recorder.Get().Start(o.settings(), o.Writer)) }
+func Start(o Options) error { return wrap(record.Get().Start(o.settings(), o.Writer)) }
 
 // Stop finishes the trace and ends lcttrace's goroutines. It returns the first
 // error that writing met, and gives up on an output that stalls for two seconds.
 // Without a recording it does nothing. [Start] may be called again.
-func Stop() error { return wrap(recorder.Get().Stop()) }
+func Stop() error { return wrap(record.Get().Stop()) }
 
 // SetMode changes the mode of the recording in progress.
 func SetMode(m Mode) error {
-	return wrap(recorder.Get().Change(map[string]string{"mode": string(m)}))
+	return wrap(record.Get().Change(map[string]string{"mode": string(m)}))
 }
 
 // Snapshot writes what is in memory to w as a whole trace, with the waits that
 // are open now. [Options.Ring] says how far back it reaches.
-func Snapshot(w io.Writer) error { return wrap(recorder.Get().Snapshot(w)) }
+func Snapshot(w io.Writer) error { return wrap(record.Get().Snapshot(w)) }
 
 // Mark begins a phase, such as "warm-up", which lasts until the next Mark. A
 // report can group or filter waits by the phase in which they began.
-func Mark(phase string) { recorder.Get().Mark(phase) }
+func Mark(phase string) { record.Get().Mark(phase) }
 
 // Name sets the class under which reports show a lock, in place of the one
 // found in the source. Locks with one name make one row. It may be called
@@ -121,8 +121,8 @@ func Mark(phase string) { recorder.Get().Mark(phase) }
 func Name[L *Mutex | *RWMutex](lock L, class string) {
 	switch l := any(lock).(type) {
 	case *Mutex:
-		recorder.Get().Name(&l.mu, class)
+		record.Get().Name(&l.mu, class)
 	case *RWMutex:
-		recorder.Get().Name(&l.mu, class)
+		record.Get().Name(&l.mu, class)
 	}
 }

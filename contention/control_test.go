@@ -13,7 +13,7 @@ import (
 	"time"
 
 	sync "github.com/lcttrace/lcttrace/contention"
-	"github.com/lcttrace/lcttrace/internal/format"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 	"github.com/lcttrace/lcttrace/internal/tracetest/park"
 )

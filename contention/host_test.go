@@ -10,8 +10,8 @@ import (
 	"weak"
 
 	sync "github.com/lcttrace/lcttrace/contention"
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 	"github.com/lcttrace/lcttrace/internal/tracetest/park"
 )

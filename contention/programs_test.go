@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	trace "github.com/lcttrace/lcttrace/internal/format"
+	trace "github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/recorder"
+	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/metadata"
 )
 
@@ -14,7 +14,7 @@ import (
 // pass through it leave the cache, and the trace records the event. It returns
 // the number of those stacks.
 func UnloadModule(path string) int {
-	return recorder.Get().Unload(path, func(pc uintptr) bool {
+	return record.Get().Unload(path, func(pc uintptr) bool {
 		f := runtime.FuncForPC(pc - 1) // pc is a return address
 		if f == nil {
 			return false
@@ -31,7 +31,7 @@ func UnloadModule(path string) int {
 
 // UnloadRange is [UnloadModule] for the code at addresses from start up to end.
 func UnloadRange(start, end uintptr) int {
-	return recorder.Get().Unload(fmt.Sprintf("%#x-%#x", start, end), func(pc uintptr) bool {
+	return record.Get().Unload(fmt.Sprintf("%#x-%#x", start, end), func(pc uintptr) bool {
 		return start < pc && pc <= end
 	})
 }

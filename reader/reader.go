@@ -9,7 +9,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/lcttrace/lcttrace/internal/format"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 var (

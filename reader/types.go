@@ -1,6 +1,6 @@
 package reader
 
-import "github.com/lcttrace/lcttrace/internal/format"
+import "github.com/lcttrace/lcttrace/internal/trace/format"
 
 type (
 	// A Chunk is a header, the tables of package metadata, and the Events that

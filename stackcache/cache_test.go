@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
 func stack(n int) []uintptr { return []uintptr{uintptr(n), 1 << 20, 1 << 21} }

@@ -5,7 +5,7 @@ package stackcache
 import (
 	"hash/maphash"
 
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
 // A package in GOROOT cannot import xxhash. The runtime's map hash stands in.

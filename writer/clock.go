@@ -1,6 +1,6 @@
 package writer
 
-import "github.com/lcttrace/lcttrace/internal/rt"
+import "github.com/lcttrace/lcttrace/internal/record/rt"
 
 // A clock converts ticks to nanoseconds, at the rate measured over the chunk.
 type clock struct {

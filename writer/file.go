@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
 // A File says where a stream is stored and how much of it is kept.

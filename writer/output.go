@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
 const (

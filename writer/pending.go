@@ -3,7 +3,7 @@ package writer
 import (
 	"sync/atomic"
 
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
 // A Pending is the place where a wait is on show while it lasts.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // defaultRing is the bytes kept for a snapshot when nobody asked for more.

@@ -3,8 +3,8 @@ package writer
 import (
 	"runtime"
 
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/frames"
+	"github.com/lcttrace/lcttrace/internal/record/frames"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 	"github.com/lcttrace/lcttrace/stackcache"
 )

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
 

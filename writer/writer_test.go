@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/rt"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 	"github.com/lcttrace/lcttrace/reader"
 	"github.com/lcttrace/lcttrace/stackcache"

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/exectrace"
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/input"
-	"github.com/lcttrace/lcttrace/internal/report"
-	"github.com/lcttrace/lcttrace/internal/text"
+	"github.com/lcttrace/lcttrace/internal/show/report"
+	"github.com/lcttrace/lcttrace/internal/trace/exectrace"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/input"
+	"github.com/lcttrace/lcttrace/internal/trace/text"
 )
 
 func newSummary() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lcttrace/lcttrace/internal/demo"
-	"github.com/lcttrace/lcttrace/internal/outfile"
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/show/outfile"
+	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 func newDemo() *cobra.Command {

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/analysis"
-	"github.com/lcttrace/lcttrace/internal/instrument"
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/launch"
-	"github.com/lcttrace/lcttrace/internal/outfile"
-	"github.com/lcttrace/lcttrace/internal/recorder"
-	"github.com/lcttrace/lcttrace/internal/report"
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/record"
+	"github.com/lcttrace/lcttrace/internal/show/outfile"
+	"github.com/lcttrace/lcttrace/internal/show/report"
+	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 func newRun() *cobra.Command {
@@ -91,7 +91,7 @@ func records(cmd *cobra.Command, start func([]string, launch.Options) (launch.Re
 	sleeps := f.Bool("sleeps", false, "record sleeps on channels, Cond and WaitGroup too")
 	quiet := f.Bool("quiet", false, "print no report")
 	return wraps(cmd, done, func(rest []string) (launch.Result, error) {
-		o := launch.Options{Out: *out, Settings: recorder.Environment(), HTTP: os.Getenv(recorder.HTTPEnv) != "", Say: func(s string) { say(cmd, s) }}
+		o := launch.Options{Out: *out, Settings: record.Environment(), HTTP: os.Getenv(record.HTTPEnv) != "", Say: func(s string) { say(cmd, s) }}
 		for _, name := range []string{"mode", "only", "min-wait", "rate"} {
 			if f.Changed(name) {
 				o.Settings[strings.ReplaceAll(name, "-", "_")], _ = f.GetString(name)
@@ -100,7 +100,7 @@ func records(cmd *cobra.Command, start func([]string, launch.Options) (launch.Re
 		if o.Settings["out"] = *out; *sleeps {
 			o.Settings["sleeps"] = "on"
 		}
-		if err := cmp.Or(recorder.Check(o.Settings), outfile.Check(*out)); err != nil {
+		if err := cmp.Or(record.Check(o.Settings), outfile.Check(*out)); err != nil {
 			return launch.Result{}, err
 		}
 		result, err := start(rest, o)
@@ -119,7 +119,7 @@ func reportOn(cmd *cobra.Command, w io.Writer, name string) error {
 		return err
 	}
 	defer t.Close()
-	screen, err := report.NewScreen(t, analysis.Filter{}, false, 0)
+	screen, err := report.NewScreen(t, blame.Filter{}, false, 0)
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s\nThe trace is in %s\n", render(w, screen), term.Clean(name))
 	}

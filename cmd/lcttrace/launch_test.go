@@ -16,8 +16,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/instrument"
+	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	_ "github.com/lcttrace/lcttrace" // the recorder's source, for run, test and build
-	"github.com/lcttrace/lcttrace/internal/format"
 	"github.com/lcttrace/lcttrace/internal/launch"
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // Exit statuses, beside those of a program that was run.

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	xterm "golang.org/x/term"
 
-	"github.com/lcttrace/lcttrace/internal/outfile"
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/show/outfile"
+	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 // A document is a report that is also its own JSON.

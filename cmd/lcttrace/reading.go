@@ -10,16 +10,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/analysis"
-	"github.com/lcttrace/lcttrace/internal/input"
-	"github.com/lcttrace/lcttrace/internal/naming/source"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/names/source"
+	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
 // reading holds the flags of a command that reads traces.
 type reading struct {
 	cmd      *cobra.Command
 	finder   source.Finder
-	filter   analysis.Filter
+	filter   blame.Filter
 	from, to time.Duration
 	phase    string
 	where    []string
@@ -76,7 +76,7 @@ func (r *reading) parse() error {
 		r.where = append(r.where, "phase="+r.phase)
 	}
 	for _, text := range r.where {
-		c, err := analysis.ParseCondition(text)
+		c, err := blame.ParseCondition(text)
 		if err != nil {
 			return err
 		}
@@ -99,12 +99,12 @@ func (r *reading) mentionStale() {
 }
 
 // aspectsFlag is a list of aspects.
-type aspectsFlag []analysis.Aspect
+type aspectsFlag []blame.Aspect
 
 func (*aspectsFlag) Type() string { return "ASPECTS" }
 
 func (f *aspectsFlag) Set(list string) (err error) {
-	*f, err = analysis.ParseAspects(list)
+	*f, err = blame.ParseAspects(list)
 	return err
 }
 
@@ -120,11 +120,11 @@ func (f *aspectsFlag) String() string {
 func by(cmd *cobra.Command, otherwise string) *aspectsFlag {
 	f := new(aspectsFlag)
 	if otherwise != "" {
-		*f = analysis.By(otherwise)
+		*f = blame.By(otherwise)
 	}
 	cmd.Flags().Var(f, "by", "group by these, in order")
 	_ = cmd.RegisterFlagCompletionFunc("by", func(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-		for _, name := range analysis.AspectNames {
+		for _, name := range blame.AspectNames {
 			names = append(names, typed[:strings.LastIndexByte(typed, ',')+1]+strings.TrimSuffix(name, "KEY"))
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/hang"
-	"github.com/lcttrace/lcttrace/internal/input"
-	"github.com/lcttrace/lcttrace/internal/report"
+	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/show/report"
+	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
 func newReport() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	xterm "golang.org/x/term"
 
-	"github.com/lcttrace/lcttrace/internal/report"
-	"github.com/lcttrace/lcttrace/internal/top"
+	"github.com/lcttrace/lcttrace/internal/show/report"
+	"github.com/lcttrace/lcttrace/internal/show/top"
 )
 
 func newTop() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/analysis"
-	"github.com/lcttrace/lcttrace/internal/input"
-	"github.com/lcttrace/lcttrace/internal/web"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/show/web"
+	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
 func newHTML() *cobra.Command {
@@ -19,7 +19,7 @@ func newHTML() *cobra.Command {
 		Example: "  lcttrace html --out report.html lcttrace.lct",
 	}
 	noSource := cmd.Flags().Bool("no-source", false, "leave out the source of the critical sections")
-	return exports(cmd, "", func(w io.Writer, r *reading, t *input.Trace) (*analysis.Totals, error) {
+	return exports(cmd, "", func(w io.Writer, r *reading, t *input.Trace) (*blame.Totals, error) {
 		o := web.Options{Filter: r.filter, Excerpt: r.finder.Excerpt}
 		if *noSource {
 			o.Excerpt = nil

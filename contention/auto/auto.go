@@ -1,5 +1,5 @@
 package auto
 
-import "github.com/lcttrace/lcttrace/internal/recorder"
+import "github.com/lcttrace/lcttrace/internal/record"
 
-func init() { recorder.Auto() }
+func init() { record.Auto() }

@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/hang"
-	"github.com/lcttrace/lcttrace/internal/live"
-	"github.com/lcttrace/lcttrace/internal/recorder"
-	"github.com/lcttrace/lcttrace/internal/term"
+	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/record"
+	"github.com/lcttrace/lcttrace/internal/show/live"
+	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 func download(w http.ResponseWriter, name string) {
@@ -48,7 +48,7 @@ func trace(w http.ResponseWriter, r *http.Request) *failure {
 	download(w, "trace.lct")
 	allow(w, d)
 	c := &client{w: w}
-	_, cancel := recorder.Get().Subscribe(c)
+	_, cancel := record.Get().Subscribe(c)
 	sleep(r, d)
 	_ = cancel() // the client can tell from the trace what it missed
 	c.mu.Lock()
@@ -59,7 +59,7 @@ func trace(w http.ResponseWriter, r *http.Request) *failure {
 
 func snapshot(w http.ResponseWriter, _ *http.Request) *failure {
 	download(w, "snapshot.lct")
-	if err := recorder.Get().Snapshot(w); err != nil && recorder.Get().Settings() == nil {
+	if err := record.Get().Snapshot(w); err != nil && record.Get().Settings() == nil {
 		return &failure{http.StatusServiceUnavailable, err}
 	}
 	return nil
@@ -94,13 +94,13 @@ var stopped struct {
 }
 
 func control(w http.ResponseWriter, r *http.Request) *failure {
-	c, mode := recorder.Get(), r.FormValue("mode")
+	c, mode := record.Get(), r.FormValue("mode")
 	stopped.Lock()
 	defer stopped.Unlock()
 	var err error
 	switch path.Base(r.URL.Path) {
 	case "start":
-		settings := recorder.Environment()
+		settings := record.Environment()
 		maps.Copy(settings, stopped.settings)
 		settings["mode"] = cmp.Or(mode, settings["mode"])
 		err = c.Start(settings, nil)
@@ -112,7 +112,7 @@ func control(w http.ResponseWriter, r *http.Request) *failure {
 	default:
 		err = c.Change(map[string]string{"mode": cmp.Or(mode, "missing")})
 	}
-	if _, bad := errors.AsType[*recorder.SettingError](err); bad {
+	if _, bad := errors.AsType[*record.SettingError](err); bad {
 		return &failure{http.StatusBadRequest, err}
 	} else if err != nil {
 		return &failure{http.StatusConflict, err}

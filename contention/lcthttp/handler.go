@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/recorder"
+	"github.com/lcttrace/lcttrace/internal/record"
 )
 
 const (
@@ -83,7 +83,7 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *failure {
 		return fail(http.StatusMethodNotAllowed, "%s needs %s", name, method)
 	case method == http.MethodPost: // busy readers must not keep the operator out
 		return serve(w, r)
-	case recorder.Get().Settings() == nil:
+	case record.Get().Settings() == nil:
 		return fail(http.StatusServiceUnavailable, "not recording: POST to start")
 	}
 	select {
@@ -135,7 +135,7 @@ POST mode      ?mode=contended|all
 
 func status(w http.ResponseWriter) *failure {
 	state := "not recording"
-	if settings := recorder.Get().Settings(); settings != nil {
+	if settings := record.Get().Settings(); settings != nil {
 		state = "recording in mode " + settings["mode"]
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")

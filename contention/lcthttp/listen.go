@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/recorder"
+	"github.com/lcttrace/lcttrace/internal/record"
 )
 
 // Listen serves the endpoints under /debug/lcttrace/, in the background, until
@@ -31,12 +31,12 @@ func Listen(address string) (net.Listener, error) {
 }
 
 func init() {
-	address := os.Getenv(recorder.HTTPEnv)
+	address := os.Getenv(record.HTTPEnv)
 	if address == "" {
 		return
 	}
-	recorder.Auto()
+	record.Auto()
 	if _, err := Listen(address); err != nil {
-		fmt.Fprintf(os.Stderr, "%v (%s)\n", err, recorder.HTTPEnv)
+		fmt.Fprintf(os.Stderr, "%v (%s)\n", err, record.HTTPEnv)
 	}
 }

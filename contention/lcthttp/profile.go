@@ -6,9 +6,9 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/lcttrace/lcttrace/internal/analysis"
-	"github.com/lcttrace/lcttrace/internal/export/pprof"
-	"github.com/lcttrace/lcttrace/internal/live"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/show/export/pprof"
+	"github.com/lcttrace/lcttrace/internal/show/live"
 )
 
 // maxSamples bounds the memory of a cumulative profile.
@@ -22,7 +22,7 @@ type cumulative struct {
 }
 
 func (c *cumulative) start() {
-	var observers []analysis.Observer
+	var observers []blame.Observer
 	c.sides = map[string]*pprof.Builder{}
 	for _, side := range []string{"holder", "waiter", "root"} {
 		b, _ := pprof.New(side, nil) // these are valid
@@ -43,7 +43,7 @@ func (h *handler) profile(w http.ResponseWriter, r *http.Request) *failure {
 	}
 	var p *profile.Profile
 	if d == 0 {
-		h.totals.watch.Read(func(a *analysis.Analysis) { p = h.totals.sides[side].Profile(a.Totals(), lockFrame) })
+		h.totals.watch.Read(func(a *blame.Analysis) { p = h.totals.sides[side].Profile(a.Totals(), lockFrame) })
 	} else {
 		allow(w, d)
 		watch := live.Start(b.Observer())

@@ -6,10 +6,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/lcttrace/lcttrace/internal/analysis"
-	"github.com/lcttrace/lcttrace/internal/live"
-	"github.com/lcttrace/lcttrace/internal/overview"
-	"github.com/lcttrace/lcttrace/internal/recorder"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/record"
+	"github.com/lcttrace/lcttrace/internal/show/live"
 )
 
 const maxLocks = 100
@@ -40,14 +40,14 @@ type series struct {
 // program runs. Make one and register it.
 func NewCollector() prometheus.Collector {
 	c := &collector{locks: map[string]*series{}}
-	c.watch = live.Start(analysis.Observer{Wait: c.add})
+	c.watch = live.Start(blame.Observer{Wait: c.add})
 	return c
 }
 
-func (c *collector) series(l *analysis.Lock) *series {
+func (c *collector) series(l *blame.Lock) *series {
 	name := strings.ToValidUTF8(l.Class.Name, "?")
 	if c.locks[name] == nil && len(c.locks) >= maxLocks {
-		name = analysis.Other
+		name = blame.Other
 	}
 	if c.locks[name] == nil {
 		c.locks[name] = new(series)
@@ -55,7 +55,7 @@ func (c *collector) series(l *analysis.Lock) *series {
 	return c.locks[name]
 }
 
-func (c *collector) add(w *analysis.Wait) {
+func (c *collector) add(w *blame.Wait) {
 	s := c.series(w.Lock)
 	i, _ := slices.BinarySearch(bounds[:], float64(w.Length)/1e9)
 	s.buckets[i] += w.Weight
@@ -74,7 +74,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	add := func(d *prometheus.Desc, kind prometheus.ValueType, v float64, labels ...string) {
 		metrics = append(metrics, prometheus.MustNewConstMetric(d, kind, v, labels...))
 	}
-	c.watch.Read(func(a *analysis.Analysis) {
+	c.watch.Read(func(a *blame.Analysis) {
 		waiters := map[*series]float64{}
 		for l, n := range a.Waiting() {
 			waiters[c.series(l)] += float64(n)
@@ -86,7 +86,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 		}
 		add(lostDesc, prometheus.CounterValue, float64(a.Totals().Lost))
 	})
-	add(stateDesc, prometheus.GaugeValue, float64(min(len(recorder.Get().Settings()), 1)))
+	add(stateDesc, prometheus.GaugeValue, float64(min(len(record.Get().Settings()), 1)))
 	for _, m := range metrics {
 		out <- m
 	}
@@ -97,8 +97,8 @@ func (s *series) histogram(name string) prometheus.Metric {
 	upTo := map[float64]uint64{}
 	for i, n := range s.buckets {
 		if count += n; i < len(bounds) {
-			upTo[bounds[i]] = uint64(overview.Round(count))
+			upTo[bounds[i]] = uint64(explain.Round(count))
 		}
 	}
-	return prometheus.MustNewConstHistogram(waitDesc, uint64(overview.Round(count)), s.seconds, upTo, name)
+	return prometheus.MustNewConstHistogram(waitDesc, uint64(explain.Round(count)), s.seconds, upTo, name)
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/instrument"
-	"github.com/lcttrace/lcttrace/internal/recorder"
+	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/record"
 )
 
 // Options say what to record.
@@ -146,9 +146,9 @@ func (j *job) record(cmd *exec.Cmd, lasted func(pid int) bool) (Result, error) {
 	}
 	cmd.Stdin = os.Stdin
 	for name, value := range j.Settings {
-		cmd.Env = append(cmd.Env, recorder.EnvName(name)+"="+value)
+		cmd.Env = append(cmd.Env, record.EnvName(name)+"="+value)
 	}
-	cmd.Env = append(cmd.Env, recorder.LaunchedEnv+"=1", recorder.EnvName("out")+"="+filepath.Join(dir, "%p.lct"))
+	cmd.Env = append(cmd.Env, record.LaunchedEnv+"=1", record.EnvName("out")+"="+filepath.Join(dir, "%p.lct"))
 	exit, err := j.relay.run(cmd)
 	if err != nil {
 		return Result{}, err

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/input"
-	"github.com/lcttrace/lcttrace/internal/instrument"
-	"github.com/lcttrace/lcttrace/internal/naming/source"
-	"github.com/lcttrace/lcttrace/internal/outfile"
+	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/names/source"
+	"github.com/lcttrace/lcttrace/internal/show/outfile"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
 // quietTime without a chunk means that nothing happened, not that it was lost:

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/contention"
-	"github.com/lcttrace/lcttrace/internal/analysis"
-	"github.com/lcttrace/lcttrace/internal/format"
-	"github.com/lcttrace/lcttrace/internal/naming"
-	"github.com/lcttrace/lcttrace/internal/text"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/names"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/text"
 	"github.com/lcttrace/lcttrace/reader"
 )
 
@@ -57,9 +57,9 @@ func (tr Trace) Each(visit func(*format.Chunk)) error {
 }
 
 // Analyze analyses the trace, with locks named as they are without source.
-func (tr Trace) Analyze(f analysis.Filter, observers ...analysis.Observer) (*analysis.Totals, error) {
-	var namer naming.Namer
-	a := analysis.New(analysis.Query{Filter: f}, observers...)
+func (tr Trace) Analyze(f blame.Filter, observers ...blame.Observer) (*blame.Totals, error) {
+	var namer names.Namer
+	a := blame.New(blame.Query{Filter: f}, observers...)
 	_ = tr.Each(namer.Survey) // the second pass meets the same error
 	err := tr.Each(func(c *format.Chunk) {
 		namer.Apply(c)
@@ -69,9 +69,9 @@ func (tr Trace) Analyze(f analysis.Filter, observers ...analysis.Observer) (*ana
 }
 
 // Totals returns the totals, and tells the observers.
-func (tr Trace) Totals(t testing.TB, observers ...analysis.Observer) *analysis.Totals {
+func (tr Trace) Totals(t testing.TB, observers ...blame.Observer) *blame.Totals {
 	t.Helper()
-	totals, err := tr.Analyze(analysis.Filter{}, observers...)
+	totals, err := tr.Analyze(blame.Filter{}, observers...)
 	Check(t, err)
 	return totals
 }
@@ -94,10 +94,10 @@ func (tr Trace) Count(t testing.TB, kind format.Kind) (n int) {
 type Rows map[string]time.Duration
 
 // Rows groups the waiting that passes the filter, if one is given.
-func (tr Trace) Rows(t testing.TB, by string, filter ...analysis.Filter) Rows {
+func (tr Trace) Rows(t testing.TB, by string, filter ...blame.Filter) Rows {
 	t.Helper()
-	tree, rows := analysis.NewTree(analysis.By(by)), Rows{}
-	totals, err := tr.Analyze(append(filter, analysis.Filter{})[0], tree.Observer())
+	tree, rows := blame.NewTree(blame.By(by)), Rows{}
+	totals, err := tr.Analyze(append(filter, blame.Filter{})[0], tree.Observer())
 	Check(t, err)
 	var sum int64
 	for _, leaf := range tree.Leaves() {
@@ -116,5 +116,5 @@ func (tr Trace) Rows(t testing.TB, by string, filter ...analysis.Filter) Rows {
 
 // Code returns the keys, sorted, of the rows that are not hand-off.
 func (r Rows) Code() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r)), func(key string) bool { return strings.Contains(key, analysis.Handoff) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r)), func(key string) bool { return strings.Contains(key, blame.Handoff) })
 }

@@ -1,0 +1,47 @@
+package blame
+
+import "slices"
+
+// A Cover measures the time that any of a series of intervals covers. They should
+// come in order of their ends. The zero Cover is empty.
+type Cover struct{ runs []run }
+
+// A run is a stretch of which some part is covered: all, until it is pooled.
+type run struct{ start, end, covered int64 }
+
+// maxRuns bounds memory. Beyond it the older runs are pooled in pairs, and an
+// interval that begins inside a pool takes it to be evenly covered.
+const maxRuns = 1024
+
+// Add covers [start, end).
+func (c *Cover) Add(start, end int64) {
+	if start >= end {
+		return
+	}
+	i := len(c.runs)
+	for i > 0 && c.runs[i-1].start > end { // another process's, which came first
+		i--
+	}
+	j, merged := i, run{start, end, end - start}
+	for ; i > 0 && c.runs[i-1].end >= start; i-- {
+		r := c.runs[i-1]
+		outside := r.end - r.start - (min(r.end, end) - max(r.start, start))
+		merged.covered += int64(float64(r.covered) / float64(r.end-r.start) * float64(outside))
+		merged.start, merged.end = min(merged.start, r.start), max(merged.end, r.end)
+	}
+	if c.runs = slices.Replace(c.runs, i, j, merged); len(c.runs) > maxRuns {
+		for k := range maxRuns / 4 {
+			a, b := c.runs[2*k], c.runs[2*k+1]
+			c.runs[k] = run{a.start, b.end, a.covered + b.covered}
+		}
+		c.runs = slices.Delete(c.runs, maxRuns/4, maxRuns/2)
+	}
+}
+
+// Nanos returns the time covered.
+func (c *Cover) Nanos() (total int64) {
+	for _, r := range c.runs {
+		total += r.covered
+	}
+	return total
+}

@@ -1,0 +1,95 @@
+package blame_test
+
+import (
+	"io"
+	"testing"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/show/export"
+	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/show/web"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+const cast = `
+	0 release lock=a g=1 stack=p.one text=""
+	0 release lock=a#2 g=2 stack=p.two
+	0 release lock=b g=3 stack=p.three
+	0 release lock=c g=4
+	0 mark text=x`
+
+// arbitrary makes valid chunks, of events in no sensible order, from any bytes.
+func arbitrary(t *testing.T, data []byte) (trace Trace) {
+	var c format.Chunk
+	Check(t, format.Decode(Parse(t, cast), &c))
+	c.Events, c.Final = nil, false
+	finish := func() {
+		Check(t, c.Validate())
+		trace = format.Append(trace, &c)
+		c.Before, c.Start, c.Events = c.Before+uint64(len(c.Events)), c.End, nil
+	}
+	for ; len(data) >= 5; data = data[5:] {
+		kind, who, flags, step, span := format.Kind(data[0]%16), uint32(data[1]), data[2], data[3], data[4]
+		if kind == 0 || kind >= format.NumKinds {
+			finish()
+			c.Index, c.Stream, c.All, c.Final = c.Index+uint64(who%3), ids.Stream(1+step%2), flags&1 != 0, flags&2 != 0
+			c.MinWait = int64(span % 4)
+			for i := range c.Locks[1:] {
+				c.Locks[i+1].Full = flags&(4<<i) == 0
+			}
+			continue
+		}
+		c.End += int64(step%8) << (step / 8)
+		e := format.Event{Kind: kind, Time: c.End, Flags: format.Flags(flags % 32), Span: int64(span%8) << (span / 8), Value: int64(flags / 32)}
+		spec := format.Specs[kind]
+		refer(&e.Lock, spec.Lock, 1+who%4)
+		refer(&e.Goroutine, spec.Goroutine, 1+who/4%4)
+		refer(&e.Stack, spec.Stack, who/16%4)
+		refer(&e.Text, spec.Text, who/64%2)
+		c.Events = append(c.Events, e)
+	}
+	finish()
+	return trace
+}
+
+func refer[R ~uint32](ref *R, carried bool, to uint32) {
+	if carried {
+		*ref = R(to)
+	}
+}
+
+func FuzzAnalysis(f *testing.F) {
+	f.Add([]byte("\x01\x10\x00\x09\x00\x03\x24\x00\x51\x00\x02\x10\x00\x09\x00"))
+	f.Add([]byte("\x00\x01\x01\x00\x00\x02\x10\x00\x09\x00\x02\x25\x01\x09\x00\x01\x11\x00\x09\x00\x01\x24\x00\x09\x00"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		trace := arbitrary(t, data)
+		var waits explain.Collector
+		var holds explain.HoldCollector
+		var hangs hang.Collector
+		chrome := export.NewChrome(io.Discard)
+		totals := trace.Totals(t, waits.Observer(), holds.Observer(), hangs.Observer(), chrome.Observer(), blame.Observer{
+			Wait: func(w *blame.Wait) {
+				left := w.Nanos
+				for _, s := range w.Shares {
+					if left -= s.Nanos; s.Nanos <= 0 {
+						t.Errorf("a share of %d ns", s.Nanos)
+					}
+				}
+				Equal(t, "what the shares leave of a wait", left, 0)
+			},
+		})
+		waits.Overview(totals)
+		holds.Locks(totals)
+		hangs.Report(totals).Print(new(term.Page))
+		trace.Rows(t, "root-goroutine,instance,phase")
+		trace.Rows(t, "holder", blame.Filter{From: 5, To: 5000, Function: "two"})
+		if len(data)%16 == 1 { // it is slow
+			_, err := web.Write(io.Discard, trace, web.Options{})
+			Check(t, err)
+		}
+	})
+}

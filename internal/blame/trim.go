@@ -1,0 +1,73 @@
+package blame
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+// maxHistory is the pieces and stalls that a stream may keep: some 30 MB. A wait
+// that never ends would otherwise keep all that follows it. Past the limit the
+// oldest go, so that a root is taken to be the holder, or at worst a holder to be
+// unknown.
+const maxHistory = 1 << 19
+
+// trim drops the history that no open wait can need.
+func (s *stream) trim(now int64) {
+	for _, l := range s.locks {
+		l.horizon = now
+	}
+	for _, g := range s.goroutines {
+		for _, w := range g.waits {
+			w.lock.horizon = min(w.lock.horizon, w.start)
+		}
+	}
+	// Any segment that is still open may turn out to have a stalled holder.
+	unsettled := now
+	for _, l := range s.locks {
+		if l.waiters > 0 {
+			unsettled = min(unsettled, max(l.changed, l.horizon))
+		}
+	}
+	s.forget(unsettled, math.MinInt64)
+	for s.history > maxHistory && now-unsettled > 0 {
+		unsettled += (now - unsettled + 1) / 2
+		s.forget(unsettled, math.MinInt64)
+	}
+	for floor := s.start; s.history > 2*maxHistory && floor < now; {
+		floor += (now - floor + 1) / 2
+		s.forget(now, floor)
+	}
+	s.trimAt = s.history + max(maxHistory/2, len(s.locks)+len(s.goroutines))
+}
+
+// forget drops what roots would need before one time, and what holders would
+// need before another.
+func (s *stream) forget(roots, holders int64) {
+	s.history = 0
+	for _, g := range s.goroutines {
+		n := sort.Search(len(g.stalls), func(i int) bool { return g.stalls[i].end > roots })
+		g.stalls = slices.Delete(g.stalls, 0, n)
+		s.history += len(g.stalls)
+	}
+	for _, l := range s.locks {
+		l.timeline.forget(max(min(roots, l.horizon), holders))
+		s.history += len(l.timeline.pieces)
+	}
+}
+
+// sweepIdle drops the locks and goroutines of which nothing need be remembered.
+func (s *stream) sweepIdle() {
+	for object, l := range s.locks {
+		s.dropHolds(l, s.isVoid)
+		if l.waiters == 0 && !l.owned && len(l.readers) == 0 && cap(l.timeline.pieces) == 0 {
+			delete(s.locks, object)
+		}
+	}
+	for id, g := range s.goroutines {
+		g.woken = slices.DeleteFunc(g.woken, arrival.isStale)
+		if len(g.waits) == 0 && len(g.stalls) == 0 && len(g.held) == 0 && len(g.woken) == 0 {
+			delete(s.goroutines, id)
+		}
+	}
+}

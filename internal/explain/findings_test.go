@@ -1,0 +1,156 @@
+package explain_test
+
+import (
+	"runtime"
+	"slices"
+	"testing"
+	"time"
+
+	sync "github.com/lcttrace/lcttrace/contention"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+	"github.com/lcttrace/lcttrace/internal/tracetest/park"
+)
+
+// slowWork stands for I/O. No program relies on it for its order.
+func slowWork() { time.Sleep(30 * time.Millisecond) }
+
+func visit(l sync.Locker) func() { return func() { l.Lock(); defer l.Unlock() } }
+
+// within does work inside a critical section or, if fixed, just after it.
+func within(fixed bool, unlock, work func()) {
+	if fixed {
+		unlock()
+		work()
+	} else {
+		work()
+		unlock()
+	}
+}
+
+// Each program has the fault that its finding describes, or the fix that it advises.
+var programs = map[string]func(g *park.Group, fixed bool){
+	"long-holder": func(g *park.Group, fixed bool) {
+		var mu sync.Mutex
+		if fixed {
+			slowWork()
+			visit(&mu)()
+			g.Go(visit(&mu))
+			return
+		}
+		mu.Lock()
+		g.Park(visit(&mu))
+		slowWork()
+		mu.Unlock()
+	},
+	"holder-blocked": func(g *park.Group, fixed bool) {
+		var outer, inner sync.Mutex
+		sync.Name(&outer, "outer")
+		inner.Lock()
+		g.Park(func() { outer.Lock(); within(fixed, outer.Unlock, visit(&inner)) })
+		if fixed {
+			g.Go(visit(&outer))
+		} else {
+			g.Park(visit(&outer))
+		}
+		slowWork()
+		inner.Unlock()
+	},
+	"slow-reader": func(g *park.Group, fixed bool) {
+		var rw sync.RWMutex
+		arrive := g.Park
+		if fixed {
+			arrive = g.Go
+		}
+		rw.RLock()
+		within(fixed, rw.RUnlock, func() {
+			arrive(visit(&rw))
+			for range 4 {
+				arrive(visit(rw.RLocker()))
+			}
+			slowWork()
+		})
+	},
+	"hot-instance": func(g *park.Group, fixed bool) {
+		var shards [8]sync.Mutex
+		for key := range 64 {
+			mu := &shards[key%8]
+			if !fixed && key >= 8 {
+				mu = &shards[0]
+			}
+			mu.Lock()
+			park.Contend(visit(mu), func() { time.Sleep(3 * time.Millisecond); mu.Unlock() })
+		}
+	},
+	"short-holds": func(g *park.Group, fixed bool) {
+		var shards [4]sync.Mutex
+		for i := range shards {
+			mu := &shards[0]
+			if fixed {
+				mu = &shards[i]
+			}
+			g.Go(func() {
+				for range 20_000 {
+					mu.Lock()
+					runtime.Gosched()
+					mu.Unlock()
+					runtime.Gosched()
+				}
+			})
+		}
+	},
+	"handoff": func(g *park.Group, fixed bool) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+		var mu sync.Mutex
+		for range 10 {
+			mu.Lock()
+			g.Park(visit(&mu))
+			time.Sleep(2 * time.Millisecond)
+			mu.Unlock()
+			for began := time.Now(); !fixed && time.Since(began) < 15*time.Millisecond; { //nolint:revive // It keeps the only CPU.
+			}
+			g.Wait()
+		}
+	},
+}
+
+func findings(t *testing.T, trace Trace) (kinds []string) {
+	var c explain.Collector
+	for _, f := range c.Overview(trace.Totals(t, c.Observer())).Findings {
+		kinds = append(kinds, f.Kind)
+	}
+	return kinds
+}
+
+func TestEachFindingAndItsFix(t *testing.T) {
+	Builds(t) // an emulator makes every hold long
+	for kind, program := range programs {
+		for _, fixed := range []bool{false, true} {
+			kinds := findings(t, Record(t, sync.Options{}, func() {
+				var g park.Group
+				program(&g, fixed)
+				g.Wait()
+			}))
+			if slices.Contains(kinds, kind) == fixed {
+				t.Errorf("%s, fixed %t: found %q", kind, fixed, kinds)
+			}
+		}
+	}
+}
+
+func TestThresholds(t *testing.T) {
+	hold := func(length, end string) string {
+		return "chunk end=" + end + "\n0 contend lock=mu g=2 stack=w\n" + length + " release lock=mu g=1 stack=h\n" + length + " enter lock=mu g=2"
+	}
+	for trace, want := range map[string][]string{
+		"chunk end=1s":                           nil,
+		hold("9ms", "1s"):                        {"negligible"},
+		hold("9ms", "0.9s"):                      {"long-holder"},
+		hold("10ms", "1h"):                       {"long-holder"},
+		hold("99us", "1ms"):                      nil,
+		"chunk end=999ms\n0 contend lock=mu g=2": nil,
+		"chunk end=1s\n0 contend lock=mu g=2":    {"still-waiting"},
+	} {
+		Equal(t, trace, findings(t, Parse(t, trace)), want)
+	}
+}

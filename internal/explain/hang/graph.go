@@ -1,0 +1,174 @@
+package hang
+
+import (
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+)
+
+// Bounds on a graph and its search. Passing one makes the result incomplete.
+const (
+	maxEdges    = 1 << 17
+	maxVariants = 8 // of one edge
+	maxLength   = 8 // of a cycle
+	maxVisits   = 1 << 22
+)
+
+// A graph has an edge from each lock to those that were taken while it was held.
+// K says what counts as one lock.
+type graph[K comparable] struct {
+	nodes      []*node[K]
+	index      map[K]*node[K]
+	edges      map[[2]K]*edge[K]
+	visits     int
+	incomplete bool
+}
+
+type node[K comparable] struct {
+	serial  int
+	out     []*edge[K]
+	in      int // edges from nodes that may lie on a cycle
+	visited bool
+}
+
+type edge[K comparable] struct {
+	to       *node[K]
+	variants []variant[K]
+	reported bool
+}
+
+// A variant is one way in which an edge was taken.
+type variant[K comparable] struct {
+	held, wanted blame.Hold
+	guards       []guard[K] // the other locks that were held
+}
+
+type guard[K comparable] struct {
+	lock K
+	read bool
+}
+
+func (g *graph[K]) node(key K) *node[K] {
+	if g.index[key] == nil {
+		g.index[key] = &node[K]{serial: len(g.nodes)}
+		g.nodes = append(g.nodes, g.index[key])
+	}
+	return g.index[key]
+}
+
+func (g *graph[K]) add(key func(*blame.Lock) K, held, wanted *blame.Hold, all []*blame.Hold) {
+	ends := [2]K{key(held.Lock), key(wanted.Lock)}
+	e := g.edges[ends]
+	if e == nil {
+		if len(g.edges) >= maxEdges {
+			g.incomplete = true
+			return
+		}
+		if g.edges == nil {
+			g.edges, g.index = map[[2]K]*edge[K]{}, map[K]*node[K]{}
+		}
+		from := g.node(ends[0])
+		e = &edge[K]{to: g.node(ends[1])}
+		g.edges[ends], from.out = e, append(from.out, e)
+	}
+	var room [4]guard[K]
+	guards := room[:0]
+	for _, h := range all {
+		if k := key(h.Lock); k != ends[0] && k != ends[1] {
+			guards = append(guards, guard[K]{k, h.Read})
+		}
+	}
+	// A variant with these modes and no more guards finds whatever this would.
+	if slices.ContainsFunc(e.variants, func(v variant[K]) bool {
+		return v.held.Read == held.Read && v.wanted.Read == wanted.Read &&
+			!slices.ContainsFunc(v.guards, func(x guard[K]) bool { return !slices.Contains(guards, x) })
+	}) {
+		return
+	}
+	if len(e.variants) == maxVariants {
+		e.variants = e.variants[:maxVariants-1]
+	}
+	e.variants = append(e.variants, variant[K]{*held, *wanted, append([]guard[K](nil), guards...)})
+}
+
+// excludes reports whether a common guard keeps v and w from happening at once.
+func (v *variant[K]) excludes(w *variant[K]) bool {
+	for _, a := range v.guards {
+		for _, b := range w.guards {
+			if a.lock == b.lock && (!a.read || !b.read) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// blockedBy reports whether what v wants can be kept from it by what next holds.
+func (v *variant[K]) blockedBy(next *variant[K], written map[string]bool) bool {
+	return !v.wanted.Read || !next.held.Read || written[classOf(v.wanted.Lock)]
+}
+
+// cycles returns cycles that could deadlock, the shortest first, no two of which
+// share an edge.
+func (g *graph[K]) cycles(written map[string]bool) (found [][]Step) {
+	var start *node[K]
+	var path []*variant[K]
+	var extend func(n *node[K], left int) bool
+	extend = func(n *node[K], left int) bool {
+		if left == 0 {
+			return n == start && path[len(path)-1].blockedBy(path[0], written)
+		}
+		if n.visited || n.in == 0 || n.serial < start.serial {
+			return false
+		}
+		n.visited = true
+		defer func() { n.visited = false }()
+		for _, e := range n.out {
+			for i := range e.variants {
+				if g.visits++; g.visits > maxVisits {
+					g.incomplete = true
+					return false
+				}
+				v := &e.variants[i]
+				if e.reported || slices.ContainsFunc(path, v.excludes) || len(path) > 0 && !path[len(path)-1].blockedBy(v, written) {
+					continue
+				}
+				if path = append(path, v); extend(e.to, left-1) {
+					e.reported = true
+					return true
+				}
+				path = path[:len(path)-1]
+			}
+		}
+		return false
+	}
+	g.peel()
+	for length := 2; length <= maxLength; length++ {
+		for _, start = range g.nodes {
+			for path = nil; extend(start, length); path = nil {
+				var steps []Step
+				for _, v := range path {
+					steps = append(steps, newStep(&v.held, &v.wanted))
+				}
+				found = append(found, steps)
+			}
+		}
+	}
+	return found
+}
+
+// peel leaves a count of incoming edges only on the nodes that a cycle reaches.
+// In a program with a consistent order that is none.
+func (g *graph[K]) peel() {
+	for _, e := range g.edges {
+		e.to.in++
+	}
+	free := slices.DeleteFunc(slices.Clone(g.nodes), func(n *node[K]) bool { return n.in > 0 })
+	for i := 0; i < len(free); i++ {
+		for _, e := range free[i].out {
+			if e.to.in--; e.to.in == 0 {
+				free = append(free, e.to)
+			}
+		}
+	}
+}

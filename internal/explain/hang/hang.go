@@ -1,0 +1,149 @@
+// Package hang finds what is stuck at the end of a trace, and what could have been.
+//
+// It takes a lock to belong to the goroutine that acquired it. Go does not, so a
+// lock that one goroutine takes and another is to release can look like a cycle.
+package hang
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+)
+
+// A Report is the JSON of "lcttrace deadlocks".
+type Report struct {
+	explain.Totals
+	Stuck      []Stuck     `json:"waiting"` // longest first
+	Cycles     []Cycle     `json:"cycles"`
+	Recursions []Step      `json:"recursive_read_locks"`
+	Inversions []Inversion `json:"inversions"`
+	Incomplete bool        `json:"order_search_incomplete"` // there were too many locks or paths
+}
+
+// A Call is one goroutine's attempt on one lock.
+type Call struct {
+	Lock      string         `json:"lock"`
+	Instance  string         `json:"instance"`
+	Mode      string         `json:"mode"`
+	Goroutine ids.Goroutine  `json:"goroutine"`
+	Nanos     int64          `json:"for_ns,omitempty"` // waiting or holding
+	Stack     []explain.Site `json:"stack"`
+	Site      explain.Site   `json:"site"`
+}
+
+// Stuck is a lock that has waiters.
+type Stuck struct {
+	Lock     string `json:"lock"`
+	Instance string `json:"instance"`
+	Waiters  []Call `json:"waiters"` // longest first
+	Holders  []Call `json:"holders"` // as far as they are known
+}
+
+// A Step is a goroutine that has one lock and wants another.
+type Step struct {
+	Holds *Call `json:"holds"` // nil for a writer that blocks readers only by waiting
+	Wants Call  `json:"wants"`
+}
+
+// A Cycle is a deadlock. Each step wants what the next one holds.
+type Cycle struct {
+	Kind  string `json:"kind"` // "wait-for" or "recursive-read"
+	Steps []Step `json:"steps"`
+}
+
+// An Inversion is a cycle in the order in which locks were taken.
+type Inversion struct {
+	Locks []string `json:"locks"` // the classes, sorted: its identity across runs
+	Steps []Step   `json:"steps"`
+}
+
+// A Collector observes an analysis. The zero Collector has seen nothing.
+type Collector struct {
+	waiters []*waiter
+	stuck   map[instance]*Stuck
+	order   order
+}
+
+type instance struct {
+	process *blame.Process
+	object  ids.Object
+}
+
+func instanceOf(l *blame.Lock) instance { return instance{l.Process, l.Object} }
+
+type waiter struct {
+	Call
+	lock  instance
+	state int // of the search for cycles
+}
+
+// Observer returns the observer that fills c.
+func (c *Collector) Observer() blame.Observer {
+	return blame.Observer{Wait: c.wait, Nest: c.order.nest, Hold: c.order.hold}
+}
+
+func newCall(l *blame.Lock, g ids.Goroutine, read bool, stack *blame.Stack, nanos int64) Call {
+	return Call{l.Class.Name, l.String(), blame.ModeName(read), g, nanos, explain.Calls(stack), explain.SiteOf(stack)}
+}
+
+func (c *Collector) wait(w *blame.Wait) {
+	if !w.Open {
+		return
+	}
+	call, key := newCall(w.Lock, w.Goroutine.ID, w.Read, w.Waiter.Stack, w.Age), instanceOf(w.Lock)
+	c.waiters = append(c.waiters, &waiter{Call: call, lock: key})
+	s := c.stuck[key]
+	if s == nil {
+		s = &Stuck{Lock: call.Lock, Instance: call.Instance, Holders: []Call{}}
+		for _, h := range w.Holders {
+			s.Holders = append(s.Holders, newCall(h.Lock, h.Goroutine.ID, h.Read, h.Acquired, w.End-h.Start))
+		}
+		if c.stuck == nil {
+			c.stuck = map[instance]*Stuck{}
+		}
+		c.stuck[key] = s
+	}
+	s.Waiters = append(s.Waiters, call)
+}
+
+// Report sums up what c has seen.
+func (c *Collector) Report(t *blame.Totals) *Report {
+	r := &Report{Totals: explain.NewTotals(t), Stuck: []Stuck{}, Cycles: c.cycles(), Recursions: c.order.recursions()}
+	for _, s := range slices.SortedFunc(maps.Values(c.stuck), func(a, b *Stuck) int {
+		return cmp.Or(cmp.Compare(b.Waiters[0].Nanos, a.Waiters[0].Nanos), cmp.Compare(a.Instance, b.Instance))
+	}) {
+		r.Stuck = append(r.Stuck, *s)
+	}
+	r.Inversions, r.Incomplete = c.order.inversions()
+	return r
+}
+
+// Problems returns a name for each cycle, recursion and inversion, which is the
+// same in every run that has it.
+func (r *Report) Problems() []string {
+	var names []string
+	for _, c := range r.Cycles {
+		names = append(names, fmt.Sprint("deadlock on ", classesOf(c.Steps)))
+	}
+	for _, s := range r.Recursions {
+		names = append(names, "recursive read lock of "+s.Wants.Lock+" in "+s.Wants.Site.Function)
+	}
+	for _, i := range r.Inversions {
+		names = append(names, fmt.Sprint("inversion of ", i.Locks))
+	}
+	return names
+}
+
+func classesOf(steps []Step) []string {
+	var classes []string
+	for _, s := range steps {
+		classes = append(classes, s.Wants.Lock)
+	}
+	slices.Sort(classes)
+	return slices.Compact(classes)
+}

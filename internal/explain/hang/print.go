@@ -1,0 +1,98 @@
+package hang
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/show/term"
+)
+
+const (
+	shownFrames = 6
+	shownGroups = 5 // of one lock's waiters, or its holders
+	shownLocks  = 20
+)
+
+// Print lays the report out for a terminal.
+func (r *Report) Print(p *term.Page) {
+	for _, c := range r.Cycles {
+		title := "Deadlock: "
+		if c.Kind == "recursive-read" {
+			title = "Deadlock, by a recursive read lock behind a writer: "
+		}
+		p.Wrap(term.Bold, "", "%s%s", title, strings.Join(classesOf(c.Steps), ", "))
+		printSteps(p, c.Steps, "holds", "waits for")
+	}
+	if len(r.Stuck) == 0 {
+		p.Line(term.Plain, "Nobody is waiting for a lock at the end of the trace.")
+		p.Gap()
+	}
+	for _, s := range r.Stuck[:min(len(r.Stuck), shownLocks)] {
+		p.Wrap(term.Bold, "", "%s: %s still waiting", s.Instance, term.Plural(len(s.Waiters), "goroutine"))
+		printGroups(p, s.Holders, "has held it for")
+		printGroups(p, s.Waiters, "has waited")
+		p.Gap()
+	}
+	if n := len(r.Stuck) - shownLocks; n > 0 {
+		p.Line(term.Faint, "%s with waiters: see --json.", term.Plural(n, "more lock"))
+	}
+	for _, s := range r.Recursions {
+		p.Wrap(term.Bold, "", "Recursive read lock of %s: a writer between the two would deadlock", s.Wants.Lock)
+		printSteps(p, []Step{s}, "held", "and took")
+	}
+	for _, i := range r.Inversions {
+		p.Wrap(term.Bold, "", "Lock order inversion: %s", strings.Join(i.Locks, ", "))
+		printSteps(p, i.Steps, "held", "and took")
+	}
+	switch {
+	case r.ModeAll == 0:
+		p.Wrap(term.Faint, "", "Holders, cycles and lock order need a trace in mode all.")
+	case r.Incomplete:
+		p.Wrap(term.Warning, "", "There were too many nested locks to check every order.")
+	case len(r.Problems()) == 0:
+		p.Line(term.Plain, "No cycle, recursive read lock or lock order inversion was found.")
+	}
+	for _, caveat := range r.Caveats() {
+		p.Wrap(term.Warning, "", "%s", caveat)
+	}
+}
+
+func printSteps(p *term.Page, steps []Step, holds, wants string) {
+	for _, s := range steps {
+		if s.Holds != nil {
+			p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)", s.Holds.Goroutine, holds, s.Holds.Instance, s.Holds.Mode)
+			printStack(p, *s.Holds)
+			p.Wrap(term.Plain, "  ", "%s %s (%s)", wants, s.Wants.Instance, s.Wants.Mode)
+		} else {
+			p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)", s.Wants.Goroutine, wants, s.Wants.Instance, s.Wants.Mode)
+		}
+		printStack(p, s.Wants)
+	}
+	p.Gap()
+}
+
+// printGroups prints the first of each set of calls that have one stack.
+func printGroups(p *term.Page, calls []Call, verb string) {
+	calls = slices.Clone(calls)
+	for range shownGroups {
+		if len(calls) == 0 {
+			return
+		}
+		first, before, others := calls[0], len(calls), ""
+		calls = slices.DeleteFunc(calls, func(c Call) bool { return c.Mode == first.Mode && slices.Equal(c.Stack, first.Stack) })
+		if n := before - len(calls) - 1; n > 0 {
+			others = ", and " + term.Count(n) + " more like it"
+		}
+		p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)%s", first.Goroutine, verb, term.Duration(first.Nanos), first.Mode, others)
+		printStack(p, first)
+	}
+	if len(calls) > 0 {
+		p.Line(term.Faint, "  and %s elsewhere", term.Count(len(calls)))
+	}
+}
+
+func printStack(p *term.Page, c Call) {
+	for _, site := range c.Stack[:min(len(c.Stack), shownFrames)] {
+		p.Line(term.Faint, "      %s", site.Fit(term.Width-6))
+	}
+}

@@ -1,0 +1,59 @@
+package instrument_test
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	_ "github.com/lcttrace/lcttrace"
+	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+func quiet(string) {}
+
+func TestConcurrentCommandsShareOneShadowAndSpareGOROOT(t *testing.T) {
+	Builds(t)
+	cache := t.TempDir()
+	t.Setenv(instrument.CacheEnv, cache)
+	mine := Write(t, cache, "notes", "mine")
+	var tools [2]*instrument.Toolchain
+	var errs [2]error
+	var group sync.WaitGroup
+	for i := range tools {
+		group.Go(func() { tools[i], errs[i] = instrument.Prepare("", quiet) })
+	}
+	group.Wait()
+	Equal(t, "errors", errs, [2]error{})
+	shadows, _ := filepath.Glob(filepath.Join(cache, "*", "*"))
+	Equal(t, "shadows", append(shadows, shadows...), []string{tools[0].Shadow, tools[1].Shadow})
+
+	for _, name := range []string{"src/runtime/proc.go", "src/sync/cond.go"} {
+		real, patched := string(Read(t, filepath.Join(tools[0].GOROOT, name))), string(Read(t, filepath.Join(tools[0].Shadow, name)))
+		if strings.Contains(real, "lcttrace") || !strings.Contains(patched, "lcttrace") || strings.Count(real, "\n") != strings.Count(patched, "\n") {
+			t.Errorf("%s is patched in the wrong place, or its lines have moved", name)
+		}
+	}
+	_, err := instrument.Clean()
+	Check(t, err)
+	left, _ := filepath.Glob(filepath.Join(cache, "*"))
+	Equal(t, "what clean leaves", left, []string{mine})
+}
+
+func TestAnUnknownToolchainIsRefused(t *testing.T) {
+	if Builds(t); runtime.GOOS == "windows" {
+		t.Skip("the stand-in for go is a shell script")
+	}
+	for version, why := range map[string]string{"go1.99.0": "this lcttrace knows", "go1.26.0": "sync/mutex.go is not as expected"} {
+		root := t.TempDir()
+		Write(t, root, "src/sync/mutex.go", "package sync")
+		Check(t, os.Chmod(Write(t, root, "go", `#!/bin/sh`+"\n"+`echo '{"GOROOT": "`+root+`", "GOVERSION": "`+version+`"}'`), 0o755))
+		t.Setenv("PATH", root)
+		_, err := instrument.Prepare("", quiet)
+		Fails(t, err, why)
+		Fails(t, err, "Swap the import")
+	}
+}

@@ -1,0 +1,195 @@
+// Package names gives each lock in a trace its class.
+//
+// A class is, in order of preference: the name in the trace; the declaration
+// that the source shows at any site that used the lock; a pointer to it that
+// the source shows; and the most usual of the functions that locked it. The
+// choice is made for each instance, so one site that can name it is enough.
+package names
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+// A Site is a lock operation in the code.
+type Site struct {
+	Process format.Process
+	Stack   *blame.Stack
+	Creator *blame.Stack // the goroutine's go statement, or nil
+}
+
+// A Name is what the source calls a lock. The zero Name says that it cannot tell.
+type Name struct {
+	Class    string
+	Declared bool // it is the lock's own declaration, not a way to reach it
+}
+
+// A Resolver names the lock at each site.
+type Resolver func([]Site) []Name
+
+const (
+	maxInstances = 1 << 16 // others are named chunk by chunk
+	maxSites     = 8       // of one instance
+)
+
+// A Namer names the locks of a series of chunks. The zero Namer uses no source.
+type Namer struct {
+	Source Resolver
+
+	symbols   blame.Symbols
+	sites     map[siteKey]*site
+	pending   []*site        // not yet put to Source
+	uses      map[string]int // of each locking function
+	instances map[instanceKey]*instance
+}
+
+type siteKey struct {
+	stream         ids.Stream
+	stack, creator *blame.Stack
+}
+
+type site struct {
+	Site
+	name     Name
+	acquires bool
+}
+
+type instanceKey struct {
+	stream ids.Stream
+	object ids.Object
+}
+
+type instance struct {
+	class string // final once set, unless the program gives one
+	sites []*site
+}
+
+// Survey learns from c. Surveying every chunk before the first [Namer.Apply]
+// gives each instance one name throughout.
+func (n *Namer) Survey(c *format.Chunk) { n.survey(c) }
+
+// Apply fills in the class of each of c's locks.
+func (n *Namer) Apply(c *format.Chunk) {
+	found := make([]*instance, len(c.Locks))
+	for i, l := range c.Locks[1:] {
+		if found[i+1] = n.instances[instanceKey{c.Stream, l.Object}]; found[i+1] == nil && l.Class == "" {
+			found = n.survey(c)
+			break
+		}
+	}
+	n.resolve()
+	for i, in := range found {
+		if in != nil && c.Locks[i].Class == "" {
+			if in.class == "" {
+				in.class, in.sites = format.Clip(n.choose(in.sites)), nil
+			}
+			c.Locks[i].Class = in.class
+		}
+	}
+}
+
+// Live names the next chunk of a stream that has no end.
+func (n *Namer) Live(c *format.Chunk) {
+	if len(n.instances) >= maxInstances {
+		clear(n.instances)
+	}
+	n.Survey(c)
+	n.Apply(c)
+}
+
+// survey returns the instances of c's locks, by reference.
+func (n *Namer) survey(c *format.Chunk) []*instance {
+	if n.instances == nil {
+		n.instances, n.uses = map[instanceKey]*instance{}, map[string]int{}
+	}
+	found := make([]*instance, len(c.Locks))
+	unnamed := false
+	for i, l := range c.Locks[1:] {
+		key := instanceKey{c.Stream, l.Object}
+		in := n.instances[key]
+		if in == nil {
+			if in = new(instance); len(n.instances) < maxInstances {
+				n.instances[key] = in
+			}
+		}
+		in.class = cmp.Or(l.Class, in.class)
+		found[i+1], unnamed = in, unnamed || in.class == ""
+	}
+	if !unnamed {
+		return found
+	}
+	stacks := n.symbols.Stacks(c)
+	uses := make([]int, len(stacks))
+	for i := range c.Events {
+		e := &c.Events[i]
+		in, stack := found[e.Lock], stacks[e.Stack]
+		if in == nil || stack == nil || in.class != "" {
+			continue
+		}
+		if e.Kind != format.Release {
+			uses[e.Stack]++
+		}
+		if len(in.sites) < maxSites && !slices.ContainsFunc(in.sites, func(s *site) bool { return s.Stack.Site == stack.Site }) {
+			in.sites = append(in.sites, n.site(c, stack, stacks[c.Goroutines[e.Goroutine].Creator], e.Kind != format.Release))
+		}
+	}
+	for i, count := range uses {
+		if count > 0 {
+			n.uses[stacks[i].Site.Name] += count
+		}
+	}
+	return found
+}
+
+func (n *Namer) site(c *format.Chunk, stack, creator *blame.Stack, acquires bool) *site {
+	key := siteKey{c.Stream, stack, creator}
+	s := n.sites[key]
+	if s == nil {
+		if n.sites == nil || len(n.sites) >= maxInstances {
+			n.sites = map[siteKey]*site{}
+		}
+		s = &site{Site: Site{c.Process, stack, creator}, acquires: acquires}
+		if n.sites[key] = s; n.Source != nil && len(n.pending) < maxInstances {
+			n.pending = append(n.pending, s)
+		}
+	}
+	return s
+}
+
+func (n *Namer) resolve() {
+	if len(n.pending) == 0 {
+		return
+	}
+	sites := make([]Site, len(n.pending))
+	for i, s := range n.pending {
+		sites[i] = s.Site
+	}
+	for i, name := range n.Source(sites) {
+		n.pending[i].name = name
+	}
+	n.pending = nil
+}
+
+// choose returns the best name that sites give, or "" if there are none.
+func (n *Namer) choose(sites []*site) string {
+	if len(sites) == 0 {
+		return ""
+	}
+	rank := func(s *site) (r int) {
+		for _, merit := range []bool{s.name.Declared, s.name.Class != "", s.acquires} {
+			if r *= 2; merit {
+				r++
+			}
+		}
+		return r
+	}
+	best := slices.MaxFunc(sites, func(a, b *site) int {
+		f, g := a.Stack.Site.Name, b.Stack.Site.Name
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(n.uses[f], n.uses[g]), cmp.Compare(g, f))
+	})
+	return cmp.Or(best.name.Class, best.Stack.Site.Name)
+}

@@ -1,0 +1,82 @@
+package source
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/explain"
+)
+
+// maxExcerpt is the most lines that are shown of one critical section.
+const maxExcerpt = 40
+
+// Excerpt returns the critical section that the call at c's site ends, and the
+// number of its first line. Where the section begins in another function it
+// returns as much as this one has. Without trusted source it returns nothing.
+func (f *Finder) Excerpt(c explain.Charge) (first int, lines []string) {
+	v := f.view(c.Process.Process, homeOf(c.Process.Process, c.Stack.Frames))
+	_, name := v.locate(c.Stack.Site)
+	if name == "" && v.list() {
+		_, name = v.locate(c.Stack.Site)
+	}
+	text, _ := os.ReadFile(name)
+	lines = strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
+	if len(text) == 0 || c.Line < 1 || c.Line > len(lines) {
+		return 0, nil
+	}
+	first, last := section(text, c.Line)
+	first = max(first, c.Line-maxExcerpt+1)
+	return first, lines[first-1 : min(last, first+maxExcerpt-1, len(lines))]
+}
+
+// section returns the lines from a lock's acquisition to its release on line.
+func section(text []byte, line int) (first, last int) {
+	files := token.NewFileSet()
+	file, _ := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
+	lineOf := func(p token.Pos) int { return files.PositionFor(p, false).Line }
+	acquired, exact := map[string]int{}, false
+	first, last = max(1, line-2), line+2
+	ast.PreorderStack(file, nil, func(n ast.Node, above []ast.Node) bool {
+		if _, top := n.(*ast.FuncDecl); top {
+			clear(acquired)
+			acquired[""] = lineOf(n.Pos())
+		}
+		call, ok := n.(*ast.CallExpr)
+		if !ok {
+			return true
+		}
+		sel, ok := call.Fun.(*ast.SelectorExpr)
+		switch {
+		case !ok:
+		case strings.HasSuffix(sel.Sel.Name, "Lock"):
+			acquired[types.ExprString(sel.X)] = lineOf(call.Pos())
+		case strings.HasSuffix(sel.Sel.Name, "Unlock"):
+			// Some unwinders place a deferred call where its function returns.
+			at := lineOf(call.Lparen)
+			if end := max(at, lineOf(deferredUntil(above))); at == line || !exact && at < line && line <= end {
+				first, last, exact = max(1, acquired[""], acquired[types.ExprString(sel.X)]), end, at == line
+			}
+		}
+		return true
+	})
+	return first, last
+}
+
+// deferredUntil returns the end of the function that defers the call below these
+// nodes, if one does.
+func deferredUntil(above []ast.Node) (end token.Pos) {
+	function := above[1]
+	for _, a := range above {
+		switch a.(type) {
+		case *ast.FuncLit:
+			function = a
+		case *ast.DeferStmt:
+			end = function.End()
+		}
+	}
+	return end
+}

@@ -1,0 +1,164 @@
+// Package report turns an analysis into what the commands print. Each report is
+// a value that marshals to its JSON and has a Print method for a terminal.
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/show/term"
+)
+
+// A Trace can be analysed.
+type Trace interface {
+	Analyze(blame.Filter, ...blame.Observer) (*blame.Totals, error)
+}
+
+// A Row is the waiting that has one value for each aspect.
+type Row struct {
+	Key   map[string]string `json:"key"`
+	Nanos int64             `json:"wait_ns"`
+	Waits int64             `json:"waits"`
+	Max   int64             `json:"max_ns"`
+}
+
+// A Grouping is "report --by".
+type Grouping struct {
+	explain.Totals
+	Rows []Row `json:"rows"`
+
+	tree     *blame.Tree
+	limit    int
+	filtered bool
+}
+
+// Default limits on a Grouping.
+const (
+	JSONRows     = 1000
+	treeChildren = 10
+)
+
+// NewGrouping groups the waiting by aspects. limit, if not 0, replaces the
+// default limits on rows and on the children of a node.
+func NewGrouping(t Trace, f blame.Filter, aspects []blame.Aspect, limit int) (*Grouping, error) {
+	tree := blame.NewTree(aspects)
+	totals, err := t.Analyze(f, tree.Observer())
+	return newGrouping(tree, totals, limit, f.IsSet()), err
+}
+
+func newGrouping(tree *blame.Tree, totals *blame.Totals, limit int, filtered bool) *Grouping {
+	g := &Grouping{Totals: explain.NewTotals(totals), Rows: []Row{}, tree: tree, limit: limit, filtered: filtered}
+	if limit == 0 {
+		limit, g.limit = JSONRows, treeChildren
+	}
+	add := func(n *blame.Node, keys []string) {
+		row := Row{map[string]string{}, n.Nanos, min(explain.Round(n.Waits), g.Waits), n.Max}
+		for i, a := range tree.Aspects {
+			row.Key[a.Name] = keys[i]
+		}
+		g.Rows = append(g.Rows, row)
+	}
+	var rest blame.Node
+	for _, leaf := range tree.Leaves() {
+		if len(g.Rows) < limit && leaf.Example != nil {
+			add(leaf, leaf.Keys())
+		} else {
+			rest.Absorb(leaf)
+		}
+	}
+	if rest.Waits > 0 {
+		add(&rest, slices.Repeat([]string{blame.Other}, len(tree.Aspects)))
+	}
+	return g
+}
+
+// Print draws the drill-down tree.
+func (g *Grouping) Print(p *term.Page) {
+	if printHead(p, &g.Totals, g.filtered) {
+		var names []string
+		for _, a := range g.tree.Aspects {
+			names = append(names, a.Name)
+		}
+		p.Gap()
+		p.Line(term.Faint, "%5s %8s %9s %8s  %s", "share", "waiting", "waits", "max", term.Fit(strings.Join(names, " > "), keyWidth))
+		g.printChildren(p, &g.tree.Root, 0)
+	}
+	printCaveats(p, &g.Totals)
+}
+
+const keyWidth = term.Width - 35
+
+func (g *Grouping) printChildren(p *term.Page, parent *blame.Node, depth int) {
+	children := parent.Children()
+	if len(children) > g.limit+1 {
+		rest := &blame.Node{Key: "(" + term.Count(len(children)-g.limit) + " more)"}
+		for _, n := range children[g.limit:] {
+			rest.Absorb(n)
+		}
+		rest.Waits, children = min(rest.Waits, parent.Waits), append(children[:g.limit], rest)
+	}
+	indent, style := strings.Repeat("  ", min(depth, 12)), term.Plain
+	if depth == 0 && len(g.tree.Aspects) > 1 {
+		style = term.Bold
+	}
+	for _, n := range children {
+		lines := describe(n, g.tree.Aspects, depth, keyWidth-len(indent))
+		p.Line(style, "%5s %8s %9s %8s  %s%s", term.Percent(n.Nanos, g.Nanos), term.Duration(n.Nanos), term.Count(n.Waits), term.Duration(n.Max), indent, lines[0])
+		for _, line := range lines[1:] {
+			p.Line(term.Faint, "%35s%s%s", "", indent, line)
+		}
+		if depth+1 < len(g.tree.Aspects) {
+			g.printChildren(p, n, depth+1)
+		}
+	}
+}
+
+// describe spells a node's key. A stack takes a line for each frame.
+func describe(n *blame.Node, aspects []blame.Aspect, depth, width int) (lines []string) {
+	a := aspects[depth]
+	if n.Example == nil || a.Party(n.Example.Wait, n.Example.Blame) == nil {
+		return []string{term.Fit(n.Key, width)}
+	}
+	party := a.Party(n.Example.Wait, n.Example.Blame)
+	switch _, detail, _ := strings.Cut(a.Name, "-"); detail {
+	case "":
+		return []string{term.Fit(term.Short(n.Key), width)}
+	case "line":
+		return []string{term.Call(party.Name(), party.Stack.Site.Place(), width)}
+	case "stack":
+		for _, f := range party.Stack.Frames {
+			lines = append(lines, term.Call(f.Name, f.Place(), width))
+		}
+		return lines
+	}
+	return []string{term.Fit(n.Key, width)}
+}
+
+// printHead says what the trace is of, and reports whether anybody waited.
+func printHead(p *term.Page, t *explain.Totals, filtered bool) bool {
+	who := term.Count(len(t.Processes)) + " processes"
+	if len(t.Processes) == 1 {
+		who = t.Processes[0]
+	}
+	switch {
+	case t.Waits > 0 || t.Nanos > 0:
+		p.Wrap(term.Bold, "", "%s: %s of waiting in %s, over %s", who, term.Duration(t.Nanos), term.Plural(t.Waits, "wait"), term.Duration(t.Duration))
+		return true
+	case filtered:
+		p.Wrap(term.Bold, "", "%s: no waiting matches the filter.", who)
+	default:
+		p.Wrap(term.Bold, "", "%s: no contention in the %s that was recorded.", who, term.Duration(t.Duration))
+	}
+	return false
+}
+
+func printCaveats(p *term.Page, t *explain.Totals) {
+	for i, caveat := range t.Caveats() {
+		if i == 0 {
+			p.Gap()
+		}
+		p.Wrap(term.Warning, "", "%s", caveat)
+	}
+}

@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/show/term"
+)
+
+// A Screen is the report that no flags give. Its rows are by lock and holder.
+type Screen struct {
+	Grouping
+	*explain.Overview
+	Holds []explain.LockUsage `json:"holds,omitempty"` // in mode all
+
+	locks int
+}
+
+// What fits one screen.
+const (
+	shownLocks    = 3
+	shownSites    = 3
+	shownFindings = 3
+)
+
+// NewScreen analyses t. Only JSON needs rows, which cost time. limit, if not 0,
+// is the number of locks to print, or of rows.
+func NewScreen(t Trace, f blame.Filter, rows bool, limit int) (*Screen, error) {
+	var waits explain.Collector
+	var holds explain.HoldCollector
+	tree := blame.NewTree(blame.By("lock,holder"))
+	observers := []blame.Observer{waits.Observer(), holds.Observer()}
+	if rows {
+		observers = append(observers, tree.Observer())
+	}
+	totals, err := t.Analyze(f, observers...)
+	m := &Screen{*newGrouping(tree, totals, limit, f.IsSet()), waits.Overview(totals), holds.Locks(totals), limit}
+	if limit == 0 {
+		m.locks = shownLocks
+	}
+	return m, err
+}
+
+// Print lays out the worst locks, the worst wait and the findings.
+func (m *Screen) Print(p *term.Page) {
+	if printHead(p, &m.Totals, m.filtered) {
+		m.printLocks(p)
+		m.printWorst(p)
+		m.printFindings(p)
+	}
+	if len(m.Holds) > 0 {
+		l := m.Holds[0]
+		p.Gap()
+		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`, l.Name, term.Percent(l.Busy, l.Observed), term.Duration(l.Observed))
+	}
+	printCaveats(p, &m.Totals)
+}
+
+func (m *Screen) printLocks(p *term.Page) {
+	text := fmt.Sprintf("Somebody was waiting for %s of that time.", term.Percent(m.Wall, m.Duration))
+	if m.Runnable > 0 {
+		text += fmt.Sprintf(" Waiters were parked or spinning for %s and runnable for %s.", term.Duration(m.Nanos-m.Runnable), term.Duration(m.Runnable))
+	}
+	if m.Paused > 0 {
+		text += fmt.Sprintf(" Pauses of the runtime overlap %s of the waiting.", term.Percent(m.Paused, m.Nanos))
+	}
+	p.Wrap(term.Plain, "", "%s", text)
+	shown, rest := 0, m.Nanos
+	for _, l := range m.Locks {
+		if shown == m.locks || shown > 0 && m.locks == shownLocks && l.Nanos < m.Nanos/100 {
+			break
+		}
+		shown, rest = shown+1, rest-l.Nanos
+		name := l.Name
+		if l.Instances > 1 {
+			name += " (" + term.Plural(l.Instances, "instance") + ")"
+		}
+		p.Gap()
+		p.Line(term.Bold, "%4s  %s", term.Percent(l.Nanos, m.Nanos), term.Fit(name, term.Width-6))
+		open := ""
+		if l.OpenWaits > 0 {
+			open = " (" + term.Count(l.OpenWaits) + " still open)"
+		}
+		p.Wrap(term.Plain, "      ", "%s in %s%s: %s", term.Duration(l.Nanos), term.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
+		printCharges(p, "held by", l.Holders, l.Nanos)
+		printCharges(p, "waiters", l.Waiters, l.Nanos)
+	}
+	if n := len(m.Locks) - shown; n > 0 {
+		p.Line(term.Faint, "%4s  %s: see --by lock", term.Percent(rest, m.Nanos), term.Plural(n, "more lock"))
+	}
+}
+
+func percentiles(s explain.Spread) string {
+	return fmt.Sprintf("p50 %s, p99 %s, max %s", term.Duration(s.P50), term.Duration(s.P99), term.Duration(s.Max))
+}
+
+func printCharges(p *term.Page, title string, charges []explain.Charge, whole int64) {
+	// Hand-off must not push the code that held the lock off the screen.
+	code := slices.IndexFunc(charges, func(c explain.Charge) bool { return !blame.IsPseudo(c.Function) })
+	for i, c := range charges {
+		if i == 0 || i == code || i < shownSites && c.Nanos >= whole/100 {
+			p.Line(term.Plain, "      %-7s %4s  %s", title, term.Percent(c.Nanos, whole), c.Fit(term.Width-20))
+			title = ""
+		}
+	}
+}
+
+func (m *Screen) printWorst(p *term.Page) {
+	w, state := m.Worst, ""
+	if w.Open {
+		state = ", and still waiting"
+	}
+	p.Gap()
+	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s", term.Duration(w.Nanos), w.Instance, term.Duration(w.Start), state)
+	printCharges(p, "held by", w.Holders[:min(len(w.Holders), 2)], w.Nanos)
+	p.Line(term.Plain, "      %-12s  %s", "waiter", w.Waiter.Fit(term.Width-20))
+}
+
+func (m *Screen) printFindings(p *term.Page) {
+	for _, f := range m.Findings[:min(len(m.Findings), max(shownFindings, m.locks))] {
+		p.Gap()
+		p.Wrap(term.Bold, "", "%s (%s, %s of all waiting)", f.Title, term.Duration(f.Nanos), term.Percent(f.Nanos, m.Nanos))
+		p.Wrap(term.Plain, "      ", "%s %s", f.Evidence, f.Advice)
+	}
+}

@@ -1,0 +1,158 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/show/term"
+)
+
+const (
+	timelineLocks = 12
+	maxSpans      = 24_000 // in all episodes
+)
+
+// An episode is the waits and holds of one instance over a stretch of time.
+type episode struct {
+	Lock     string `json:"lock"`
+	Instance string `json:"instance"`
+	Start    int64  `json:"start"`
+	End      int64  `json:"end"`
+	Omitted  int    `json:"omitted"` // the shortest spans
+	Spans    []span `json:"spans"`
+
+	room     int
+	released int64 // the end of the latest hold
+}
+
+// A span is a wait or a hold.
+type span struct {
+	Goroutine ids.Goroutine `json:"g"`
+	Start     int64         `json:"t"`
+	Length    int64         `json:"d"`
+	Hold      bool          `json:"hold,omitempty"`
+	Read      bool          `json:"read,omitempty"`
+	Handoff   int64         `json:"handoff,omitempty"` // at the end of a wait
+	Stacks    [2]stackRef   `json:"s"`                 // waiter and main holder, or release and acquisition
+
+	stacks [2]*blame.Stack
+}
+
+// A worst is one of a lock's longest waits, and where to see it.
+type worst struct {
+	*explain.Wait
+	Episode int `json:"episode"`
+}
+
+// scenes is the second pass: the episodes.
+type scenes struct {
+	episodes []*episode
+	worst    []worst
+	unseen   int // locks without an episode
+	partial  bool
+
+	byName map[string][]*episode
+	byLock map[*blame.Lock][]*episode
+}
+
+func newScenes(t *blame.Totals, locks []explain.Lock, s *survey) *scenes {
+	c := &scenes{worst: []worst{}, byName: map[string][]*episode{}, byLock: map[*blame.Lock][]*episode{}}
+	c.unseen, locks = max(0, len(locks)-timelineLocks), locks[:min(len(locks), timelineLocks)]
+	for _, l := range locks {
+		k, room := cmp.Or(s.classes[l.Name], new(surveyed)), maxSpans/len(locks)
+		for _, w := range k.worst {
+			e := &episode{Lock: term.Clean(l.Name), Instance: term.Clean(w.Instance), Start: t.Start, End: t.End, room: room}
+			if k.spans > room {
+				margin := w.Nanos/2 + 1
+				e.Start, e.End, e.room = max(t.Start, w.Start-margin), min(t.End, w.Start+w.Nanos+margin), room/len(k.worst)
+				c.partial = true
+			} else if whole := c.byName[w.Instance]; whole != nil {
+				c.worst = append(c.worst, worst{w, slices.Index(c.episodes, whole[0])})
+				continue
+			}
+			c.worst = append(c.worst, worst{w, len(c.episodes)})
+			c.episodes, c.byName[w.Instance] = append(c.episodes, e), append(c.byName[w.Instance], e)
+		}
+	}
+	for _, w := range c.worst {
+		w.Lock, w.Holders = term.Clean(w.Lock), w.Holders[:min(len(w.Holders), 3)]
+	}
+	slices.SortStableFunc(c.worst, func(a, b worst) int { return cmp.Compare(b.Nanos, a.Nanos) })
+	return c
+}
+
+func (c *scenes) observer() blame.Observer { return blame.Observer{Wait: c.wait, Hold: c.hold} }
+
+func (c *scenes) episodesOf(l *blame.Lock) []*episode {
+	episodes, known := c.byLock[l]
+	if !known {
+		if len(c.byLock) >= maxSpans {
+			clear(c.byLock)
+		}
+		episodes = c.byName[l.String()]
+		c.byLock[l] = episodes
+	}
+	return episodes
+}
+
+func (c *scenes) wait(w *blame.Wait) {
+	for _, e := range c.episodesOf(w.Lock) {
+		if w.End < e.Start || w.Start > e.End {
+			continue
+		}
+		s := span{Goroutine: w.Goroutine.ID, Start: w.Start, Length: w.End - w.Start, Read: w.Read, stacks: [2]*blame.Stack{w.Waiter.Stack}}
+		var most int64
+		for _, share := range w.Shares {
+			if name := share.Holder.Name(); name == blame.Handoff {
+				s.Handoff = min(s.Handoff+share.Nanos, w.End-max(e.released, w.Start))
+			} else if share.Nanos > most {
+				most, s.stacks[1] = share.Nanos, share.Holder.Stack
+			}
+		}
+		e.add(s)
+	}
+}
+
+func (c *scenes) hold(h *blame.Hold) {
+	for _, e := range c.episodesOf(h.Lock) {
+		if e.released = h.End; h.End >= e.Start && h.Start <= e.End {
+			e.add(span{Goroutine: h.Goroutine.ID, Start: h.Start, Length: h.End - h.Start, Hold: true, Read: h.Read, stacks: [2]*blame.Stack{h.Released, h.Acquired}})
+		}
+	}
+}
+
+func (e *episode) add(s span) {
+	if e.Spans = append(e.Spans, s); len(e.Spans) > 2*e.room {
+		e.keepLongest(e.room)
+	}
+}
+
+func (e *episode) keepLongest(n int) {
+	if len(e.Spans) > n {
+		slices.SortStableFunc(e.Spans, func(a, b span) int { return cmp.Compare(b.Length, a.Length) })
+		e.Omitted, e.Spans = e.Omitted+len(e.Spans)-n, e.Spans[:n]
+	}
+}
+
+// export adds the episodes to m. Each step of detail halves their room.
+func (c *scenes) export(m *model, n *names, detail int) {
+	m.Worst, m.Episodes = c.worst, append([]*episode{}, c.episodes...)
+	for _, e := range c.episodes {
+		e.keepLongest(max(1, e.room>>detail))
+		e.Spans = append([]span{}, e.Spans...)
+		for i := range e.Spans {
+			s := &e.Spans[i]
+			s.Stacks = [2]stackRef{n.stack(call{stack: s.stacks[0]}), n.stack(call{stack: s.stacks[1]})}
+		}
+	}
+	if c.partial {
+		m.Omitted = append(m.Omitted, "Timelines of the busiest locks cover only the time around their worst waits.")
+	}
+	if c.unseen > 0 {
+		m.Omitted = append(m.Omitted, fmt.Sprintf("Only the worst %d locks have a timeline.", timelineLocks))
+	}
+}

@@ -1,0 +1,193 @@
+// Package exectrace converts Go execution traces.
+//
+// Such a trace has no lock addresses. It says that a goroutine parked in a lock
+// method, and who woke it. So each park becomes a wait for a lock of its own,
+// released by the waker, and naming later gathers those locks into classes.
+package exectrace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/record/frames"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/metadata"
+)
+
+const chunkEvents = 1 << 16
+
+type converter struct {
+	out     io.Writer
+	chunk   format.Chunk
+	tables  metadata.Builder
+	stacks  map[trace.Stack]metadata.StackRef
+	origin  trace.Time
+	now     int64
+	objects ids.Allocator[ids.Object]
+	waits   map[trace.GoID]*wait
+	pauses  int64
+	stopped int64 // when the latest pause began
+}
+
+type wait struct {
+	object       ids.Object
+	stack        trace.Stack
+	flags        format.Flags
+	began, woken int64
+}
+
+// A CutError reports an execution trace that could be read only in part.
+type CutError struct{ Err error }
+
+func (e *CutError) Error() string {
+	return fmt.Sprintf("the execution trace is cut short or damaged: %v", e.Err)
+}
+
+// Convert writes the lock contention in the execution trace src as a trace of
+// the process called name. After a [*CutError] the output is valid, and truncated.
+func Convert(dst io.Writer, src io.Reader, name string) error {
+	r, err := trace.NewReader(src)
+	if err != nil {
+		return fmt.Errorf("not a Go execution trace: %w", err)
+	}
+	c := &converter{out: dst, waits: map[trace.GoID]*wait{}}
+	c.chunk.Header = format.Header{Stream: ids.NewStream(), Imported: true, Process: format.Process{Name: format.Clip(name), Recorder: "imported"}}
+	c.begin()
+	for {
+		e, err := next(r)
+		if c.chunk.Final = errors.Is(err, io.EOF); c.chunk.Final {
+			return c.flush()
+		} else if err != nil && c.now == 0 {
+			return fmt.Errorf("no part of the execution trace can be read: %w", err)
+		} else if err != nil {
+			return cmp.Or(c.flush(), error(&CutError{err}))
+		}
+		if c.event(e); len(c.chunk.Events) >= chunkEvents+len(c.waits) {
+			if err := c.flush(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// next guards against the parser, which panics on some damage.
+func next(r *trace.Reader) (e trace.Event, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("%v", p)
+		}
+	}()
+	return r.ReadEvent()
+}
+
+// begin starts a chunk with the waits that are open.
+func (c *converter) begin() {
+	c.tables.Reset(&c.chunk.Tables)
+	c.chunk.Start, c.chunk.Events, c.stacks = c.now, c.chunk.Events[:0], map[trace.Stack]metadata.StackRef{}
+	for _, g := range slices.Sorted(maps.Keys(c.waits)) {
+		w := c.waits[g]
+		c.add(format.Event{Kind: format.Contend, Span: max(1, c.now-w.began), Stack: c.stack(w.stack), Flags: w.flags}, g, w)
+	}
+}
+
+func (c *converter) flush() error {
+	c.chunk.End = c.now
+	_, err := c.out.Write(format.Append(nil, &c.chunk))
+	c.chunk.Index++
+	c.chunk.Before += uint64(len(c.chunk.Events))
+	c.begin()
+	return err
+}
+
+func (c *converter) add(e format.Event, g trace.GoID, w *wait) {
+	e.Time, e.Lock = c.now, c.tables.Lock(metadata.Lock{Object: w.object})
+	e.Goroutine = c.tables.Goroutine(metadata.Goroutine{ID: ids.Goroutine(g)})
+	c.chunk.Events = append(c.chunk.Events, e)
+}
+
+func (c *converter) event(e trace.Event) {
+	if c.origin == 0 {
+		c.origin = e.Time()
+	}
+	c.now = min(max(c.now, int64(e.Time()-c.origin)), format.MaxTime)
+	switch e.Kind() {
+	case trace.EventSync:
+		if clock := e.Sync().ClockSnapshot; clock != nil && c.chunk.Epoch == 0 && c.chunk.Index == 0 {
+			c.chunk.Epoch = clock.Wall.UnixNano() - int64(clock.Trace-c.origin)
+			c.chunk.Process.Built = c.chunk.Epoch // at the latest
+		}
+	case trace.EventRangeBegin, trace.EventRangeEnd:
+		reason, stop := strings.CutPrefix(e.Range().Name, "stop-the-world (")
+		if stop && e.Kind() == trace.EventRangeBegin {
+			c.stopped = c.now
+		} else if stop {
+			c.pauses++
+			text := c.tables.Text(format.Clip(strings.TrimSuffix(reason, ")")))
+			c.chunk.Events = append(c.chunk.Events, format.Event{Kind: format.Pause, Time: c.now, Span: c.now - c.stopped, Value: c.pauses, Text: text})
+		}
+	case trace.EventStateTransition:
+		if t := e.StateTransition(); t.Resource.Kind == trace.ResourceGoroutine {
+			c.transition(e, t)
+		}
+	default:
+	}
+}
+
+func (c *converter) transition(e trace.Event, t trace.StateTransition) {
+	g := t.Resource.Goroutine()
+	from, to := t.Goroutine()
+	switch w := c.waits[g]; {
+	case w == nil && to == trace.GoWaiting && (t.Reason == "sync" || from == trace.GoUndetermined):
+		if flags, ok := parkedOnLock(t.Stack); ok && g > 0 {
+			w = &wait{object: c.objects.Next(), stack: t.Stack, flags: flags, began: c.now}
+			c.waits[g] = w
+			c.add(format.Event{Kind: format.Contend, Stack: c.stack(t.Stack), Flags: flags}, g, w)
+		}
+	case w == nil:
+	case from == trace.GoWaiting && to == trace.GoRunnable:
+		if w.woken = c.now; e.Goroutine() > 0 {
+			c.add(format.Event{Kind: format.Release, Stack: c.stack(e.Stack())}, e.Goroutine(), w)
+		}
+	case to == trace.GoRunning:
+		c.add(format.Event{Kind: format.Enter, Flags: w.flags, Value: c.now - max(w.woken, w.began)}, g, w)
+		delete(c.waits, g)
+	}
+}
+
+// parkedOnLock reports whether the machinery on top of stack is a lock's.
+func parkedOnLock(stack trace.Stack) (flags format.Flags, ok bool) {
+	for f := range stack.Frames() {
+		if !frames.IsMachinery(f.Func) {
+			break
+		}
+		if ok = ok || frames.IsLocking(f.Func); strings.HasSuffix(f.Func, ".RLock") {
+			flags = format.Read
+		}
+	}
+	return flags, ok
+}
+
+func (c *converter) stack(stack trace.Stack) metadata.StackRef {
+	if ref, known := c.stacks[stack]; known {
+		return ref
+	}
+	var calls []metadata.Frame
+	for f := range stack.Frames() {
+		pkg := format.Clip(metadata.PackageOf(f.Func))
+		if len(calls) == 0 && (frames.IsLocking(f.Func) || pkg == "internal/sync") || len(calls) == format.MaxDepth {
+			continue
+		}
+		function := metadata.Function{Name: format.Clip(f.Func), File: format.Clip(f.File), Package: c.tables.Package(metadata.Package{Path: pkg})}
+		calls = append(calls, metadata.Frame{Function: c.tables.Function(function), Line: uint32(f.Line)})
+	}
+	c.stacks[stack] = c.tables.Stack(calls)
+	return c.stacks[stack]
+}

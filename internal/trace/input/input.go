@@ -1,0 +1,177 @@
+// Package input reads what a command is given (files, directories, URLs and
+// standard input) as one trace whose locks have names.
+package input
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/names"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/reader"
+)
+
+// Options say how to read.
+type Options struct {
+	Stdin    io.Reader
+	Source   names.Resolver
+	Warn     func(string)          // told of each damaged stretch, once
+	Progress func(done, all int64) // bytes of the pass in hand; may be nil
+}
+
+// A Trace can be read any number of times.
+type Trace struct {
+	Size    int64 // in bytes
+	Damaged bool
+
+	options Options
+	files   []*file
+	namer   names.Namer
+	origin  int64
+	streams map[ids.Stream]bool
+}
+
+// A file is one input. Its size is fixed at the start, so that every pass reads
+// the same from a file that is growing.
+type file struct {
+	name  string // as the user gave it
+	path  string
+	kept  *os.File // open throughout, or nil
+	spool bool     // path is a temporary copy
+	size  int64
+	start int64 // in Unix nanoseconds
+}
+
+// Open checks the inputs and surveys them. The caller must close the result.
+func Open(args []string, o Options) (_ *Trace, err error) {
+	t := &Trace{options: o, namer: names.Namer{Source: o.Source}, origin: math.MaxInt64, streams: map[ids.Stream]bool{}}
+	defer func() {
+		if err != nil {
+			t.Close()
+		}
+	}()
+	for _, arg := range args {
+		if err := t.gather(arg); err != nil {
+			return nil, err
+		}
+	}
+	err = t.read(true, func(f *file, c *format.Chunk) error {
+		f.start = min(f.start, c.Epoch+c.Start)
+		t.origin, t.streams[c.Stream] = min(t.origin, f.start), true
+		t.namer.Survey(c)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(t.files, func(a, b *file) int { return cmp.Compare(a.start, b.start) })
+	return t, nil
+}
+
+// Close removes the temporary copies.
+func (t *Trace) Close() {
+	for _, f := range t.files {
+		if f.kept != nil {
+			f.kept.Close()
+		}
+		if f.spool {
+			os.Remove(f.path)
+		}
+	}
+}
+
+// Raw passes each chunk to visit as it is stored.
+func (t *Trace) Raw(visit func(*format.Chunk) error) error {
+	return t.read(false, func(_ *file, c *format.Chunk) error { return visit(c) })
+}
+
+// Named passes each chunk to visit with a class for each lock.
+func (t *Trace) Named(visit func(*format.Chunk) error) error {
+	return t.Raw(func(c *format.Chunk) error {
+		t.namer.Apply(c)
+		return visit(c)
+	})
+}
+
+// Analyze runs the analysis over the whole trace.
+func (t *Trace) Analyze(filter blame.Filter, observers ...blame.Observer) (*blame.Totals, error) {
+	a := blame.New(blame.Query{Filter: filter, Origin: t.origin, Fleet: len(t.streams) > 1}, observers...)
+	err := t.Named(func(c *format.Chunk) error {
+		a.Add(c)
+		return nil
+	})
+	totals := a.Finish()
+	totals.Truncated = totals.Truncated || t.Damaged
+	return totals, err
+}
+
+func (t *Trace) read(first bool, visit func(*file, *format.Chunk) error) error {
+	var done int64
+	for _, f := range t.files {
+		if err := t.readFile(f, first, done, visit); err != nil {
+			return err
+		}
+		done += f.size
+	}
+	return nil
+}
+
+// maxWarnings of damage are given for one file.
+const maxWarnings = 10
+
+func (t *Trace) readFile(f *file, first bool, before int64, visit func(*file, *format.Chunk) error) (err error) {
+	handle := f.kept
+	if handle == nil {
+		if handle, err = os.Open(f.path); err != nil {
+			return err
+		}
+		defer handle.Close()
+	}
+	var damage []error
+	chunks := 0
+	for got := range readAhead(io.NewSectionReader(handle, 0, f.size)) {
+		err := got.err
+		if _, skipped := errors.AsType[*reader.DamageError](err); skipped {
+			if len(damage) <= maxWarnings {
+				damage = append(damage, err)
+			}
+			continue
+		}
+		switch {
+		case errors.Is(err, io.EOF) && chunks == 0 && len(damage) > 0 && len(t.files) == 1:
+			return fmt.Errorf("%s: no chunk is intact: %w", f.name, damage[0])
+		case errors.Is(err, io.EOF):
+			if first {
+				t.warn(f, damage)
+			}
+			return nil
+		case errors.Is(err, reader.ErrNotTrace):
+			return fmt.Errorf("%s: %w", f.name, identify(io.NewSectionReader(handle, 0, f.size), err))
+		case err != nil:
+			return fmt.Errorf("%s: %w", f.name, err)
+		}
+		if chunks++; t.options.Progress != nil {
+			t.options.Progress(before+got.offset, t.Size)
+		}
+		if err := visit(f, &got.chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Trace) warn(f *file, damage []error) {
+	for i, err := range damage {
+		if t.Damaged = true; i == maxWarnings {
+			err = errors.New("there is more damage")
+		}
+		t.options.Warn(fmt.Sprintf("%s: %v", f.name, err))
+	}
+}

@@ -1,0 +1,66 @@
+package text
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+// Dump writes c in the text form.
+func Dump(w io.Writer, c *format.Chunk) error {
+	out := bufio.NewWriter(w)
+	line := func(head string, fields []field) {
+		out.WriteString(head)
+		for _, f := range fields {
+			if s := f.show(); s != "" {
+				out.WriteByte(' ')
+				out.WriteString(s)
+			}
+		}
+		out.WriteByte('\n')
+	}
+	line("chunk", chunkFields(&c.Header))
+	line("process", processFields(&c.Process))
+	line("cache", cacheFields(&c.Cache))
+	for i, frames := range c.Stacks[1:] {
+		line("stack "+name("s", i+1), nil)
+		for _, f := range frames {
+			fn := c.Functions[f.Function]
+			pkg := c.Packages[fn.Package]
+			line("\tframe "+quote(fn.Name), (&frame{fn.Name, fn.File, pkg.Path, f.Line, c.Modules[pkg.Module]}).fields())
+		}
+	}
+	for i, g := range c.Goroutines[1:] {
+		creator := name("s", int(g.Creator))
+		fields := []field{required("id", &g.ID), word("creator", &creator)}
+		for _, l := range c.Labels[g.Labels] {
+			fields = append(fields, field{show: func() string { return quote(labelPrefix+l.Key) + "=" + quote(l.Value) }})
+		}
+		line("goroutine "+name("g", i+1), fields)
+	}
+	for i, l := range c.Locks[1:] {
+		line("lock "+name("l", i+1), lockFields(&l))
+	}
+	var named event
+	fields := named.fields()
+	for _, e := range c.Events {
+		named = event{
+			lock: name("l", int(e.Lock)), goroutine: name("g", int(e.Goroutine)), stack: name("s", int(e.Stack)),
+			text: c.Texts[e.Text], span: e.Span, value: e.Value,
+		}
+		for i := range named.flags {
+			named.flags[i] = e.Flags&(1<<i) != 0
+		}
+		line(strconv.FormatInt(e.Time, 10)+" "+e.Kind.String(), fields)
+	}
+	return out.Flush()
+}
+
+func name(prefix string, ref int) string {
+	if ref == 0 {
+		return ""
+	}
+	return prefix + strconv.Itoa(ref)
+}

@@ -1,0 +1,187 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/metadata"
+)
+
+// A field moves one value to and from text. The lists below serve both ways.
+type field struct {
+	name string
+	show func() string // the whole word, or "" if the value goes without saying
+	read func(string) error
+}
+
+func number[N ~uint32 | ~uint64 | ~int64](name string, n *N) field {
+	f := required(name, n)
+	show := f.show
+	f.show = func() string {
+		if *n == 0 {
+			return ""
+		}
+		return show()
+	}
+	return f
+}
+
+// required is a number that is shown even when zero, since its default is not.
+func required[N ~uint32 | ~uint64 | ~int64](name string, n *N) field {
+	return field{
+		name: name,
+		show: func() string { return name + "=" + strconv.FormatUint(uint64(*n), 10) },
+		read: func(s string) error {
+			v, err := strconv.ParseUint(s, 10, 64)
+			if d, notDuration := time.ParseDuration(s); notDuration == nil && d >= 0 {
+				v, err = uint64(d), nil
+			}
+			if *n = N(v); err != nil || uint64(*n) != v {
+				return fmt.Errorf("%s: %q is not a number in range", name, s)
+			}
+			return nil
+		},
+	}
+}
+
+func word(name string, s *string) field {
+	return field{
+		name: name,
+		show: func() string {
+			if *s == "" {
+				return ""
+			}
+			return name + "=" + quote(*s)
+		},
+		read: func(v string) error { *s = v; return nil },
+	}
+}
+
+func flag(name string, b *bool) field {
+	return field{
+		name: name,
+		show: func() string {
+			if *b {
+				return name
+			}
+			return ""
+		},
+		read: func(v string) error {
+			if *b = true; v != "" {
+				return fmt.Errorf("%s takes no value", name)
+			}
+			return nil
+		},
+	}
+}
+
+func chunkFields(h *format.Header) []field {
+	return []field{
+		required("stream", &h.Stream), required("index", &h.Index), required("before", &h.Before),
+		required("start", &h.Start), required("end", &h.End), number("epoch", &h.Epoch), number("min-wait", &h.MinWait),
+		flag("all", &h.All), flag("marker", &h.Marker), flag("final", &h.Final), flag("imported", &h.Imported),
+	}
+}
+
+func processFields(p *format.Process) []field {
+	return []field{
+		word("name", &p.Name), number("pid", &p.PID), word("host", &p.Host), number("procs", &p.Procs),
+		word("go", &p.Go), word("platform", &p.Platform), word("main", &p.Main), number("built", &p.Built),
+		word("revision", &p.Revision), word("tags", &p.Tags), word("recorder", &p.Recorder),
+	}
+}
+
+func cacheFields(s *format.CacheStats) []field {
+	return []field{
+		number("hits", &s.Hits), number("misses", &s.Misses), number("overflows", &s.Overflows),
+		number("purged", &s.Purged), number("entries", &s.Entries), number("bytes", &s.Bytes),
+	}
+}
+
+func lockFields(l *metadata.Lock) []field {
+	return []field{required("object", &l.Object), number("monitor", &l.Monitor), word("class", &l.Class), flag("full", &l.Full)}
+}
+
+// A frame is a metadata.Frame with its references followed.
+type frame struct {
+	function, file, pkg string
+	line                uint32
+	module              metadata.Module
+}
+
+func (f *frame) fields() []field {
+	return []field{
+		word("file", &f.file), number("line", &f.line), word("package", &f.pkg),
+		word("module", &f.module.Path), word("version", &f.module.Version),
+	}
+}
+
+// An event is a format.Event with names in place of references.
+type event struct {
+	lock, goroutine, stack, text string
+	span, value                  int64
+	flags                        [len(format.FlagNames)]bool
+}
+
+func (e *event) fields() []field {
+	fields := []field{
+		word("lock", &e.lock), word("g", &e.goroutine), word("stack", &e.stack), word("text", &e.text),
+		number("span", &e.span), number("value", &e.value),
+	}
+	for i, name := range format.FlagNames {
+		fields = append(fields, flag(name, &e.flags[i]))
+	}
+	return fields
+}
+
+const labelPrefix = "label:"
+
+func quote(s string) string {
+	quoted := strconv.Quote(s)
+	if s == "" || len(quoted) != len(s)+2 || strings.ContainsAny(s, " =") || s[0] == '#' {
+		return quoted
+	}
+	return s
+}
+
+// A token is a word, or a key with its value.
+type token struct{ key, value string }
+
+func tokenize(line string) (tokens []token, err error) {
+	for {
+		if line = strings.TrimLeftFunc(line, unicode.IsSpace); line == "" || line[0] == '#' {
+			return tokens, nil
+		}
+		var t token
+		if t.key, line, err = cutWord(line); err == nil && strings.HasPrefix(line, "=") {
+			t.value, line, err = cutWord(line[1:])
+		}
+		if err != nil {
+			return nil, err
+		}
+		tokens = append(tokens, t)
+	}
+}
+
+func cutWord(line string) (word, rest string, err error) {
+	if strings.HasPrefix(line, `"`) {
+		quoted, err := strconv.QuotedPrefix(line)
+		if err != nil {
+			return "", "", errors.New("bad quoted string")
+		}
+		word, _ = strconv.Unquote(quoted)
+		rest = line[len(quoted):]
+	} else {
+		end := strings.IndexFunc(line+" ", func(r rune) bool { return r == '=' || unicode.IsSpace(r) })
+		word, rest = line[:end], line[end:]
+	}
+	if len(word) > format.MaxString+len(labelPrefix) {
+		return "", "", fmt.Errorf("a word is over the limit of %d bytes", format.MaxString)
+	}
+	return word, rest, nil
+}
