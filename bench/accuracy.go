@@ -17,6 +17,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/contention"
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/reader"
 )
 
@@ -104,12 +105,13 @@ func (v *verdict) charge(function string, nanos int64) {
 	}
 }
 
-func analyze(trace io.Reader, observers ...blame.Observer) *blame.Totals {
-	a := blame.New(blame.Query{}, observers...)
+func analyze(trace io.Reader, observers ...query.Observer) *query.Totals {
+	a := query.New(query.Options{}, observers...)
 	for r := reader.NewReader(trace); ; {
 		c, err := r.Next()
 		if errors.Is(err, io.EOF) {
-			return a.Finish()
+			a.Finish()
+			return a.Totals()
 		}
 		a.Add(must(c, err))
 	}
@@ -121,7 +123,7 @@ func askLcttrace(c *contest, goroutines int) (v verdict) {
 	check(contention.Start(contention.Options{Writer: &trace}))
 	c.run(goroutines)
 	check(contention.Stop())
-	totals := analyze(&trace, blame.Observer{Wait: func(w *blame.Wait) {
+	totals := analyze(&trace, query.Observer{Wait: func(w *blame.Wait) {
 		if w.Length > int64(time.Millisecond) {
 			v.long++
 		}

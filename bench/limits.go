@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 )
@@ -70,7 +70,7 @@ func limits() {
 		for _, args := range [][]string{{"report"}, {"deadlocks"}, {"html", "--out", "-"}} {
 			cmd, began := command("", append([]string{"sh", "-c", capped, "sh", tool()}, append(args, path)...)...), time.Now()
 			check(cmd.Run())
-			printRow(name, args[0], fmt.Sprintf("%.1f", time.Since(began).Seconds()), term.Bytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10))
+			printRow(name, args[0], fmt.Sprintf("%.1f", time.Since(began).Seconds()), spell.Bytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10))
 		}
 	}
 }

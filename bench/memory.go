@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/contention"
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 )
 
 // churn makes n locks, each of which a new goroutine has to wait for.
@@ -53,11 +53,11 @@ func memory() {
 	for done := 0; done < 1_000_000; {
 		churn(200_000)
 		done += 200_000
-		printRow(term.Count(done), term.Bytes(liveHeap()-before))
+		printRow(spell.Count(done), spell.Bytes(liveHeap()-before))
 	}
 	check(contention.Stop())
 	totals := analyze(must(os.Open(trace)))
-	fmt.Printf("\nThe trace has %s, and lost %s.\n", term.Plural(totals.Waits, "wait"), term.Plural(totals.Lost, "event"))
+	fmt.Printf("\nThe trace has %s, and lost %s.\n", spell.Plural(totals.Waits, "wait"), spell.Plural(totals.Lost, "event"))
 }
 
 // soak records churn and a hot lock for ten minutes, in rotating files, and reads
@@ -91,7 +91,7 @@ func soak() {
 			}
 			disk = max(disk, size)
 		}
-		printRow(fmt.Sprint(minute), term.Bytes(liveHeap()-before), term.Bytes(disk), fmt.Sprint(len(read)), term.Count(events), term.Count(lost), term.Count(truncated))
+		printRow(fmt.Sprint(minute), spell.Bytes(liveHeap()-before), spell.Bytes(disk), fmt.Sprint(len(read)), spell.Count(events), spell.Count(lost), spell.Count(truncated))
 	}
 	check(contention.Stop())
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 )
 
 // A variant is one build of the workloads under one tracer.
@@ -69,7 +69,7 @@ func overhead() {
 	printHead(append([]string{"bytes a second"}, workloads...)...)
 	for _, v := range chosen {
 		if v.tracer == "exectrace" || v.tracer == "lcttrace" && v.build == "no-edit" {
-			printMeans(v.name, workloads, func(w string) string { return term.Bytes(int64(mean(samples[[2]string{w, v.name}], "bytes_per_s"))) })
+			printMeans(v.name, workloads, func(w string) string { return spell.Bytes(int64(mean(samples[[2]string{w, v.name}], "bytes_per_s"))) })
 		}
 	}
 	fmt.Println()

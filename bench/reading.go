@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/text"
 	"github.com/lcttrace/lcttrace/reader"
@@ -29,7 +29,7 @@ func reading() {
 		output("", tool(), "run", "--quiet", "--out", path, "./workload", "-for=3s", w)
 		traces[w] = must(os.ReadFile(path))
 		events := analyze(bytes.NewReader(traces[w])).Events
-		printRow(w, term.Count(events), fmt.Sprintf("%.1f", float64(len(traces[w]))/float64(events)))
+		printRow(w, spell.Count(events), fmt.Sprintf("%.1f", float64(len(traces[w]))/float64(events)))
 	}
 	fmt.Println()
 	printHead("Command", "Trace", "Events", "Seconds", "Million events a second", "Peak memory")
@@ -40,9 +40,9 @@ func reading() {
 	page := filepath.Join(scratch, "page.html")
 	timeCommand("nats", big, repeat(big, traces["nats"], 1e8), "html", "--out", page)
 	for _, goroutines := range []int{10_000, 100_000} {
-		timeCommand(term.Count(goroutines)+" in one queue", big, queue(big, goroutines), "report")
+		timeCommand(spell.Count(goroutines)+" in one queue", big, queue(big, goroutines), "report")
 	}
-	fmt.Printf("\nThe page has %s.\n", term.Bytes(must(os.Stat(page)).Size()))
+	fmt.Printf("\nThe page has %s.\n", spell.Bytes(must(os.Stat(page)).Size()))
 	timeOpening(page)
 }
 
@@ -81,7 +81,7 @@ func timeCommand(what, path string, events int64, args ...string) {
 		seconds, rates = append(seconds, elapsed), append(rates, float64(events)/elapsed/1e6)
 		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
 	}
-	printRow(args[0], what+", "+term.Bytes(must(os.Stat(path)).Size()), term.Count(events), spell("%.2f", seconds), spell("%.1f", rates), term.Bytes(peak))
+	printRow(args[0], what+", "+spell.Bytes(must(os.Stat(path)).Size()), spell.Count(events), spell("%.2f", seconds), spell("%.1f", rates), spell.Bytes(peak))
 }
 
 // repeat writes trace again and again, as one stream, until there are size bytes.

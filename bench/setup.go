@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 )
 
 const smallProgram = `package main
@@ -55,7 +55,7 @@ func setup() {
 	output(dir, "go", "mod", "edit", "-require="+module+"@v0.0.0", "-replace="+module+"="+must(filepath.Abs("..")))
 	swapped := strings.Replace(smallProgram, `"sync"`, `sync "`+module+`/contention"; _ "`+module+`/contention/auto"`, 1)
 	check(os.WriteFile(filepath.Join(dir, "main.go"), []byte(swapped), 0o666))
-	fmt.Printf("A binary of %s grows by %s swapped, and by %s without edits.\n", term.Bytes(plain), term.Bytes(size("go")-plain), term.Bytes(noEdit-plain))
+	fmt.Printf("A binary of %s grows by %s swapped, and by %s without edits.\n", spell.Bytes(plain), spell.Bytes(size("go")-plain), spell.Bytes(noEdit-plain))
 }
 
 // stdlib compares the results of the standard library's own tests, plain and traced.

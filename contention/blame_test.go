@@ -11,6 +11,7 @@ import (
 	sync "github.com/lcttrace/lcttrace/contention"
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
@@ -221,7 +222,7 @@ func TestUncontendedLocksRecordNothingButInModeAll(t *testing.T) {
 	for want, o := range map[int]sync.Options{0: {}, 30: {Mode: sync.All}, 20: {Mode: sync.All, Only: []string{"chosen"}}, 10: {Mode: sync.All, Only: []string{".second"}}} {
 		holds := 0
 		trace := Record(t, o, use)
-		trace.Totals(t, blame.Observer{Hold: func(*blame.Hold) { holds++ }})
+		trace.Totals(t, query.Observer{Hold: func(*blame.Hold) { holds++ }})
 		Equal(t, fmt.Sprint("holds, enters and releases with ", o), []int{holds, trace.Count(t, format.Enter), trace.Count(t, format.Release)}, []int{want, want, want})
 	}
 }

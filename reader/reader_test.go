@@ -3,11 +3,9 @@ package reader_test
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -129,50 +127,19 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func sealed(body []byte) []byte {
-	chunk := slices.Concat([]byte(format.Magic), make([]byte, format.FrameSize-len(format.Magic)), body)
-	format.Seal(chunk, format.Version)
-	return chunk
-}
-
-// Each of these claims far more than it has, under a good checksum.
-func TestLimitsAreCheckedBeforeAllocating(t *testing.T) {
-	const toStrings, toTables = 11, 25 // numbers in the header before each
-	claim := func(zeros int, numbers ...uint64) []byte {
-		body := make([]byte, zeros)
-		for _, n := range numbers {
-			body = binary.AppendUvarint(body, n)
-		}
-		return sealed(append(body, make([]byte, 20)...))
-	}
-	for why, data := range map[string][]byte{
-		"process: 4097 is over the limit":    claim(toStrings, format.MaxString+1),
-		"modules: 1048577 is over the limit": claim(toTables, format.MaxTable+1),
-		"modules: 1048576 cannot fit":        claim(toTables, format.MaxTable),
-		"frames: 1025 is over the limit":     claim(toTables+3, 1, format.MaxDepth+1),
-		"labels: 257 is over the limit":      claim(toTables+4, 1, format.MaxLabels+1),
-		"events: 1048577 is over the limit":  claim(toTables+8, format.MaxEvents+1),
-		"ends inside a chunk":                sealed(make([]byte, format.MaxChunkBytes))[:100],
-		"over the limit of 33554432":         sealed(make([]byte, format.MaxChunkBytes+1))[:100],
-	} {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		_, err := reader.NewReader(bytes.NewReader(data)).Next()
-		runtime.ReadMemStats(&after)
-		if Fails(t, err, why); after.TotalAlloc-before.TotalAlloc > 1<<20 {
-			t.Errorf("%s: allocated %d bytes first", why, after.TotalAlloc-before.TotalAlloc)
-		}
-	}
-}
-
 func FuzzReader(f *testing.F) {
 	chunk := threeChunks(f)[0]
-	f.Add([]byte(chunk), false)
-	f.Add([]byte(zip(chunk)), false)
-	f.Add([]byte(chunk[format.FrameSize:]), true)
-	f.Fuzz(func(t *testing.T, data []byte, seal bool) {
-		if seal { // or the checksum would hide the decoder
-			data = sealed(data)
+	old := Read(f, Path("testdata/v1.lct"))
+	oldSize, err := format.BodySize(old)
+	Check(f, err)
+	f.Add([]byte(chunk), uint32(0))
+	f.Add([]byte(zip(chunk)), uint32(0))
+	f.Add(old[format.FrameSize:][:oldSize], uint32(1))
+	f.Add([]byte(chunk[format.FrameSize:]), uint32(2))
+	f.Add(fromTheFuture()[format.FrameSize:], uint32(2))
+	f.Fuzz(func(t *testing.T, data []byte, version uint32) {
+		if version != 0 { // or the checksum would hide the decoder
+			data = sealed(1+(version-1)%format.Version, data)
 		}
 		chunks, _, _ := read(bytes.NewReader(data))
 		for i, chunk := range chunks {

@@ -4,17 +4,29 @@ import "github.com/lcttrace/lcttrace/internal/trace/format"
 
 type (
 	// A Chunk is a header, the tables of package metadata, and the Events that
-	// refer to them.
+	// refer to them. Skipped counts what a later release added.
 	Chunk = format.Chunk
 
-	// An Event is one thing that happened. Its Kind prints as its name in
-	// docs/format.md.
+	// An Event is one thing that happened.
 	Event = format.Event
+
+	// A Kind says what an Event reports. It prints as its name in docs/format.md.
+	Kind = format.Kind
 )
 
-// The kinds of event that concern locks and their waiters.
+// The kinds of event. docs/format.md says what each carries.
 const (
-	Contend = format.Contend
-	Enter   = format.Enter
-	Release = format.Release
+	Contend = format.Contend // a goroutine found a lock held
+	Enter   = format.Enter   // it acquired the lock
+	Release = format.Release // it released the lock
+	Claim   = format.Claim   // a writer began to wait for readers
+	Retire  = format.Retire  // a lock was collected or forgotten
+	Lost    = format.Lost    // events were dropped
+	Mark    = format.Mark    // a phase began
+	Pause   = format.Pause   // the world was stopped
+	GoStart = format.GoStart // a goroutine was seen for the first time
+	GoEnd   = format.GoEnd   // a goroutine ended
+	Wake    = format.Wake    // a goroutine ended another's sleep
+	Sleep   = format.Sleep   // a goroutine slept on a channel, Cond or WaitGroup
+	Unload  = format.Unload  // code was retired
 )

@@ -127,8 +127,10 @@ func (s *fileSink) append(data []byte) error {
 	return nil
 }
 
-func (s *fileSink) finish(last *chunk) error {
-	err := s.append(last.closing())
+func (s *fileSink) finish(last *chunk) error { return s.close(last.closing(false)) }
+
+func (s *fileSink) close(marker []byte) error {
+	err := s.append(marker)
 	if s.file != nil {
 		err = cmp.Or(err, s.file.Close())
 		s.file = nil
@@ -140,7 +142,7 @@ func (s *fileSink) rotate() error {
 	if !s.regular || s.last == nil {
 		return nil
 	}
-	err := cmp.Or(s.finish(s.last), s.setAside())
+	err := cmp.Or(s.close(s.last.closing(!s.DumpOnly)), s.setAside())
 	s.last = nil
 	s.prune()
 	return err

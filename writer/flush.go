@@ -40,8 +40,11 @@ type chunk struct {
 }
 
 // closing returns the marker that finishes a file whose last chunk is c.
-func (c *chunk) closing() []byte {
-	return format.Append(nil, format.Closing(c.header, c.events, c.header.End, true))
+// If rotated, the stream goes on in another.
+func (c *chunk) closing(rotated bool) []byte {
+	marker := format.Closing(c.header, c.events, c.header.End, true)
+	marker.Rotated = rotated
+	return format.Append(nil, marker)
 }
 
 func (f *flusher) begin(h format.Header) {

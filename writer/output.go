@@ -41,7 +41,7 @@ func (s streamSink) write(c *chunk) error {
 }
 
 func (s streamSink) finish(last *chunk) error {
-	_, err := s.Write(last.closing())
+	_, err := s.Write(last.closing(false))
 	return err
 }
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 	"github.com/lcttrace/lcttrace/internal/trace/exectrace"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
-	"github.com/lcttrace/lcttrace/internal/trace/input"
 	"github.com/lcttrace/lcttrace/internal/trace/text"
 )
 
@@ -22,8 +22,8 @@ func newSummary() *cobra.Command {
 		Example: "  lcttrace summary lcttrace.lct",
 	}
 	prints(cmd)
-	reads(cmd, 0, func(_ *reading, t *input.Trace, _ []string) error {
-		d, err := report.NewSummary(t, t.Raw, t.Size)
+	reads(cmd, 0, func(_ *reading, t *files.Trace, _ []string) error {
+		d, err := report.NewSummary(t, t.Each, t.Size)
 		return show(cmd, d, err)
 	})
 	return cmd
@@ -35,9 +35,9 @@ func newDump() *cobra.Command {
 		Example: "  lcttrace dump lcttrace.lct | less",
 	}
 	writes(cmd, "-")
-	reads(cmd, 0, func(_ *reading, t *input.Trace, args []string) error {
+	reads(cmd, 0, func(_ *reading, t *files.Trace, args []string) error {
 		return save(cmd, args, func(w io.Writer) error {
-			return t.Raw(func(c *format.Chunk) error { return text.Dump(w, c) })
+			return t.Each(func(c *format.Chunk) error { return text.Dump(w, c) })
 		})
 	})
 	return cmd

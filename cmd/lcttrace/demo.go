@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lcttrace/lcttrace/internal/demo"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/show/outfile"
-	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 func newDemo() *cobra.Command {
@@ -25,7 +25,7 @@ func newDemo() *cobra.Command {
 		err := outfile.Write(*out, func(w io.Writer) error {
 			say(cmd, fmt.Sprintf("loading a price service on loopback for %v", *length))
 			served, err := demo.Run(w, *length, *fixed)
-			say(cmd, "it served "+term.Plural(served, "request"))
+			say(cmd, "it served "+spell.Plural(served, "request"))
 			return err
 		})
 		if err != nil {
@@ -35,7 +35,7 @@ func newDemo() *cobra.Command {
 		if err := reportOn(cmd, cmd.OutOrStdout(), *out); err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Next: lcttrace list Shop.mu %[1]s, or lcttrace view %[1]s\n", term.Clean(*out))
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Next: lcttrace list Shop.mu %[1]s, or lcttrace view %[1]s\n", spell.Clean(*out))
 		return err
 	}
 	return cmd

@@ -6,18 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/show/export"
 	"github.com/lcttrace/lcttrace/internal/show/export/pprof"
-	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
 // exports makes cmd a command that saves what write makes of a trace. Few formats
 // have a place for loss and thinning, so those go to standard error.
-func exports(cmd *cobra.Command, out string, write func(io.Writer, *reading, *input.Trace) (*blame.Totals, error)) *cobra.Command {
+func exports(cmd *cobra.Command, out string, write func(io.Writer, *reading, *files.Trace) (*query.Totals, error)) *cobra.Command {
 	writes(cmd, out)
-	reads(cmd, 0, func(r *reading, t *input.Trace, args []string) error {
+	reads(cmd, 0, func(r *reading, t *files.Trace, args []string) error {
 		return save(cmd, args, func(w io.Writer) error {
 			totals, err := write(w, r, t)
 			if err == nil {
@@ -42,8 +42,8 @@ func newPprof() *cobra.Command {
 	labels := cmd.Flags().StringSlice("labels", nil, "further `ASPECTS` to add as labels")
 	lockFrame := cmd.Flags().Bool("lock-frame", false, "add the lock as the innermost frame")
 	_ = cmd.RegisterFlagCompletionFunc("side", cobra.FixedCompletions([]string{"holder", "waiter", "root"}, cobra.ShellCompDirectiveNoFileComp))
-	return exports(cmd, "", func(w io.Writer, r *reading, t *input.Trace) (*blame.Totals, error) {
-		b, err := pprof.New(*side, *labels)
+	return exports(cmd, "", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
+		b, err := pprof.New(pprof.Side(*side), *labels)
 		if err != nil {
 			return nil, err
 		}
@@ -60,17 +60,17 @@ func newChrome() *cobra.Command {
 		Use: "chrome --out FILE [flags] TRACE...", Short: "Write Chrome trace JSON, for Perfetto",
 		Example: "  lcttrace chrome --from 2s --to 3s --out trace.json lcttrace.lct",
 	}
-	return exports(cmd, "", func(w io.Writer, r *reading, t *input.Trace) (*blame.Totals, error) {
+	return exports(cmd, "", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
 		c := export.NewChrome(w)
 		totals, err := t.Analyze(r.filter, c.Observer())
 		return totals, cmp.Or(err, c.Close())
 	})
 }
 
-func exportsTree(cmd *cobra.Command, otherwise string, write func(io.Writer, *blame.Tree) error) *cobra.Command {
+func exportsTree(cmd *cobra.Command, otherwise string, write func(io.Writer, *query.Tree) error) *cobra.Command {
 	aspects := by(cmd, otherwise)
-	return exports(cmd, "-", func(w io.Writer, r *reading, t *input.Trace) (*blame.Totals, error) {
-		tree := blame.NewTree(*aspects)
+	return exports(cmd, "-", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
+		tree := query.NewTree(*aspects, query.Measure{})
 		totals, err := t.Analyze(r.filter, tree.Observer())
 		if err != nil {
 			return nil, err

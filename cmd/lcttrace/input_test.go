@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/top"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
@@ -107,7 +107,7 @@ func TestTopFollowsAGrowingFile(t *testing.T) {
 	}{{chunks[0], 5e6}, {slices.Concat(chunks[0], chunks[1][:30]), 5e6}, {slices.Concat(chunks...), 1e9}} {
 		Check(t, os.WriteFile(name, step.content, 0o666))
 		Check(t, window.Update())
-		totals, err := window.Analyze(blame.Filter{})
+		totals, err := window.Analyze(query.Filter{})
 		Check(t, err)
 		Equal(t, "waiting in the window", totals.Nanos, step.want)
 	}
@@ -123,5 +123,5 @@ func TestHelpFitsAndCompletes(t *testing.T) {
 		}
 	}
 	Contains(t, call(nil, "__complete", "report", "--by", "lock,").Out, "lock,holder\n")
-	Contains(t, call(nil, "version").Out, "trace format 1")
+	Contains(t, call(nil, "version").Out, "trace format 2")
 }

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/launch"
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/show/outfile"
 	"github.com/lcttrace/lcttrace/internal/show/report"
-	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 func newRun() *cobra.Command {
@@ -119,9 +119,9 @@ func reportOn(cmd *cobra.Command, w io.Writer, name string) error {
 		return err
 	}
 	defer t.Close()
-	screen, err := report.NewScreen(t, blame.Filter{}, false, 0)
+	screen, err := report.NewScreen(t, query.Filter{}, false, 0)
 	if err == nil {
-		_, err = fmt.Fprintf(w, "%s\nThe trace is in %s\n", render(w, screen), term.Clean(name))
+		_, err = fmt.Fprintf(w, "%s\nThe trace is in %s\n", render(w, screen), spell.Clean(name))
 	}
 	return err
 }

@@ -9,13 +9,15 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	_ "github.com/lcttrace/lcttrace" // the recorder's source, for run, test and build
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/launch"
-	"github.com/lcttrace/lcttrace/internal/show/term"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/temp"
 )
 
 // Exit statuses, beside those of a program that was run.
@@ -33,6 +35,7 @@ func main() {
 	// A streaming analysis has so little live memory that the collector would run
 	// every few milliseconds. These pages are never touched.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
+	temp.Guard(func(s syscall.Signal) { launch.KilledBy(s).Repeat() })
 	execute(os.Args[1:], os.Stdin, os.Stdout, os.Stderr).Repeat()
 }
 
@@ -52,7 +55,7 @@ func execute(args []string, stdin io.Reader, stdout, stderr io.Writer) launch.Ex
 
 // say writes one line to standard error.
 func say(cmd *cobra.Command, text string) {
-	fmt.Fprintln(cmd.ErrOrStderr(), "lcttrace:", term.Clean(text))
+	fmt.Fprintln(cmd.ErrOrStderr(), "lcttrace:", spell.Clean(text))
 }
 
 func newRoot() *cobra.Command {

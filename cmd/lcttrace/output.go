@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	xterm "golang.org/x/term"
 
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/show/outfile"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 )
@@ -87,7 +88,7 @@ func progressOn(w io.Writer) func(done, all int64) {
 			fmt.Fprint(w, "\x1b[K")
 			shown = false
 		} else if done < all && time.Now().After(next) {
-			fmt.Fprintf(w, "reading %s: %s\x1b[K\r", term.Bytes(all), term.Percent(done, all))
+			fmt.Fprintf(w, "reading %s: %s\x1b[K\r", spell.Bytes(all), spell.Percent(done, all))
 			next, shown = time.Now().Add(100*time.Millisecond), true
 		}
 	}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/names/source"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
@@ -19,7 +20,7 @@ import (
 type reading struct {
 	cmd      *cobra.Command
 	finder   source.Finder
-	filter   blame.Filter
+	filter   query.Filter
 	from, to time.Duration
 	phase    string
 	where    []string
@@ -27,7 +28,7 @@ type reading struct {
 
 // reads makes cmd a command that calls run with the trace that its arguments
 // name, after the first skip.
-func reads(cmd *cobra.Command, skip int, run func(r *reading, t *input.Trace, args []string) error) *reading {
+func reads(cmd *cobra.Command, skip int, run func(r *reading, t *files.Trace, args []string) error) *reading {
 	r := newReading(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) <= skip {
@@ -76,7 +77,7 @@ func (r *reading) parse() error {
 		r.where = append(r.where, "phase="+r.phase)
 	}
 	for _, text := range r.where {
-		c, err := blame.ParseCondition(text)
+		c, err := query.ParseCondition(text)
 		if err != nil {
 			return err
 		}
@@ -85,11 +86,13 @@ func (r *reading) parse() error {
 	return nil
 }
 
-func (r *reading) open(args []string) (*input.Trace, error) {
-	return input.Open(args, input.Options{
-		Stdin: r.cmd.InOrStdin(), Source: r.finder.Resolve, Progress: progressOn(r.cmd.ErrOrStderr()),
-		Warn: func(text string) { say(r.cmd, "warning: "+text) },
-	})
+func (r *reading) open(args []string) (*files.Trace, error) {
+	options := input.Options{
+		Stdin:    r.cmd.InOrStdin(),
+		Progress: progressOn(r.cmd.ErrOrStderr()),
+		Warn:     func(text string) { say(r.cmd, "warning: "+text) },
+	}
+	return files.Open(args, options, r.finder.Resolve)
 }
 
 func (r *reading) mentionStale() {
@@ -99,12 +102,12 @@ func (r *reading) mentionStale() {
 }
 
 // aspectsFlag is a list of aspects.
-type aspectsFlag []blame.Aspect
+type aspectsFlag []query.Aspect
 
 func (*aspectsFlag) Type() string { return "ASPECTS" }
 
 func (f *aspectsFlag) Set(list string) (err error) {
-	*f, err = blame.ParseAspects(list)
+	*f, err = query.ParseAspects(list)
 	return err
 }
 
@@ -120,11 +123,11 @@ func (f *aspectsFlag) String() string {
 func by(cmd *cobra.Command, otherwise string) *aspectsFlag {
 	f := new(aspectsFlag)
 	if otherwise != "" {
-		*f = blame.By(otherwise)
+		*f = query.By(otherwise)
 	}
 	cmd.Flags().Var(f, "by", "group by these, in order")
 	_ = cmd.RegisterFlagCompletionFunc("by", func(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-		for _, name := range blame.AspectNames {
+		for _, name := range query.AspectNames() {
 			names = append(names, typed[:strings.LastIndexByte(typed, ',')+1]+strings.TrimSuffix(name, "KEY"))
 		}
 		return names, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace

@@ -5,9 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/show/report"
-	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
 func newReport() *cobra.Command {
@@ -27,7 +26,7 @@ A TRACE is a file, a directory of them, a URL, or - for standard input.`,
 	}
 	aspects, asJSON := by(cmd, ""), prints(cmd)
 	n := limit(cmd, 0, "locks, branches or rows to show (3, 10 or 1000)")
-	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
 		if *aspects != nil {
 			d, err := report.NewGrouping(t, r.filter, *aspects, *n)
 			return show(cmd, d, err)
@@ -45,7 +44,7 @@ func newList() *cobra.Command {
 	}
 	prints(cmd)
 	n := limit(cmd, 5, "critical sections to show")
-	reads(cmd, 1, func(r *reading, t *input.Trace, args []string) error {
+	reads(cmd, 1, func(r *reading, t *files.Trace, args []string) error {
 		r.filter.Lock = args[0]
 		d, err := report.NewListing(t, r.filter, r.finder.Excerpt, *n)
 		return show(cmd, d, err)
@@ -61,7 +60,7 @@ func newHolds() *cobra.Command {
 	}
 	prints(cmd)
 	n := limit(cmd, 5, "locks to show, and sites of each")
-	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
 		d, err := report.NewHolds(t, r.filter, *n)
 		return show(cmd, d, err)
 	}).filters()
@@ -77,10 +76,9 @@ order inversions that have not deadlocked yet.`,
 		Example: "  lcttrace test --mode all ./... ; lcttrace deadlocks lcttrace.lct",
 	}
 	prints(cmd)
-	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
-		var c hang.Collector
-		totals, err := t.Analyze(r.filter, c.Observer())
-		return show(cmd, c.Report(totals), err)
+	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
+		d, err := report.NewDeadlocks(t, r.filter)
+		return show(cmd, d, err)
 	}).filters()
 	return cmd
 }
@@ -92,7 +90,7 @@ func newSleeps() *cobra.Command {
 	}
 	prints(cmd)
 	n := limit(cmd, 10, "rows to show")
-	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
 		d, err := report.NewSleeps(t, r.filter, *n)
 		return show(cmd, d, err)
 	}).filters()
@@ -112,7 +110,7 @@ func newDiff() *cobra.Command {
 		}
 		return nil
 	}
-	reads(cmd, 1, func(r *reading, after *input.Trace, args []string) error {
+	reads(cmd, 1, func(r *reading, after *files.Trace, args []string) error {
 		before, err := r.open(args[:1])
 		if err != nil {
 			return err
@@ -136,18 +134,18 @@ name contains LOCK. Budgets may be repeated.`,
 	var rules report.Rules
 	f := cmd.Flags()
 	budgets := []struct {
-		measure string
+		measure report.Rule
 		texts   *[]string
 	}{
-		{"total", f.StringArray("max-total", nil, "`BUDGET` for all the waiting")},
-		{"p99", f.StringArray("max-p99", nil, "`BUDGET` for the 99th percentile of a lock's waits")},
-		{"max", f.StringArray("max-wait", nil, "`BUDGET` for any one wait")},
+		{report.Total, f.StringArray("max-total", nil, "`BUDGET` for all the waiting")},
+		{report.P99, f.StringArray("max-p99", nil, "`BUDGET` for the 99th percentile of a lock's waits")},
+		{report.Max, f.StringArray("max-wait", nil, "`BUDGET` for any one wait")},
 	}
 	f.BoolVar(&rules.Order, "order", false, "allow no deadlock or inversion (mode all)")
 	baseline := f.String("baseline", "", "like --order, but allow those in `TRACE`")
 	f.BoolVar(&rules.AllowLoss, "allow-loss", false, "accept a trace that has lost data")
 	prints(cmd)
-	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
 		for _, kind := range budgets {
 			for _, text := range *kind.texts {
 				b, err := report.ParseBudget(kind.measure, text)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/show/web"
-	"github.com/lcttrace/lcttrace/internal/trace/input"
 )
 
 func newHTML() *cobra.Command {
@@ -19,7 +19,7 @@ func newHTML() *cobra.Command {
 		Example: "  lcttrace html --out report.html lcttrace.lct",
 	}
 	noSource := cmd.Flags().Bool("no-source", false, "leave out the source of the critical sections")
-	return exports(cmd, "", func(w io.Writer, r *reading, t *input.Trace) (*blame.Totals, error) {
+	return exports(cmd, "", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
 		o := web.Options{Filter: r.filter, Excerpt: r.finder.Excerpt}
 		if *noSource {
 			o.Excerpt = nil
@@ -35,12 +35,12 @@ func newView() *cobra.Command {
 	}
 	port := cmd.Flags().Uint16("port", 0, "serve on this loopback `PORT`, not on any free one")
 	noBrowser := cmd.Flags().Bool("no-browser", false, "only print the address")
-	reads(cmd, 0, func(r *reading, t *input.Trace, _ []string) error {
+	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
 		var page bytes.Buffer
 		if _, err := web.Write(&page, t, web.Options{Filter: r.filter, Excerpt: r.finder.Excerpt}); err != nil {
 			return err
 		}
-		t.Close() // Ctrl-C would leave its temporary files behind
+		t.Close() // the page has all that is needed
 		r.mentionStale()
 		l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/show/live"
+	"github.com/lcttrace/lcttrace/internal/show/report"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
@@ -71,13 +72,14 @@ func waiting(w http.ResponseWriter, r *http.Request) *failure {
 	if err != nil {
 		return &failure{http.StatusServiceUnavailable, err}
 	}
-	switch report := c.Report(totals); r.URL.Query().Get("format") {
+	deadlocks := report.Deadlocks{Report: c.Report(totals)}
+	switch r.URL.Query().Get("format") {
 	case "json":
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(report)
+		_ = json.NewEncoder(w).Encode(deadlocks)
 	case "", "text":
 		var page term.Page
-		report.Print(&page)
+		deadlocks.Print(&page)
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = io.WriteString(w, page.String())
 	default:

@@ -3,10 +3,11 @@ package lcthttp
 import (
 	"cmp"
 	"net/http"
+	"time"
 
 	"github.com/google/pprof/profile"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/export/pprof"
 	"github.com/lcttrace/lcttrace/internal/show/live"
 )
@@ -18,21 +19,32 @@ const maxSamples = 10_000
 // ones are left out, so that no figure ever goes down.
 type cumulative struct {
 	watch *live.Watch
-	sides map[string]*pprof.Builder
+	sides map[pprof.Side]*pprof.Builder
 }
 
 func (c *cumulative) start() {
-	var observers []blame.Observer
-	c.sides = map[string]*pprof.Builder{}
-	for _, side := range []string{"holder", "waiter", "root"} {
+	var observers []query.Observer
+	c.sides = map[pprof.Side]*pprof.Builder{}
+	for _, side := range []pprof.Side{pprof.Holder, pprof.Waiter, pprof.Root} {
 		b, _ := pprof.New(side, nil) // these are valid
-		b.MaxLeaves, c.sides[side], observers = maxSamples, b, append(observers, b.Observer())
+		b.MaxLeaves = maxSamples
+		c.sides[side] = b
+		observers = append(observers, b.Observer())
 	}
 	c.watch = live.Start(observers...)
 }
 
+// profile is dated as Go's own cumulative profiles are: it has the time of the
+// request, and no duration.
+func (c *cumulative) profile(side pprof.Side, lockFrame bool) (p *profile.Profile) {
+	c.watch.Read(func(a *query.Analysis) { p = c.sides[side].Profile(a.Totals(), lockFrame) })
+	p.DurationNanos = 0
+	return p
+}
+
 func (h *handler) profile(w http.ResponseWriter, r *http.Request) *failure {
-	side, lockFrame := cmp.Or(r.URL.Query().Get("side"), "holder"), r.URL.Query().Get("lock_frame") == "1"
+	side := cmp.Or(pprof.Side(r.URL.Query().Get("side")), pprof.Holder)
+	lockFrame := r.URL.Query().Get("lock_frame") == "1"
 	b, err := pprof.New(side, nil)
 	if err != nil {
 		return &failure{http.StatusBadRequest, err}
@@ -43,7 +55,7 @@ func (h *handler) profile(w http.ResponseWriter, r *http.Request) *failure {
 	}
 	var p *profile.Profile
 	if d == 0 {
-		h.totals.watch.Read(func(a *blame.Analysis) { p = h.totals.sides[side].Profile(a.Totals(), lockFrame) })
+		p = h.totals.profile(side, lockFrame)
 	} else {
 		allow(w, d)
 		watch := live.Start(b.Observer())
@@ -52,6 +64,7 @@ func (h *handler) profile(w http.ResponseWriter, r *http.Request) *failure {
 			return &failure{http.StatusRequestTimeout, r.Context().Err()}
 		}
 	}
+	p.TimeNanos = time.Now().UnixNano() // a delta is dated by its end
 	download(w, "contention.pprof")
 	_ = p.Write(w)
 	return nil

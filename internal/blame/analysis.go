@@ -5,63 +5,56 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
-// A Query says what to analyse. The zero Query takes everything, and counts time
+// Options say what to analyse. The zero Options take everything, and count time
 // from the first chunk.
-type Query struct {
-	Filter
-	Origin int64 // time zero, in Unix nanoseconds
-	Fleet  bool  // there are several processes, whose IDs must be told apart
+type Options struct {
+	From, To int64 // everything is cut to this range; a To of 0 is the end
+	Origin   int64 // time zero, in Unix nanoseconds
+	Fleet    bool  // there are several processes, whose IDs must be told apart
+
+	// Callers are told apart by their stacks, and by these.
+	Goroutines bool
+	LabelKeys  []string
 }
 
-// An Analysis turns chunks into waits and holds, and tells its observers.
+// An Analysis turns chunks into waits and holds, and tells its observer.
 type Analysis struct {
-	query      Query
-	filter     filter
-	observers  []Observer
-	wantsHolds bool
-	totals     Totals
-	symbols    Symbols
-	cast       cast
-	sources    map[ids.Stream]*source
-	order      []*source
-	labels     map[string]int
+	options  Options
+	from, to int64
+	observer Observer
+	coverage Coverage
+	symbols  symbol.Table
+	callers  callers
+	sources  map[ids.Stream]*source
+	order    []*source
+	labels   map[string]int // how many processes have had each
 
 	// Scratch.
-	wait   Wait
-	hold   Hold
-	ledger ledger
-	edges  []edge
-	spare  []*wait
-}
-
-// A source puts the chunks of one stream in line.
-type source struct {
-	*stream
-	seen   [][2]uint64 // the latest runs of indexes, each from first to last
-	before uint64      // events up to the end of the last chunk
-	final  bool
+	wait  Wait
+	hold  Hold
+	sums  sums
+	edges []edge
+	spare []*wait
 }
 
 // New returns an analysis that has seen nothing.
-func New(q Query, observers ...Observer) *Analysis {
-	a := &Analysis{query: q, observers: observers, sources: map[ids.Stream]*source{}, labels: map[string]int{}}
-	a.filter.init(q.Filter)
-	var aspects []Aspect
-	for _, c := range q.Where {
-		aspects = append(aspects, c.Aspect)
+func New(o Options, observer Observer) *Analysis {
+	a := &Analysis{
+		options:  o,
+		from:     cmp.Or(o.From, math.MinInt64),
+		to:       cmp.Or(o.To, math.MaxInt64),
+		observer: observer,
+		coverage: Coverage{Start: math.MaxInt64, End: math.MinInt64},
+		sources:  map[ids.Stream]*source{},
+		labels:   map[string]int{},
 	}
-	for _, o := range observers {
-		aspects = append(aspects, o.Aspects...)
-		a.wantsHolds = a.wantsHolds || o.Hold != nil
-	}
-	a.cast.init(aspects)
-	a.totals.Start, a.totals.End = math.MaxInt64, math.MinInt64
+	a.callers.init(&o)
 	return a
 }
 
@@ -75,94 +68,98 @@ func (a *Analysis) Add(c *format.Chunk) {
 	if !src.admit(c) {
 		return
 	}
-	s := src.stream
-	s.process.Process = c.Process
+	src.process.Process = c.Process
 	if c.Marker {
-		s.now = s.base + c.End
+		src.now = src.base + c.End
 	} else {
-		s.play(c)
+		src.play(c)
 	}
-	t := &a.totals
-	start, end := max(s.base+c.Start, a.filter.from), min(s.base+c.End, a.filter.to)
+	a.cover(c, src.base)
+}
+
+// cover adds c to the coverage.
+func (a *Analysis) cover(c *format.Chunk, base int64) {
+	sum := &a.coverage
+	start, end := a.clip(base+c.Start, base+c.End)
 	if start <= end {
-		t.Start, t.End, t.Recorded = min(t.Start, start), max(t.End, end), t.Recorded+end-start
+		sum.Start = min(sum.Start, start)
+		sum.End = max(sum.End, end)
+		sum.Recorded += end - start
 		if c.All {
-			t.RecordedAll += end - start
+			sum.RecordedAll += end - start
 		}
 	}
-	t.Events += int64(len(c.Events))
-	t.MinWait, t.Imported = max(t.MinWait, c.MinWait), t.Imported || c.Imported
+	sum.Events += int64(len(c.Events))
+	sum.Skipped.Events += c.Skipped.Events
+	sum.Skipped.Fields += c.Skipped.Fields
+	sum.Skipped.Tables += c.Skipped.Tables
+	sum.MinWait = max(sum.MinWait, c.MinWait)
+	sum.Imported = sum.Imported || c.Imported
+}
+
+// clip cuts an interval to the options' range. If nothing is left, from > to.
+func (a *Analysis) clip(start, end int64) (from, to int64) {
+	return max(start, a.from), min(end, a.to)
+}
+
+// overlap returns how much of an interval lies in the options' range.
+func (a *Analysis) overlap(start, end int64) int64 {
+	from, to := a.clip(start, end)
+	return max(to-from, 0)
 }
 
 func (a *Analysis) open(c *format.Chunk) *source {
-	if len(a.order) == 0 && a.query.Origin == 0 {
-		a.query.Origin = c.Epoch + c.Start
+	if len(a.order) == 0 && a.options.Origin == 0 {
+		a.options.Origin = c.Epoch + c.Start
 	}
-	p := &Process{Label: cmp.Or(c.Process.Name, Unknown)}
-	if c.Process.PID != 0 {
-		p.Label += fmt.Sprintf("[%d]", c.Process.PID)
+	p := &Process{Label: a.label(c.Process)}
+	if a.options.Fleet {
+		p.Qualifier = " in " + p.Label
 	}
-	if c.Process.Host != "" {
-		p.Label += "@" + c.Process.Host
-	}
-	if a.labels[p.Label]++; a.labels[p.Label] > 1 { // a container that restarted, say
-		p.Label += fmt.Sprintf("/%d", a.labels[p.Label])
-	}
-	if a.query.Fleet {
-		p.qualifier = " in " + p.Label
-	}
-	base := min(max(c.Epoch-a.query.Origin, -16*format.MaxTime), 16*format.MaxTime)
+	const furthest = 16 * format.MaxTime // so that sums of times cannot overflow
+	base := min(max(c.Epoch-a.options.Origin, -furthest), furthest)
 	src := &source{stream: a.newStream(p, base, base+c.Start)}
-	a.sources[c.Stream], a.order = src, append(a.order, src)
-	a.totals.Processes = append(a.totals.Processes, p)
+	a.sources[c.Stream] = src
+	a.order = append(a.order, src)
+	a.coverage.Processes = append(a.coverage.Processes, p)
 	return src
 }
 
-// admit reports whether c is new, and deals with any break before it.
-func (src *source) admit(c *format.Chunk) bool {
-	const maxRuns = 64
-	start := src.base + c.Start
-	if n := len(src.seen); n == 0 {
-		src.seen = append(src.seen, [2]uint64{c.Index, c.Index})
-	} else if last := &src.seen[n-1][1]; start == src.now && (c.Marker && c.Index == *last || !c.Marker && c.Index == *last+1) {
-		*last = c.Index
-	} else if slices.ContainsFunc(src.seen, func(run [2]uint64) bool { return run[0] <= c.Index && c.Index <= run[1] }) {
-		return false
-	} else {
-		if !src.final && c.Index > *last && start >= src.now {
-			lost := int64(c.Before - min(src.before, c.Before))
-			src.blind, src.totals.Truncated, src.totals.Lost = max(src.blind, start), true, src.totals.Lost+lost
-			src.emitNote(&Note{Kind: format.Lost, Process: src.process, Value: lost, Start: src.now, End: start})
-		} else { // another dump of a flight recorder, or files out of order
-			src.close()
-			src.stream = src.newStream(src.process, src.base, start)
-		}
-		src.seen = append(src.seen[max(0, n-maxRuns):], [2]uint64{c.Index, c.Index})
+// label returns a name that no other process of the analysis has.
+func (a *Analysis) label(p format.Process) string {
+	label := cmp.Or(p.Name, symbol.Unknown)
+	if p.PID != 0 {
+		label += fmt.Sprintf("[%d]", p.PID)
 	}
-	src.before, src.final = c.Before+uint64(len(c.Events)), c.Final
-	return true
+	if p.Host != "" {
+		label += "@" + p.Host
+	}
+	a.labels[label]++
+	if n := a.labels[label]; n > 1 { // a container that restarted, say
+		label += fmt.Sprintf("/%d", n)
+	}
+	return label
 }
 
-func (src *source) close() {
-	src.finish()
-	src.totals.Truncated = src.totals.Truncated || !src.final
-}
-
-func (a *Analysis) emitNote(n *Note) {
-	for _, o := range a.observers {
-		if o.Note != nil && n.End >= a.filter.from && n.Start <= a.filter.to {
-			o.Note(n)
-		}
+func (a *Analysis) emitNote(n Note) {
+	n.Start, n.End = a.clip(n.Start, n.End)
+	if a.observer.Note != nil && n.Start <= n.End {
+		a.observer.Note(&n)
 	}
 }
 
-// Totals returns the totals so far, which leave out the waits that are open.
-func (a *Analysis) Totals() *Totals {
-	t := a.totals
-	if t.Origin = a.query.Origin; t.Start > t.End {
-		t.Start, t.End = 0, 0
+// Coverage returns the coverage so far.
+func (a *Analysis) Coverage() Coverage {
+	c := a.coverage
+	c.Origin = a.options.Origin
+	for _, src := range a.order {
+		src.addGaps(&c)
 	}
-	return &t
+	if c.Start > c.End {
+		c.Start = 0
+		c.End = 0
+	}
+	return c
 }
 
 // Waiting yields each lock that has waiters now, and their number.
@@ -179,18 +176,17 @@ func (a *Analysis) Waiting() iter.Seq2[*Lock, int] {
 }
 
 // Cut is [Analysis.Finish] for streams that go on, and so are not truncated.
-func (a *Analysis) Cut() *Totals {
+func (a *Analysis) Cut() {
 	for _, src := range a.order {
 		src.final = true
 	}
-	return a.Finish()
+	a.Finish()
 }
 
-// Finish counts what is still open up to the end of its stream, and returns the
-// totals. Nothing may be added after it.
-func (a *Analysis) Finish() *Totals {
+// Finish counts what is still open up to the end of its stream. Nothing may be
+// added after it.
+func (a *Analysis) Finish() {
 	for _, src := range a.order {
 		src.close()
 	}
-	return a.Totals()
 }

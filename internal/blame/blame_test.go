@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
@@ -106,6 +107,13 @@ var blameCases = []struct {
 		20ms contend lock=a g=2 stack=two`,
 		Rows{"a one": 80 * ms, "b two": 90 * ms}},
 	{"a spin", "holder", "0ms contend lock=mu g=1 stack=w\n1ms enter lock=mu g=1 spin", Rows{"(spin)": ms}},
+	{"a second is no spin", "holder", "0ms contend lock=mu g=1 stack=w\n1s enter lock=mu g=1",
+		Rows{"(unknown)": time.Second}},
+	{"nor is a wait for a lock that the recorder forgot", "holder", `
+		0ms contend lock=mu g=1 stack=w
+		1ms retire lock=mu
+		2ms enter lock=mu g=1`,
+		Rows{"(unknown)": 2 * ms}},
 	{"an open wait counts to the end", "holder", "chunk end=70ms\n20ms contend lock=mu g=1 stack=w", Rows{"(unknown)": 50 * ms}},
 	{"the holder is the releasing call", "holder", `chunk all final
 		0ms enter lock=mu g=1 stack=locker
@@ -182,7 +190,7 @@ func TestBlame(t *testing.T) {
 func TestManyWaitersBehindOneHold(t *testing.T) {
 	var held int64
 	totals := Parse(t, each(2, 101, "0ms contend lock=rw g=%d stack=r read")+"10ms release lock=rw g=1 stack=h\n"+each(2, 101, "10ms enter lock=rw g=%d read")).
-		Totals(t, blame.Observer{Hold: func(h *blame.Hold) { held += h.End - h.Start }})
+		Totals(t, query.Observer{Hold: func(h *blame.Hold) { held += h.End - h.Start }})
 	Equal(t, "waiting, waits and holding", []int64{totals.Nanos, int64(totals.Waits), held}, []int64{1e9, 100, 1e7})
 }
 
@@ -192,30 +200,7 @@ func TestALongChainIsPooledAndKeepsItsTotals(t *testing.T) {
 		text += fmt.Sprintf("%dms release lock=inner g=3 stack=h%d\n%dms enter lock=inner g=%d\n", 4*i+3, i%2, 4*i+4, 3-i/999)
 	}
 	text += "4s release lock=outer g=2 stack=middle\n4s enter lock=outer g=1"
-	Equal(t, "roots", Parse(t, text).Rows(t, "root", blame.Filter{Lock: "outer"}), Rows{"h0": 1500 * ms, "h1": 1500 * ms, "(handoff)": 1000 * ms})
-}
-
-func TestFilters(t *testing.T) {
-	where := func(text string) blame.Filter {
-		c, err := blame.ParseCondition(text)
-		Check(t, err)
-		return blame.Filter{Where: []blame.Condition{c}}
-	}
-	for _, c := range []struct {
-		trace  string
-		filter blame.Filter
-		want   Rows
-	}{
-		{chain, blame.Filter{Lock: "inn"}, Rows{"middle": 32 * ms}},
-		{chain, blame.Filter{Function: "culprit"}, Rows{"middle": 30 * ms, "victim": 30 * ms}},
-		{chain, blame.Filter{From: 5e6, To: 15e6}, Rows{"middle": 5 * ms, "victim": 10 * ms}},
-		{tenants, blame.Filter{Lock: "mu#2"}, Rows{"y.get": 10 * ms}},
-		{tenants, where("holder-label:tenant=a"), Rows{"x.get": 30 * ms}},
-		{tenants, where("waiter-label:tenant=a"), Rows{"y.get": 10 * ms}},
-		{tenants, where("phase=warm"), Rows{"x.get": 30 * ms}},
-	} {
-		Equal(t, fmt.Sprint(c.filter), Parse(t, c.trace).Rows(t, "waiter", c.filter), c.want)
-	}
+	Equal(t, "roots", Parse(t, text).Rows(t, "root", query.Filter{Lock: "outer"}), Rows{"h0": 1500 * ms, "h1": 1500 * ms, "(handoff)": 1000 * ms})
 }
 
 func TestTotals(t *testing.T) {
@@ -227,42 +212,8 @@ func TestTotals(t *testing.T) {
 		chunk index=3 before=44 start=50ms end=60ms final
 		55ms contend lock=mu g=2 stack=w`).Totals(t)
 	totals.Processes = nil
-	Equal(t, "totals", *totals, blame.Totals{
-		Nanos: 15e6, Waits: 2, OpenWaits: 1, Runnable: 1e6, Paused: 3e6, End: 60e6, Recorded: 30e6, Events: 5, Lost: 40, Truncated: true,
+	Equal(t, "totals", *totals, query.Totals{
+		Nanos: 15e6, Waits: 2, OpenWaits: 1, Runnable: 1e6, Paused: 3e6,
+		Coverage: blame.Coverage{End: 60e6, Recorded: 30e6, Events: 5, Lost: 40, Truncated: true},
 	})
-}
-
-func TestRepeatedChunksCountOnce(t *testing.T) {
-	once := Parse(t, chain)
-	Equal(t, "rows", append(once, once...).Rows(t, "lock"), once.Rows(t, "lock"))
-}
-
-func TestPruningKeepsTheTotalAndTheLargest(t *testing.T) {
-	var text strings.Builder
-	for i := range 300 {
-		fmt.Fprintf(&text, "%dms contend lock=l%d g=1 stack=w\n%dus enter lock=l%[2]d g=1\n", i, i%150, 1000*i+1+900*max(0, 1-i%150))
-	}
-	tree := blame.NewTree(blame.By("lock,waiter"))
-	tree.MaxLeaves = 20
-	totals := Parse(t, text.String()).Totals(t, tree.Observer())
-	var sum int64
-	for _, leaf := range tree.Leaves() {
-		sum += leaf.Nanos
-	}
-	Equal(t, "the sum and the largest", []int64{sum, tree.Root.Child("l0").Nanos}, []int64{totals.Nanos, 1802e3})
-	if n := len(tree.Leaves()); n > 21 {
-		t.Errorf("%d leaves are left", n)
-	}
-}
-
-func TestQuantilesAreWithinABucket(t *testing.T) {
-	var h blame.Histogram
-	for i := range int64(10_000) {
-		h.Add(1000*(10_000-i), 1)
-	}
-	for _, q := range []float64{0.01, 0.5, 0.99} {
-		if ratio := float64(h.Quantile(q)) / (q * 1e7); ratio < 0.94 || ratio > 1.06 {
-			t.Errorf("quantile %v is %d", q, h.Quantile(q))
-		}
-	}
 }

@@ -8,7 +8,9 @@ import (
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/export"
+	"github.com/lcttrace/lcttrace/internal/show/report"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 	"github.com/lcttrace/lcttrace/internal/show/web"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -67,11 +69,11 @@ func FuzzAnalysis(f *testing.F) {
 	f.Add([]byte("\x00\x01\x01\x00\x00\x02\x10\x00\x09\x00\x02\x25\x01\x09\x00\x01\x11\x00\x09\x00\x01\x24\x00\x09\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		trace := arbitrary(t, data)
-		var waits explain.Collector
-		var holds explain.HoldCollector
+		waits := explain.NewCollector()
+		holds := explain.NewHoldCollector()
 		var hangs hang.Collector
 		chrome := export.NewChrome(io.Discard)
-		totals := trace.Totals(t, waits.Observer(), holds.Observer(), hangs.Observer(), chrome.Observer(), blame.Observer{
+		totals := trace.Totals(t, waits.Observer(), holds.Observer(), hangs.Observer(), chrome.Observer(), query.Observer{
 			Wait: func(w *blame.Wait) {
 				left := w.Nanos
 				for _, s := range w.Shares {
@@ -84,9 +86,9 @@ func FuzzAnalysis(f *testing.F) {
 		})
 		waits.Overview(totals)
 		holds.Locks(totals)
-		hangs.Report(totals).Print(new(term.Page))
+		report.Deadlocks{Report: hangs.Report(totals)}.Print(new(term.Page))
 		trace.Rows(t, "root-goroutine,instance,phase")
-		trace.Rows(t, "holder", blame.Filter{From: 5, To: 5000, Function: "two"})
+		trace.Rows(t, "holder", query.Filter{From: 5, To: 5000, Function: "two"})
 		if len(data)%16 == 1 { // it is slow
 			_, err := web.Write(io.Discard, trace, web.Options{})
 			Check(t, err)

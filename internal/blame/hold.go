@@ -12,15 +12,16 @@ const maxHeld = 64
 
 // acquire notes who has l now. Outside mode all that is known only while others
 // wait, since only then would a release be recorded.
-func (s *stream) acquire(e *format.Event, now int64, l *lock, a *actor, stack *Stack, waited bool, since int64) {
+func (s *stream) acquire(e *event, l *lock, waited bool, since int64) {
 	var h *Hold
 	switch {
-	case e.Flags&format.Read == 0:
+	case !e.is(format.Read):
 		s.disown(l)
 		for len(l.readers) > 0 { // their releases are missing
-			s.dismiss(l.readers[0], nil)
+			s.removeHold(l.readers[0], nil)
 		}
-		if l.owned = l.full || l.waiters > 0 && e.Flags&format.Thinned == 0; !l.owned {
+		l.owned = l.full || l.waiters > 0 && !e.is(format.Thinned)
+		if !l.owned {
 			return
 		}
 		h = &l.owner
@@ -31,39 +32,52 @@ func (s *stream) acquire(e *format.Event, now int64, l *lock, a *actor, stack *S
 		return
 	}
 	*h = Hold{
-		Lock: l.Lock, Goroutine: a.Goroutine, Acquired: stack, Start: now, Whole: l.full, Waited: waited,
-		Read: e.Flags&format.Read != 0, Try: e.Flags&format.Try != 0, lock: l, index: len(l.readers) - 1,
+		Lock:      l.Lock,
+		Goroutine: e.by.Goroutine,
+		Phase:     s.phase(),
+		Acquired:  e.stack,
+		Start:     e.time,
+		Whole:     l.full,
+		Waited:    waited,
+		Read:      e.is(format.Read),
+		Try:       e.is(format.Try),
+		callers:   &s.callers,
+		lock:      l,
+		index:     len(l.readers) - 1,
 	}
 	if waited {
-		h.Wait = now - since
+		h.Wait = e.time - since
 	}
-	if !l.full {
-		return
+	if l.full {
+		s.nest(e.by.state, h)
 	}
-	g := a.state
+}
+
+// nest adds h to the holds of g, and reports it if there are others.
+func (s *stream) nest(g *goroutine, h *Hold) {
 	g.held = slices.DeleteFunc(g.held, s.isVoid)
-	if len(g.held) > 0 && !s.isVoid(h) {
-		for _, o := range s.observers {
-			if o.Nest != nil {
-				o.Nest(h, g.held)
-			}
-		}
+	inRange := s.from <= h.Start && h.Start <= s.to
+	if len(g.held) > 0 && !s.isVoid(h) && inRange && s.observer.Nest != nil {
+		s.observer.Nest(h, g.held)
 	}
-	g.held = append(slices.Delete(g.held, 0, max(0, len(g.held)+1-maxHeld)), h)
+	if len(g.held) == maxHeld {
+		g.held = slices.Delete(g.held, 0, 1)
+	}
+	g.held = append(g.held, h)
 }
 
 // isVoid reports whether h may have been released without a trace.
 func (s *stream) isVoid(h *Hold) bool { return h.Start < s.blind || h.Whole && h.Start < s.allSince }
 
-// letGo ends the hold that a release belongs to, and returns it if it is whole.
-func (s *stream) letGo(l *lock, a *actor, read bool) *Hold {
+// endHold ends the hold that a release belongs to, and returns it if it is whole.
+func (s *stream) endHold(l *lock, by *eventGoroutine, read bool) *Hold {
 	var h *Hold
 	switch {
 	case !read && l.owned:
 		h = &l.owner
 	case read && len(l.readers) > 0:
 		h = l.readers[0] // unless the goroutine has its own: a lock has no owner
-		for _, own := range a.state.held {
+		for _, own := range by.state.held {
 			if own.lock == l && own.Read {
 				h = own
 			}
@@ -71,7 +85,8 @@ func (s *stream) letGo(l *lock, a *actor, read bool) *Hold {
 	default:
 		return nil
 	}
-	if s.dismiss(h, a); !h.Whole || s.isVoid(h) {
+	s.removeHold(h, by)
+	if !h.Whole || s.isVoid(h) {
 		return nil
 	}
 	return h
@@ -79,15 +94,17 @@ func (s *stream) letGo(l *lock, a *actor, read bool) *Hold {
 
 func (s *stream) disown(l *lock) {
 	if l.owned {
-		s.dismiss(&l.owner, nil)
+		s.removeHold(&l.owner, nil)
 	}
 }
 
-// dismiss removes h from its lock and its goroutine, which is likely to be a.
-func (s *stream) dismiss(h *Hold, a *actor) {
-	if l := h.lock; h.Read {
+// removeHold takes h from its lock and from its goroutine, which is often likely.
+func (s *stream) removeHold(h *Hold, likely *eventGoroutine) {
+	l := h.lock
+	if h.Read {
 		last := l.readers[len(l.readers)-1]
-		l.readers[h.index], last.index = last, h.index
+		last.index = h.index
+		l.readers[h.index] = last
 		l.readers = l.readers[:len(l.readers)-1]
 	} else {
 		l.owned = false
@@ -96,13 +113,24 @@ func (s *stream) dismiss(h *Hold, a *actor) {
 		return
 	}
 	var g *goroutine
-	if a != nil && a.ID == h.Goroutine.ID {
-		g = a.state
-	} else if g = s.goroutines[h.Goroutine.ID]; g == nil {
-		return
+	if likely != nil && likely.ID == h.Goroutine.ID {
+		g = likely.state
+	} else {
+		g = s.goroutines[h.Goroutine.ID]
 	}
-	if i := slices.Index(g.held, h); i >= 0 {
-		g.held = slices.Delete(g.held, i, i+1)
+	if g != nil {
+		g.held = slices.DeleteFunc(g.held, func(held *Hold) bool { return held == h })
+	}
+}
+
+func (s *stream) dropHolds(l *lock, doomed func(*Hold) bool) {
+	if l.owned && doomed(&l.owner) {
+		s.disown(l)
+	}
+	for _, h := range slices.Backward(l.readers) {
+		if doomed(h) {
+			s.removeHold(h, nil)
+		}
 	}
 }
 
@@ -111,19 +139,18 @@ func (s *stream) holders(l *lock) []*Hold {
 	if l.owned && !s.isVoid(&l.owner) {
 		return []*Hold{&l.owner}
 	}
-	return l.readers // trim has dismissed the void ones
+	return l.readers // sweepIdle has removed the void ones
 }
 
 func (s *stream) emitHold(h *Hold) {
-	if !s.wantsHolds || !s.filter.admitsHold(h, s.phase) {
+	from, to := s.clip(h.Start, h.End)
+	if s.observer.Hold == nil || from > to {
 		return
 	}
-	h.Start, h.End = max(h.Start, s.filter.from), min(h.End, s.filter.to)
-	for _, o := range s.observers {
-		if o.Hold != nil {
-			o.Hold(h)
-		}
-	}
+	h.Start = from
+	h.End = to
+	h.Phase = s.phase()
+	s.observer.Hold(h)
 }
 
 func (s *stream) emitOpenHolds() {
@@ -132,10 +159,15 @@ func (s *stream) emitOpenHolds() {
 		open = append(open, s.holders(l)...)
 	}
 	slices.SortFunc(open, func(a, b *Hold) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Lock.Object, b.Lock.Object), cmp.Compare(a.Goroutine.ID, b.Goroutine.ID))
+		return cmp.Or(
+			cmp.Compare(a.Start, b.Start),
+			cmp.Compare(a.Lock.Object, b.Lock.Object),
+			cmp.Compare(a.Goroutine.ID, b.Goroutine.ID),
+		)
 	})
 	for _, h := range open {
-		h.End, h.Open = s.now, true
+		h.End = s.now
+		h.Open = true
 		s.emitHold(h)
 	}
 }

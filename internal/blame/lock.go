@@ -9,7 +9,9 @@ import (
 // A lock is the state of one instance.
 type lock struct {
 	*Lock
-	full bool // mode all covers it now
+	full      bool // mode all covers it now
+	shed      bool // it did, and has given the lock up
+	forgotten bool // the recorder dropped it while it had waiters
 
 	waiters  int
 	busy     int64 // since when there has always been a waiter
@@ -17,7 +19,7 @@ type lock struct {
 	freed    int64 // when it was last released or claimed
 	free     bool  // those two are the same event
 	timeline timeline
-	left     []tenure // readers that have released since changed
+	left     []ownership // readers that have released since changed
 
 	owner   Hold // the exclusive holder, if owned
 	owned   bool
@@ -29,10 +31,10 @@ type lock struct {
 
 // A goroutine is the state of one goroutine.
 type goroutine struct {
-	waits  []*wait // oldest first; several only where thinning has moved their starts
-	stalls []stall
-	held   []*Hold // in mode all
-	woken  []arrival
+	waits     []*wait // oldest first; several only where thinning has moved their starts
+	blockages []blockage
+	held      []*Hold // in mode all
+	woken     []arrival
 }
 
 // An arrival is the end of a wait for a read lock that has not changed hands since.
@@ -43,54 +45,37 @@ type arrival struct {
 
 func (a arrival) isStale() bool { return a.lock.waiters == 0 || a.time <= a.lock.changed }
 
-// A wait is what is known of a Wait while it is open.
-type wait struct {
-	lock    *lock
-	g       *goroutine
-	who     Goroutine
-	stack   *Stack
-	phase   string
-	began   int64
-	start   int64 // began, but not before the trace
-	paused  int64 // the stream's total when it began
-	read    bool
-	resumed bool // the current chunk carries it on
-}
-
 // maxOverlap is more waits than one goroutine can seem to have: one for each
 // width of grid.
 const maxOverlap = 16
 
-// An actor is the goroutine of an event.
-type actor struct {
-	Goroutine
-	state *goroutine
-}
-
-func (s *stream) contend(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
-	g := a.state
+func (s *stream) contend(e *event, l *lock) {
+	g := e.by.state
 	for _, w := range g.waits {
 		if w.lock == l && w.resumed && e.Span > 0 {
 			w.resumed = false
 			return
 		}
 	}
-	// A thinned time is rounded down, perhaps into the goroutine's previous wait.
-	for len(g.waits) > 0 && (e.Flags&format.Thinned == 0 || len(g.waits) == maxOverlap) {
-		s.abandon(g.waits[0], now)
+	// A goroutine waits for one thing at a time. But a thinned time is rounded
+	// down, perhaps into its previous wait.
+	for len(g.waits) > 0 && (!e.is(format.Thinned) || len(g.waits) == maxOverlap) {
+		s.abandon(g.waits[0], e.time)
 	}
-	var w *wait
-	if n := len(s.spare) - 1; n >= 0 {
-		w, s.spare = s.spare[n], s.spare[:n]
-	} else {
-		w = new(wait)
+	began := e.time - e.Span
+	w := s.newWait()
+	*w = wait{
+		lock:   l,
+		g:      g,
+		who:    e.by.Goroutine,
+		stack:  e.stack,
+		phase:  s.phase(),
+		paused: s.paused,
+		began:  began,
+		start:  max(began, s.start),
+		read:   e.is(format.Read),
 	}
 	g.waits = append(g.waits, w)
-	began := now - e.Span
-	*w = wait{
-		lock: l, g: g, who: a.Goroutine, stack: stack, phase: s.phase, paused: s.paused,
-		began: began, start: max(began, s.start), read: e.Flags&format.Read != 0,
-	}
 	if l.waiters == 0 || w.start < l.busy {
 		l.busy = w.start
 	}
@@ -98,67 +83,122 @@ func (s *stream) contend(e *format.Event, now int64, l *lock, a *actor, stack *S
 	s.waiters++
 }
 
-func (s *stream) enter(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
-	g := a.state
-	i := slices.IndexFunc(g.waits, func(w *wait) bool { return w.lock == l })
-	waited, thinned := i >= 0, e.Flags&format.Thinned != 0
+func (s *stream) enter(e *event, l *lock) {
+	g := e.by.state
+	i := g.waitFor(l, e.is(format.Weighted))
+	waited := i >= 0
 	since := l.busy
 	if waited {
-		since, stack = g.waits[i].start, g.waits[i].stack
+		since = g.waits[i].start
+		e.stack = g.waits[i].stack
 	}
-	// The lock was free if a release is known to have come first. Otherwise its
-	// holder left without noticing that anybody was there.
-	idle := s.cast.spin
-	if thinned && e.Flags&format.Spin == 0 || !thinned && (len(l.left) > 0 || l.freed >= since && (l.free || e.Flags&format.Read != 0)) {
-		idle = s.cast.handoff
+	idle := s.idleBefore(e, l, since)
+	if waited && idle == s.callers.unknown && s.blind <= since {
+		s.coverage.Unseen++
 	}
-	if e.Flags&format.Read == 0 {
-		s.closeSegment(l, now, l.left, idle)
+	if !e.is(format.Read) {
+		s.closeSegment(l, e.time, l.left, idle)
 		l.free = false
 	} else if waited {
-		g.woken = append(slices.DeleteFunc(g.woken, func(a arrival) bool { return a.lock == l || a.isStale() }), arrival{l, now})
+		g.woken = slices.DeleteFunc(g.woken, func(a arrival) bool { return a.lock == l || a.isStale() })
+		g.woken = append(g.woken, arrival{l, e.time})
 	}
 	if waited {
-		s.endWait(g.waits[i], e, now, idle)
+		s.endWait(g.waits[i], e, e.time, idle)
 	}
-	s.acquire(e, now, l, a, stack, waited, since)
+	s.acquire(e, l, waited, since)
 }
 
-func (s *stream) release(e *format.Event, now int64, l *lock, a *actor, stack *Stack) {
-	read := e.Flags&format.Read != 0
-	t := tenure{g: a.state, from: max(l.changed, l.busy), to: now, thinned: e.Flags&format.Thinned != 0}
-	for _, arrived := range a.state.woken {
-		if read && arrived.lock == l {
-			t.from = max(t.from, arrived.time)
+// waitFor returns the index of g's wait for l, or -1. Where thinning has made
+// several overlap, a weighted one is the shortest, and so began last.
+func (g *goroutine) waitFor(l *lock, weighted bool) int {
+	found := -1
+	for i, w := range g.waits {
+		if w.lock == l && (found < 0 || weighted) {
+			found = i
 		}
 	}
-	if h := s.letGo(l, a, read); h != nil {
-		h.Released, h.End = stack, now
+	return found
+}
+
+// longestSpin is more than a spinning goroutine loses to the scheduler.
+const longestSpin = 50e6
+
+// idleBefore returns the blame for the time before the enter e that no holder
+// accounts for. Somebody has been waiting since the given time.
+func (s *stream) idleBefore(e *event, l *lock, since int64) *Blame {
+	wasReleased := len(l.left) > 0 || l.freed >= since && (l.free || e.is(format.Read))
+	switch {
+	case l.forgotten:
+		return s.callers.unknown
+	case e.is(format.Thinned) && e.is(format.Spin):
+		return s.callers.spin
+	case e.is(format.Thinned), wasReleased:
+		return s.callers.handoff
+	case e.is(format.Spin) || e.time-max(since, l.changed) < longestSpin:
+		return s.callers.spin // its holder left without noticing that anybody was there
+	default:
+		return s.callers.unknown
+	}
+}
+
+func (s *stream) release(e *event, l *lock) {
+	read := e.is(format.Read)
+	stack := e.stack
+	o := ownership{g: e.by.state, from: max(l.changed, l.busy), to: e.time}
+	if e.is(format.Thinned) {
+		o.blur = max(e.Span+1, usualBlur)
+	}
+	for _, arrived := range e.by.state.woken {
+		if read && arrived.lock == l {
+			o.from = max(o.from, arrived.time)
+		}
+	}
+	if h := s.endHold(l, e.by, read); h != nil {
+		h.Released = stack
+		h.End = e.time
 		stack = h.Stack()
-		t.from = max(t.from, h.Start)
+		o.from = max(o.from, h.Start)
 		s.emitHold(h)
-	} else if l.waiters > 0 && s.wantsHolds {
+	} else if l.waiters > 0 && s.observer.Hold != nil {
 		s.hold = Hold{
-			Lock: l.Lock, Goroutine: a.Goroutine, Released: stack, Start: min(max(t.from, s.blind), now), End: now,
-			Read: read, Thinned: t.thinned,
+			Lock:      l.Lock,
+			Goroutine: e.by.Goroutine,
+			Released:  stack,
+			Start:     min(max(o.from, s.blind), e.time),
+			End:       e.time,
+			Read:      read,
+			Blur:      o.blur,
+			callers:   &s.callers,
 		}
 		s.emitHold(&s.hold)
 	}
 	if l.waiters > 0 {
-		t.party = s.cast.party(stack, &a.Goroutine, "")
+		o.caller = s.callers.get(stack, &e.by.Goroutine, "")
 	}
 	if !read {
-		s.closeSegment(l, now, []tenure{t}, s.cast.unknown)
-		l.freed, l.free = now, true
+		s.closeSegment(l, e.time, []ownership{o}, s.callers.unknown)
+		l.freed = e.time
+		l.free = true
 	} else if l.waiters > 0 {
-		l.left = append(l.left, t)
+		l.left = append(l.left, o)
 	}
 }
 
 // claim ends the time that a writer took to wake. Whoever is still reading holds
 // the lock from here on.
-func (s *stream) claim(now int64, l *lock) {
-	s.closeSegment(l, now, nil, s.cast.handoff)
+func (s *stream) claim(e *event, l *lock) {
+	s.closeSegment(l, e.time, nil, s.callers.handoff)
 	s.disown(l)
-	l.freed, l.free = now, true
+	l.freed = e.time
+	l.free = true
+}
+
+// retire forgets the holds of l, which may be nil. Whatever else happens to it is
+// recorded under another identity.
+func (s *stream) retire(l *lock) {
+	if l != nil {
+		s.dropHolds(l, func(*Hold) bool { return true })
+		l.forgotten = l.waiters > 0
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 	"github.com/lcttrace/lcttrace/metadata"
 )
 
@@ -16,8 +17,8 @@ type stream struct {
 	process    *Process
 	base       int64 // added to the stream's own times
 	start, now int64
-	phase      string
-	paused     int64 // in all
+	marks      []mark // the latest, oldest first
+	paused     int64  // in all, within the options' range
 	minWait    int64
 	blind      int64 // events before this may have been lost
 	allSince   int64 // mode all has been on since then
@@ -25,57 +26,99 @@ type stream struct {
 	locks      map[ids.Object]*lock
 	goroutines map[ids.Goroutine]*goroutine
 	waiters    int
-	history    int // pieces and stalls
+	history    int // pieces and blockages
 	trimAt     int
-	waker      struct {
-		sleeper ids.Goroutine
-		stack   *Stack
-	}
+	wake       wake // the latest, which comes just before its sleep
+}
+
+// A mark is the beginning of a phase.
+type mark struct {
+	time  int64
+	phase string
+}
+
+// maxMarks is how far back the phase of a sleep is looked for.
+const maxMarks = 1024
+
+type wake struct {
+	sleeper ids.Goroutine
+	waker   *Caller
+}
+
+// An event is a format.Event with its references followed.
+type event struct {
+	*format.Event
+	time  int64 // from the origin of the analysis
+	by    *eventGoroutine
+	stack *symbol.Stack
+}
+
+func (e *event) is(flag format.Flags) bool { return e.Flags&flag != 0 }
+
+// An eventGoroutine is one entry in a chunk's table of goroutines.
+type eventGoroutine struct {
+	Goroutine
+	state *goroutine
 }
 
 func (a *Analysis) newStream(p *Process, base, start int64) *stream {
 	return &stream{
-		Analysis: a, process: p, base: base, start: start, now: start, blind: start, allSince: start, trimAt: maxHistory,
-		locks: map[ids.Object]*lock{}, goroutines: map[ids.Goroutine]*goroutine{},
+		Analysis:   a,
+		process:    p,
+		base:       base,
+		start:      start,
+		now:        start,
+		marks:      []mark{{time: math.MinInt64}},
+		blind:      start,
+		allSince:   start,
+		trimAt:     maxHistory,
+		locks:      map[ids.Object]*lock{},
+		goroutines: map[ids.Goroutine]*goroutine{},
 	}
 }
 
 // play applies the events of the stream's next chunk.
 func (s *stream) play(c *format.Chunk) {
 	stacks := s.symbols.Stacks(c)
-	actors := s.actors(c, stacks)
+	goroutines := s.goroutinesOf(c, stacks)
 	locks := make([]*lock, len(c.Locks))
-	s.resume(c, actors)
-	if s.minWait = c.MinWait; !c.All {
-		s.allSince = s.base + c.End + 1
-	} else {
+	lockOf := func(ref metadata.LockRef) *lock {
+		if locks[ref] == nil {
+			locks[ref] = s.lock(&c.Locks[ref])
+		}
+		locks[ref].full = c.All && c.Locks[ref].Full && !locks[ref].shed
+		return locks[ref]
+	}
+	s.resume(c, goroutines)
+	s.minWait = c.MinWait
+	if c.All {
 		s.allSince = min(s.allSince, s.base+c.Start)
+	} else {
+		s.allSince = s.base + c.End + 1
 	}
 	for i := range c.Events {
-		e := &c.Events[i]
-		now, a, stack := s.base+e.Time, &actors[e.Goroutine], stacks[e.Stack]
-		if e.Kind > format.Claim {
-			s.aside(c, e, now, a, stack)
-			continue
-		}
-		l := locks[e.Lock]
-		if l == nil {
-			l = s.lock(&c.Locks[e.Lock])
-			locks[e.Lock] = l
-		}
-		l.full = c.All && c.Locks[e.Lock].Full
+		raw := &c.Events[i]
+		e := &event{raw, s.base + raw.Time, &goroutines[raw.Goroutine], stacks[raw.Stack]}
 		switch e.Kind {
 		case format.Contend:
-			s.contend(e, now, l, a, stack)
+			s.contend(e, lockOf(e.Lock))
 		case format.Enter:
-			s.enter(e, now, l, a, stack)
+			s.enter(e, lockOf(e.Lock))
 		case format.Release:
-			s.release(e, now, l, a, stack)
-		default:
-			s.claim(now, l)
+			s.release(e, lockOf(e.Lock))
+		case format.Claim:
+			s.claim(e, lockOf(e.Lock))
+		case format.Retire:
+			s.retire(s.locks[c.Locks[e.Lock].Object])
+		case format.Wake:
+			s.wake = wake{ids.Goroutine(e.Value), s.callers.get(e.stack, &e.by.Goroutine, "")}
+		case format.Sleep:
+			s.sleep(e, SleepReason(c.Texts[e.Text]))
+		case format.Lost, format.Pause, format.Mark:
+			s.note(e, c.Texts[e.Text])
 		}
 		if s.history > s.trimAt {
-			s.trim(now)
+			s.trim(e.time)
 		}
 	}
 	s.now = s.base + c.End
@@ -83,21 +126,23 @@ func (s *stream) play(c *format.Chunk) {
 	s.sweepIdle()
 }
 
-func (s *stream) actors(c *format.Chunk, stacks []*Stack) []actor {
-	asked := make([]*labelValues, len(c.Labels))
+func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGoroutine {
+	wanted := make([]*labelValues, len(c.Labels))
 	for i, labels := range c.Labels {
-		asked[i] = s.cast.asked(labels)
+		wanted[i] = s.callers.wantedLabels(labels)
 	}
-	actors := make([]actor, len(c.Goroutines))
-	for i, g := range c.Goroutines[1:] {
+	goroutines := make([]eventGoroutine, len(c.Goroutines))
+	for i := 1; i < len(goroutines); i++ {
+		g := c.Goroutines[i]
 		state := s.goroutines[g.ID]
 		if state == nil {
 			state = new(goroutine)
 			s.goroutines[g.ID] = state
 		}
-		actors[i+1] = actor{Goroutine{g.ID, stacks[g.Creator], c.Labels[g.Labels], asked[g.Labels]}, state}
+		seen := Goroutine{g.ID, stacks[g.Creator], c.Labels[g.Labels], wanted[g.Labels]}
+		goroutines[i] = eventGoroutine{seen, state}
 	}
-	return actors
+	return goroutines
 }
 
 func (s *stream) lock(entry *metadata.Lock) *lock {
@@ -107,23 +152,25 @@ func (s *stream) lock(entry *metadata.Lock) *lock {
 		s.locks[entry.Object] = l
 	}
 	if l.Lock == nil || entry.Class != "" && entry.Class != l.Class.Name {
-		l.Lock = &Lock{s.cast.class(cmp.Or(entry.Class, Unknown)), s.process, entry.Object}
+		l.Lock = &Lock{s.callers.class(cmp.Or(entry.Class, symbol.Unknown)), s.process, entry.Object}
 	}
 	return l
 }
 
 // resume abandons the open waits that c does not carry on.
-func (s *stream) resume(c *format.Chunk, actors []actor) {
+func (s *stream) resume(c *format.Chunk, goroutines []eventGoroutine) {
 	if s.waiters == 0 {
 		return
 	}
 	for i := 0; i < len(c.Events) && c.Events[i].Time == c.Start; i++ {
-		if e := &c.Events[i]; e.Kind == format.Contend && e.Span > 0 {
-			for _, w := range actors[e.Goroutine].state.waits {
-				if !w.resumed && w.lock.Object == c.Locks[e.Lock].Object && s.base+e.Time-e.Span <= s.now {
-					w.resumed = true
-					break
-				}
+		e := &c.Events[i]
+		if e.Kind != format.Contend || e.Span == 0 || s.base+e.Time-e.Span > s.now {
+			continue
+		}
+		for _, w := range goroutines[e.Goroutine].state.waits {
+			if !w.resumed && w.lock.Object == c.Locks[e.Lock].Object {
+				w.resumed = true
+				break
 			}
 		}
 	}
@@ -134,64 +181,62 @@ func (s *stream) resume(c *format.Chunk, actors []actor) {
 	}
 }
 
-// aside applies an event that is not a lock operation.
-func (s *stream) aside(c *format.Chunk, e *format.Event, now int64, a *actor, stack *Stack) {
-	note := Note{Kind: e.Kind, Process: s.process, Text: c.Texts[e.Text], Value: e.Value, Start: now, End: now}
-	switch e.Kind {
-	case format.Retire:
-		if l := s.locks[c.Locks[e.Lock].Object]; l != nil {
-			s.dropHolds(l, func(*Hold) bool { return true })
+// phase returns the current phase.
+func (s *stream) phase() string { return s.marks[len(s.marks)-1].phase }
+
+func (s *stream) phaseAt(time int64) string {
+	for _, m := range slices.Backward(s.marks) {
+		if m.time <= time {
+			return m.phase
 		}
-		return
-	case format.Wake:
-		s.waker.sleeper, s.waker.stack = ids.Goroutine(e.Value), stack
-		return
-	case format.Sleep:
-		s.sleep(a, stack, note.Text, max(now-e.Span, s.start), now)
-		return
+	}
+	return s.marks[0].phase
+}
+
+// note applies a loss, a pause or a mark.
+func (s *stream) note(e *event, text string) {
+	n := Note{Kind: e.Kind, Process: s.process, Text: text, Value: e.Value, Start: e.time, End: e.time}
+	switch e.Kind {
 	case format.Lost:
-		note.End += e.Span
-		s.blind, s.totals.Lost = max(s.blind, note.End), s.totals.Lost+e.Value
+		n.End += e.Span
+		s.blind = max(s.blind, n.End)
+		s.coverage.Lost += e.Value
 	case format.Pause:
-		note.Start -= e.Span
-		s.paused += e.Span
+		n.Start -= e.Span
+		s.paused += s.overlap(n.Start, n.End)
 	case format.Mark:
-		if note.Text == s.phase { // each chunk repeats it
+		if text == s.phase() { // each chunk repeats it
 			return
 		}
-		s.phase = note.Text
-	default:
-		return
+		s.marks = append(s.marks[max(0, len(s.marks)-maxMarks):], mark{e.time, text})
 	}
-	s.emitNote(&note)
+	n.Phase = s.phaseAt(n.Start)
+	s.emitNote(n)
 }
 
-func (s *stream) sleep(a *actor, stack *Stack, on string, start, end int64) {
+func (s *stream) sleep(e *event, on SleepReason) {
+	start := max(e.time-e.Span, s.start)
 	if s.waiters > 0 {
-		s.stall(a.state, stall{start: start, end: end, rest: s.cast.party(stack, &a.Goroutine, on)})
+		root := s.callers.get(e.stack, &e.by.Goroutine, on)
+		s.block(e.by.state, blockage{start: start, end: e.time, rest: root})
 	}
-	nobody := s.cast.unknown.Holder.Stack
-	sleep := Sleep{s.process, a.Goroutine, on, cmp.Or(stack, nobody), nobody, max(start, s.filter.from), min(end, s.filter.to)}
-	if s.waker.sleeper == a.ID {
-		sleep.Waker, s.waker.sleeper = cmp.Or(s.waker.stack, nobody), 0
+	waker := s.callers.unknown.Holder
+	if s.wake.waker != nil && s.wake.sleeper == e.by.ID {
+		waker = s.wake.waker
+		s.wake = wake{}
 	}
-	if sleep.Start >= sleep.End || !s.filter.admitsStacks(sleep.Stack, sleep.Waker) {
+	from, to := s.clip(start, e.time)
+	if s.observer.Sleep == nil || from >= to {
 		return
 	}
-	for _, o := range s.observers {
-		if o.Sleep != nil {
-			o.Sleep(&sleep)
-		}
-	}
-}
-
-func (s *stream) dropHolds(l *lock, doomed func(*Hold) bool) {
-	if l.owned && doomed(&l.owner) {
-		s.disown(l)
-	}
-	for _, h := range slices.Backward(l.readers) {
-		if doomed(h) {
-			s.dismiss(h, nil)
-		}
-	}
+	s.observer.Sleep(&Sleep{
+		Process:   s.process,
+		Goroutine: e.by.Goroutine,
+		Phase:     s.phaseAt(start),
+		On:        on,
+		Sleeper:   s.callers.get(e.stack, &e.by.Goroutine, ""),
+		Waker:     waker,
+		Start:     from,
+		End:       to,
+	})
 }

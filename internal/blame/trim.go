@@ -3,10 +3,9 @@ package blame
 import (
 	"math"
 	"slices"
-	"sort"
 )
 
-// maxHistory is the pieces and stalls that a stream may keep: some 30 MB. A wait
+// maxHistory is the pieces and blockages that a stream may keep: some 30 MB. A wait
 // that never ends would otherwise keep all that follows it. Past the limit the
 // oldest go, so that a root is taken to be the holder, or at worst a holder to be
 // unknown.
@@ -22,7 +21,7 @@ func (s *stream) trim(now int64) {
 			w.lock.horizon = min(w.lock.horizon, w.start)
 		}
 	}
-	// Any segment that is still open may turn out to have a stalled holder.
+	// Any segment that is still open may turn out to have a blocked holder.
 	unsettled := now
 	for _, l := range s.locks {
 		if l.waiters > 0 {
@@ -37,6 +36,7 @@ func (s *stream) trim(now int64) {
 	for floor := s.start; s.history > 2*maxHistory && floor < now; {
 		floor += (now - floor + 1) / 2
 		s.forget(now, floor)
+		s.coverage.Forgetful = true
 	}
 	s.trimAt = s.history + max(maxHistory/2, len(s.locks)+len(s.goroutines))
 }
@@ -46,9 +46,9 @@ func (s *stream) trim(now int64) {
 func (s *stream) forget(roots, holders int64) {
 	s.history = 0
 	for _, g := range s.goroutines {
-		n := sort.Search(len(g.stalls), func(i int) bool { return g.stalls[i].end > roots })
-		g.stalls = slices.Delete(g.stalls, 0, n)
-		s.history += len(g.stalls)
+		old := len(g.blockages) - len(g.blockagesAfter(roots))
+		g.blockages = slices.Delete(g.blockages, 0, old)
+		s.history += len(g.blockages)
 	}
 	for _, l := range s.locks {
 		l.timeline.forget(max(min(roots, l.horizon), holders))
@@ -60,13 +60,14 @@ func (s *stream) forget(roots, holders int64) {
 func (s *stream) sweepIdle() {
 	for object, l := range s.locks {
 		s.dropHolds(l, s.isVoid)
-		if l.waiters == 0 && !l.owned && len(l.readers) == 0 && cap(l.timeline.pieces) == 0 {
+		unused := l.waiters == 0 && !l.owned && len(l.readers) == 0
+		if unused && !l.shed && cap(l.timeline.pieces) == 0 {
 			delete(s.locks, object)
 		}
 	}
 	for id, g := range s.goroutines {
 		g.woken = slices.DeleteFunc(g.woken, arrival.isStale)
-		if len(g.waits) == 0 && len(g.stalls) == 0 && len(g.held) == 0 && len(g.woken) == 0 {
+		if len(g.waits) == 0 && len(g.blockages) == 0 && len(g.held) == 0 && len(g.woken) == 0 {
 			delete(s.goroutines, id)
 		}
 	}

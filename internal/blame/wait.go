@@ -5,40 +5,59 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
-// endWait ends w at now. e is its enter, or nil if it has none. rest is
-// charged for the time since the lock last changed hands.
-func (s *stream) endWait(w *wait, e *format.Event, now int64, rest *Blame) {
+// A wait is what is known of a Wait while it is open.
+type wait struct {
+	lock    *lock
+	g       *goroutine
+	who     Goroutine
+	stack   *symbol.Stack
+	phase   string
+	began   int64
+	start   int64 // began, but not before the trace
+	paused  int64 // the stream's total when it began
+	read    bool
+	resumed bool // the current chunk carries it on
+}
+
+func (a *Analysis) newWait() *wait {
+	last := len(a.spare) - 1
+	if last < 0 {
+		return new(wait)
+	}
+	w := a.spare[last]
+	a.spare = a.spare[:last]
+	return w
+}
+
+// endWait ends w at now. enter is nil if it has none. rest is charged for the
+// time since the lock last changed hands.
+func (s *stream) endWait(w *wait, enter *event, now int64, rest *Blame) {
 	l := w.lock
 	cut := min(max(l.changed, w.start), now)
 	if s.blind > cut {
-		rest = s.cast.unknown
+		rest = s.callers.unknown
 	}
 	if s.waiters > l.waiters { // so the waiter may be holding up somebody elsewhere
-		s.stall(w.g, stall{w.start, now, l, cut, rest.Root})
+		s.block(w.g, blockage{w.start, now, l, cut, rest.Root})
 	}
-	s.emitWait(w, e, now, cut, rest)
+	s.emitWait(w, enter, now, cut, rest)
 	s.withdraw(w)
 }
 
 func (s *stream) withdraw(w *wait) {
-	l, i := w.lock, slices.Index(w.g.waits, w)
-	w.g.waits, s.spare = append(w.g.waits[:i], w.g.waits[i+1:]...), append(s.spare, w)
+	i := slices.Index(w.g.waits, w)
+	w.g.waits = append(w.g.waits[:i], w.g.waits[i+1:]...)
+	s.spare = append(s.spare, w)
 	s.waiters--
-	if l.waiters--; l.waiters == 0 {
+	l := w.lock
+	l.waiters--
+	if l.waiters == 0 {
 		l.left = l.left[:0]
+		l.forgotten = false
 		l.owned = l.owned && l.owner.Whole // its release may now pass unseen
-	}
-}
-
-func (s *stream) stall(g *goroutine, st stall) {
-	if g.stalledAfter(st.start) {
-		st.start = g.stalls[len(g.stalls)-1].end
-	}
-	if st.start < st.end {
-		g.stalls = append(g.stalls, st)
-		s.history++
 	}
 }
 
@@ -49,65 +68,78 @@ func (s *stream) abandon(w *wait, now int64) {
 		s.withdraw(w)
 		return
 	}
-	s.endWait(w, nil, now, s.cast.unknown)
+	s.endWait(w, nil, now, s.callers.unknown)
 }
 
-// account fills the ledger with all of [from, to), whether t covers it or not.
-func (s *stream) account(t *timeline, from, to int64) {
-	t.sum(from, to, &s.ledger)
-	if missing := float64(to-from) - s.ledger.total; missing > 0.5 {
-		s.ledger.add(s.cast.unknown, missing)
+// account fills a.sums with all of [from, to), whether t covers it or not.
+func (a *Analysis) account(t *timeline, from, to int64) {
+	t.sum(from, to, &a.sums)
+	if missing := float64(to-from) - a.sums.total; missing > 0.5 {
+		a.sums.add(a.callers.unknown, missing)
 	}
 }
 
-func (s *stream) emitWait(w *wait, e *format.Event, now, cut int64, rest *Blame) {
-	l := w.lock
-	from, to := max(w.start, s.filter.from), min(now, s.filter.to)
-	if from > to || from == to && w.start < now || !s.filter.admitsLock(l.Lock) {
+func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
+	from, to := s.clip(w.start, now)
+	clippedAway := from > to || from == to && w.start < now
+	if clippedAway || s.observer.Wait == nil {
 		return
 	}
-	cut = min(max(cut, from), to)
-	s.account(&l.timeline, from, cut)
-	s.ledger.add(rest, float64(to-cut))
-
+	l := w.lock
 	out := &s.wait
 	*out = Wait{
-		Lock: l.Lock, Waiter: s.cast.party(w.stack, &w.who, ""), Goroutine: w.who, Phase: w.phase,
-		Start: from, End: to, Age: to - w.began, Length: to - from, Weight: 1, Nanos: to - from,
-		Read: w.read, Shares: out.Shares[:0],
+		Lock:      l.Lock,
+		Waiter:    s.callers.get(w.stack, &w.who, ""),
+		Goroutine: w.who,
+		Phase:     w.phase,
+		Start:     from,
+		End:       to,
+		Age:       to - w.began,
+		Length:    to - from,
+		Weight:    1,
+		Nanos:     to - from,
+		Read:      w.read,
+		Shares:    out.Shares[:0],
+		analysis:  s.Analysis,
+		timeline:  &l.timeline,
+		cut:       min(max(cut, from), to),
+		rest:      rest,
 	}
-	if e != nil && e.Flags&format.Thinned != 0 {
-		out.Thinned = true
-		if e.Flags&format.Weighted != 0 && e.Span > 0 {
-			out.Length, out.Weight = e.Span, float64(to-from)/float64(e.Span)
-		} else if from == w.began && to == now && e.Span > 0 {
-			out.Length, out.Nanos, out.Age = e.Span, e.Span, e.Span
-		}
-		if s.ledger.total == 0 {
-			s.ledger.add(rest, 1)
-		}
-	}
-	if e != nil {
-		out.Runnable = int64(float64(e.Value) * out.Weight)
-	} else if out.Open = l.settled; out.Open {
+	switch {
+	case enter != nil:
+		s.measure(out, enter, from == w.began && to == now)
+	case l.settled:
+		out.Open = true
 		out.Holders = s.holders(l)
 	}
-	out.Shares = s.ledger.apportion(out.Nanos, out.Shares)
-	if !s.filter.narrow(out) {
-		return
+	s.account(&l.timeline, from, out.cut)
+	s.sums.add(rest, float64(to-out.cut))
+	if s.sums.total == 0 && out.Nanos > 0 { // thinning has rounded it to an instant
+		s.sums.add(rest, 1)
 	}
-	out.Runnable, out.Paused = min(out.Runnable, out.Nanos), min(s.paused-w.paused, out.Nanos)
+	out.scale = float64(out.Nanos) / s.sums.total
+	out.Shares = s.sums.apportion(out.Nanos, out.Shares)
+	out.Runnable = min(out.Runnable, out.Nanos)
+	out.Paused = min(s.paused-w.paused, out.Nanos)
+	s.observer.Wait(out)
+}
 
-	t := &s.totals
-	t.Nanos, t.Waits, t.Thinned = t.Nanos+out.Nanos, t.Waits+out.Weight, t.Thinned || out.Thinned
-	t.Runnable, t.Paused = t.Runnable+out.Runnable, t.Paused+out.Paused
-	if out.Open {
-		t.OpenWaits++
-	}
-	for _, o := range s.observers {
-		if o.Wait != nil {
-			o.Wait(out)
-		}
+// measure adds to w what its enter says. whole is false if w has been cut short.
+func (s *stream) measure(w *Wait, enter *event, whole bool) {
+	w.Thinned = enter.is(format.Thinned)
+	hasLength := w.Thinned && enter.Span > 0
+	switch {
+	case hasLength && enter.is(format.Weighted):
+		w.Length = enter.Span
+		w.Weight = float64(w.Nanos) / float64(enter.Span)
+		w.Runnable = int64(float64(enter.Value) * w.Weight)
+	case hasLength && whole:
+		w.Length = enter.Span
+		w.Nanos = enter.Span
+		w.Age = enter.Span
+		w.Runnable = enter.Value
+	default: // a waiter is runnable at the end of its wait
+		w.Runnable = s.overlap(enter.time-enter.Value, enter.time)
 	}
 }
 
@@ -118,7 +150,11 @@ func (s *stream) openWaits() []*wait {
 		open = append(open, g.waits...)
 	}
 	slices.SortFunc(open, func(a, b *wait) int {
-		return cmp.Or(cmp.Compare(a.began, b.began), cmp.Compare(a.who.ID, b.who.ID), cmp.Compare(a.lock.Object, b.lock.Object))
+		return cmp.Or(
+			cmp.Compare(a.began, b.began),
+			cmp.Compare(a.who.ID, b.who.ID),
+			cmp.Compare(a.lock.Object, b.lock.Object),
+		)
 	})
 	return open
 }
@@ -130,7 +166,7 @@ func (s *stream) finish() {
 		s.settle(w.lock)
 	}
 	for _, w := range open {
-		s.emitWait(w, nil, s.now, s.now, s.cast.unknown)
+		s.emitWait(w, nil, s.now, s.now, s.callers.unknown)
 	}
 	s.emitOpenHolds()
 }
@@ -142,23 +178,25 @@ func (s *stream) settle(l *lock) {
 		return
 	}
 	l.settled = true
-	var tenures []tenure
+	var owners []ownership
 	if !l.owned {
-		tenures = slices.Clone(l.left)
+		owners = slices.Clone(l.left)
 	}
+	nobody := s.callers.unknown.Holder
 	holders := s.holders(l)
 	for _, h := range holders {
 		g := s.goroutines[h.Goroutine.ID]
 		if g != nil && len(g.waits) > 0 {
 			w := g.waits[0]
-			if s.settle(w.lock); w.lock.changed == s.now && s.history < 2*maxHistory {
-				s.stall(g, stall{w.start, s.now, w.lock, s.now, s.cast.unknown.Root})
+			s.settle(w.lock)
+			if w.lock.changed == s.now && s.history < 2*maxHistory {
+				s.block(g, blockage{w.start, s.now, w.lock, s.now, nobody})
 			}
 		}
-		tenures = append(tenures, tenure{s.cast.party(h.Acquired, &h.Goroutine, ""), g, h.Start, s.now, false})
+		owners = append(owners, ownership{caller: h.Acquirer(), g: g, from: h.Start, to: s.now})
 	}
 	if len(holders) == 0 {
-		tenures = append(tenures, tenure{s.cast.unknown.Holder, nil, l.changed, s.now, false})
+		owners = append(owners, ownership{caller: nobody, from: l.changed, to: s.now})
 	}
-	s.closeSegment(l, s.now, tenures, s.cast.unknown)
+	s.closeSegment(l, s.now, owners, s.callers.unknown)
 }

@@ -5,23 +5,51 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Finding is a pattern in the waiting, and the change that it calls for. Two
 // findings may account for the same waiting.
 type Finding struct {
-	Kind     string `json:"kind"`
-	Lock     string `json:"lock,omitempty"`
-	Nanos    int64  `json:"wait_ns"` // that it accounts for
-	Site     *Site  `json:"site,omitempty"`
-	Title    string `json:"title"`
-	Evidence string `json:"evidence"`
-	Advice   string `json:"advice"`
+	Kind     FindingKind  `json:"kind"`
+	Lock     string       `json:"lock,omitempty"`
+	Nanos    int64        `json:"wait_ns"` // that it accounts for
+	Site     *symbol.Site `json:"site,omitempty"`
+	Title    string       `json:"title"`
+	Evidence string       `json:"evidence"`
+	Advice   string       `json:"advice"`
+}
+
+// A FindingKind names a pattern. docs/reports.md lists them.
+type FindingKind string
+
+// The kinds of finding.
+const (
+	Negligible    FindingKind = "negligible"
+	StillWaiting  FindingKind = "still-waiting"
+	LongHolder    FindingKind = "long-holder"
+	HolderBlocked FindingKind = "holder-blocked"
+	HolderAsleep  FindingKind = "holder-asleep"
+	SlowReader    FindingKind = "slow-reader"
+	HotInstance   FindingKind = "hot-instance"
+	ShortHolds    FindingKind = "short-holds"
+	Handoff       FindingKind = "handoff"
+)
+
+// rules are applied to each lock that has minLockShare of the waiting. A rule
+// returns nil if it finds nothing.
+var rules = []func(*class) *Finding{
+	(*class).blockedHolder,
+	(*class).slowReader,
+	(*class).longHolder,
+	(*class).hotInstance,
+	(*class).shortHolds,
+	(*class).handoff,
 }
 
 // The thresholds. docs/reports.md gives them in words.
@@ -39,29 +67,25 @@ func atLeast(part int64, fraction float64, whole int64) bool {
 	return part > 0 && float64(part) >= fraction*float64(whole)
 }
 
-func find(o *Overview, t *blame.Totals, classes []*class) []Finding {
+func find(o *Overview, t *query.Totals, classes []*class) []Finding {
 	findings := []Finding{}
 	if o.Worst == nil {
 		return findings
 	}
 	if !atLeast(o.Wall, negligibleWall, t.Duration()) && o.Worst.Nanos < negligibleWait {
-		return append(findings, Finding{
-			Kind: "negligible", Nanos: t.Nanos, Title: "Contention is negligible",
-			Evidence: fmt.Sprintf("Somebody was waiting for %s of %s, and no wait was longer than %s.",
-				term.Duration(o.Wall), term.Duration(t.Duration()), term.Duration(o.Worst.Nanos)),
-			Advice: "Look elsewhere: a CPU profile or an execution trace will say more.",
-		})
+		return append(findings, negligible(o, t))
 	}
 	for _, k := range classes {
-		rules := []func([]*site) *Finding{k.stuck}
-		if atLeast(k.nanos, minLockShare, t.Nanos) {
-			rules = append(rules, k.blockedHolder, k.slowReader, k.longHolder, k.hotInstance, k.shortHolds, k.handoff)
-		}
-		holders := merged(k.holders)
-		for _, rule := range rules {
-			if f := rule(holders); f != nil {
-				f.Lock = k.name
+		add := func(f *Finding) {
+			if f != nil {
+				f.Lock = k.Name
 				findings = append(findings, *f)
+			}
+		}
+		add(k.stillWaiting())
+		if atLeast(k.Nanos, minLockShare, t.Nanos) {
+			for _, rule := range rules {
+				add(rule(k))
 			}
 		}
 	}
@@ -69,141 +93,195 @@ func find(o *Overview, t *blame.Totals, classes []*class) []Finding {
 	return findings
 }
 
-func mention(s Site) string { return s.Fit(term.Width) }
+// mention spells a site for a sentence.
+func mention(s symbol.Site) string { return spell.Site(s, 80) }
 
-func (k *class) stuck([]*site) *Finding {
-	if k.oldestOpen < stuckWait {
-		return nil
-	}
-	return &Finding{
-		Kind: "still-waiting", Nanos: k.openNanos, Title: "Still waiting for " + k.name,
-		Evidence: fmt.Sprintf("The trace ends with %s open, the oldest after %s.", term.Plural(k.open, "wait"), term.Duration(k.oldestOpen)),
-		Advice:   `"lcttrace deadlocks" shows the waiters and, in mode all, who has the lock.`,
+func negligible(o *Overview, t *query.Totals) Finding {
+	return Finding{
+		Kind:  Negligible,
+		Nanos: t.Nanos,
+		Title: "Contention is negligible",
+		Evidence: fmt.Sprintf("Somebody was waiting for %s of %s, and no wait was longer than %s.",
+			spell.Duration(o.Wall), spell.Duration(t.Duration()), spell.Duration(o.Worst.Nanos)),
+		Advice: "Look elsewhere: a CPU profile or an execution trace will say more.",
 	}
 }
 
-func (k *class) blockedHolder([]*site) *Finding {
-	type cause struct {
-		holder Site
-		via    string
-		asleep string
-	}
-	totals, roots := map[cause]int64{}, map[cause]Charge{}
-	for c, nanos := range k.chains {
-		key := cause{holder: siteOf(c.holder), asleep: c.asleep}
-		if c.via != nil {
-			key.via, key.asleep = c.via.Name, ""
-		}
-		totals[key] += nanos
-		if best, root := roots[key], siteOf(c.root); cmp.Or(cmp.Compare(nanos, best.Nanos), CompareSites(best.Site, root)) > 0 {
-			roots[key] = Charge{Site: root, Nanos: nanos}
-		}
-	}
-	if len(totals) == 0 {
+func (k *class) stillWaiting() *Finding {
+	if k.open.Oldest < stuckWait {
 		return nil
 	}
-	top := slices.MaxFunc(slices.Collect(maps.Keys(totals)), func(a, b cause) int {
-		return cmp.Or(cmp.Compare(totals[a], totals[b]), CompareSites(b.holder, a.holder), cmp.Compare(b.via+b.asleep, a.via+a.asleep))
+	return &Finding{
+		Kind:  StillWaiting,
+		Nanos: k.open.Nanos,
+		Title: "Still waiting for " + k.Name,
+		Evidence: fmt.Sprintf("The trace ends with %s open, the oldest after %s.",
+			spell.Plural(k.open.Count, "wait"), spell.Duration(k.open.Oldest)),
+		Advice: `"lcttrace deadlocks" shows the waiters and, in mode all, who has the lock.`,
+	}
+}
+
+// mainChain returns the link with the most waiting, and its main root.
+func (k *class) mainChain() chain {
+	byLink := map[link]int64{}
+	for _, c := range k.chains {
+		// An imported trace cannot tell a second instance from a turn in the queue.
+		if !k.imported || c.via != k.Name {
+			byLink[c.link] += c.nanos
+		}
+	}
+	if len(byLink) == 0 {
+		return chain{}
+	}
+	main := slices.MaxFunc(slices.Collect(maps.Keys(byLink)), func(a, b link) int {
+		return cmp.Or(
+			cmp.Compare(byLink[a], byLink[b]),
+			b.holder.Compare(a.holder),
+			cmp.Compare(b.via, a.via),
+			cmp.Compare(b.asleep, a.asleep),
+		)
 	})
-	f := &Finding{Nanos: totals[top], Site: &top.holder}
-	switch {
-	case !atLeast(f.Nanos, 0.25, k.nanos):
-		return nil
-	case top.via == "":
-		f.Kind, f.Title = "holder-asleep", "A holder of "+k.name+" sleeps on a "+top.asleep
-		f.Evidence = fmt.Sprintf("%s keeps the lock while it is blocked in %s.", mention(top.holder), mention(roots[top].Site))
-		f.Advice = "Release the lock before blocking."
-	default:
-		f.Kind, f.Title = "holder-blocked", "A holder of "+k.name+" waits for "+top.via
-		f.Evidence = fmt.Sprintf("%s keeps the lock while it waits for the other. The chain ends mostly at %s.", mention(top.holder), mention(roots[top].Site))
-		f.Advice = "Fix the inner lock first, or release the outer one before taking it."
+	byRoot := map[symbol.Site]int64{}
+	for _, c := range k.chains {
+		if c.link == main {
+			byRoot[c.root] += c.nanos
+		}
 	}
+	root := slices.MaxFunc(slices.Collect(maps.Keys(byRoot)), func(a, b symbol.Site) int {
+		return cmp.Or(cmp.Compare(byRoot[a], byRoot[b]), b.Compare(a))
+	})
+	return chain{main, root, byLink[main]}
+}
+
+func (k *class) blockedHolder() *Finding {
+	c := k.mainChain()
+	if !k.knowsHolds() || !atLeast(c.nanos, 0.25, k.Nanos) {
+		return nil
+	}
+	f := &Finding{Nanos: c.nanos, Site: &c.holder}
+	if c.via == "" {
+		f.Kind = HolderAsleep
+		f.Title = "A holder of " + k.Name + " sleeps on a " + string(c.asleep)
+		f.Evidence = fmt.Sprintf("%s keeps the lock while it is blocked in %s.",
+			mention(c.holder), mention(c.root))
+		f.Advice = "Release the lock before blocking."
+		return f
+	}
+	f.Kind = HolderBlocked
+	f.Title = "A holder of " + k.Name + " waits for " + c.via
+	f.Evidence = fmt.Sprintf("%s keeps the lock while it waits for the other. The chain ends mostly at %s.",
+		mention(c.holder), mention(c.root))
+	f.Advice = "Fix the inner lock first, or release the outer one before taking it."
 	return f
 }
 
-func (k *class) slowReader(holders []*site) *Finding {
-	readers := slices.DeleteFunc(slices.Clone(holders), func(s *site) bool { return !s.reads || s.longest < longHold })
-	if len(readers) == 0 {
-		return nil
+// blocksReaders reports whether h is a reader behind which other readers wait much.
+func (k *class) blocksReaders(h *holder) bool { return h.reads && atLeast(h.toReaders, 0.25, k.Nanos) }
+
+func (k *class) slowReader() *Finding {
+	var slowest *holder
+	for _, h := range k.holders {
+		if k.blocksReaders(h) && h.longest >= longHold && (slowest == nil || h.toReaders > slowest.toReaders) {
+			slowest = h
+		}
 	}
-	s := slices.MaxFunc(readers, func(a, b *site) int { return cmp.Compare(a.toRead, b.toRead) })
-	if !atLeast(s.toRead, 0.25, k.nanos) {
+	if slowest == nil {
 		return nil
 	}
 	return &Finding{
-		Kind: "slow-reader", Nanos: s.Nanos, Site: &s.Site, Title: "A slow reader of " + k.name + " blocks other readers",
-		Evidence: fmt.Sprintf("%s keeps a writer waiting for up to %s, and readers that queue behind that writer waited %s.",
-			mention(s.Site), term.Duration(s.longest), term.Duration(s.toRead)),
+		Kind:  SlowReader,
+		Nanos: slowest.Nanos,
+		Site:  &slowest.Site,
+		Title: "A slow reader of " + k.Name + " blocks other readers",
+		Evidence: fmt.Sprintf(
+			"%s keeps a writer waiting for up to %s, and readers that queue behind that writer waited %s.",
+			mention(slowest.Site), spell.Duration(slowest.longest), spell.Duration(slowest.toReaders)),
 		Advice: "Copy what the reader needs and let go, or publish snapshots through an atomic.Pointer.",
 	}
 }
 
-func (k *class) longHolder(holders []*site) *Finding {
-	for _, s := range holders {
-		own := s.Nanos - s.passed
-		if s.holds > 0 && s.heldTime/s.holds >= longHold && atLeast(own, 0.5, k.nanos) && !(s.reads && atLeast(s.toRead, 0.25, k.nanos)) {
-			return &Finding{
-				Kind: "long-holder", Nanos: own, Site: &s.Site, Title: "One long holder of " + k.name,
-				Evidence: fmt.Sprintf("%s kept it for %s on average and %s at most, over %s seen.",
-					mention(s.Site), term.Duration(s.heldTime/s.holds), term.Duration(s.longest), term.Plural(s.holds, "hold")),
-				Advice: `Move the slow work out of the critical section, which "lcttrace list" shows.`,
-			}
+func (k *class) longHolder() *Finding {
+	for _, h := range k.holders {
+		own := h.Nanos - h.passedOn
+		if !k.knowsHolds() || !h.isSlow() || !atLeast(own, 0.5, k.Nanos) || k.blocksReaders(h) {
+			continue
+		}
+		return &Finding{
+			Kind:  LongHolder,
+			Nanos: own,
+			Site:  &h.Site,
+			Title: "One long holder of " + k.Name,
+			Evidence: fmt.Sprintf("%s kept it for %s on average and %s at most, over %s seen.",
+				mention(h.Site), spell.Duration(h.held/h.holds), spell.Duration(h.longest),
+				spell.Plural(h.holds, "hold")),
+			Advice: `Move the slow work out of the critical section, which "lcttrace list" shows.`,
 		}
 	}
 	return nil
 }
 
-// hottest returns the instance with the most waiting.
-func (k *class) hottest() (name string, nanos int64) {
-	var top instance
-	for in, n := range k.instances {
-		if cmp.Or(cmp.Compare(*n, nanos), cmp.Compare(top.object, in.object)) > 0 {
-			top, nanos = in, *n
-		}
-	}
-	return k.name + "#" + strconv.FormatUint(uint64(top.object), 10), nanos
-}
-
-func (k *class) hotInstance([]*site) *Finding {
-	name, nanos := k.hottest()
-	if len(k.instances) < manyInstances || !atLeast(nanos, 0.6, k.nanos) {
+func (k *class) hotInstance() *Finding {
+	nanos, first := k.hottest(func(r replica) bool { return r.instances >= manyInstances })
+	if !atLeast(nanos, 0.6, k.Nanos) {
 		return nil
 	}
 	return &Finding{
-		Kind: "hot-instance", Nanos: nanos, Title: "One hot instance of " + k.name,
-		Evidence: fmt.Sprintf("%s has %s of the waiting on %s that had any.", name, term.Percent(nanos, k.nanos), term.Plural(len(k.instances), "instance")),
-		Advice:   "More instances will not help. Spread the keys that go to this one, or take its hottest work off the lock.",
+		Kind:  HotInstance,
+		Nanos: nanos,
+		Title: "One hot instance of " + k.Name,
+		Evidence: fmt.Sprintf("%s has %s of the waiting on %s that had any.",
+			first.hottest.Key, spell.Percent(first.hottest.Nanos, first.nanos),
+			spell.Plural(first.instances, "instance")),
+		Advice: "More instances will not help. " +
+			"Spread the keys that go to this one, or take its hottest work off the lock.",
 	}
 }
 
-func (k *class) shortHolds(holders []*site) *Finding {
-	var holds, long int64
-	for _, s := range holders {
-		if holds += s.holds; s.holds > 0 && s.heldTime/s.holds >= longHold {
-			long += s.Nanos
+func (k *class) shortHolds() *Finding {
+	var slow int64 // waiting that shorter holds would end
+	for _, h := range k.holders {
+		if h.isSlow() {
+			slow += h.Nanos
 		} else {
-			long += s.passed
+			slow += h.passedOn
 		}
 	}
-	_, nanos := k.hottest()
-	if len(k.instances) >= manyInstances || !atLeast(nanos, 0.8, k.nanos) || atLeast(long, 0.5, k.nanos) || k.waits.Count < manyWaits && holds < manyWaits {
+	nanos, first := k.hottest(func(r replica) bool { return r.instances < manyInstances })
+	if !atLeast(nanos, 0.8, k.Nanos) || atLeast(slow, 0.5, k.Nanos) {
 		return nil
 	}
+	// Enough waits and holds must be those of one process.
+	share := float64(first.nanos) / float64(k.Nanos)
+	if float64(max(k.Waits.Count, k.holds))*share < manyWaits {
+		return nil
+	}
+	subject := "One instance"
+	if len(k.replicas) > 1 {
+		subject = "One instance in each process"
+	}
 	return &Finding{
-		Kind: "short-holds", Nanos: min(nanos, k.nanos-long), Title: "Many short holds of " + k.name,
-		Evidence: fmt.Sprintf("One instance had %s, behind holders that average under %s.", term.Plural(k.waits.Count, "wait"), term.Duration(longHold)),
-		Advice:   "No one holder is slow. Shard the data, take the lock once for a batch, or use atomics.",
+		Kind:  ShortHolds,
+		Nanos: min(nanos, k.Nanos-slow),
+		Title: "Many short holds of " + k.Name,
+		Evidence: fmt.Sprintf("%s had %s, behind holders that average under %s.",
+			subject, spell.Plural(k.Waits.Count, "wait"), spell.Duration(longHold)),
+		Advice: "No one holder is slow. Shard the data, take the lock once for a batch, or use atomics.",
 	}
 }
 
-func (k *class) handoff(holders []*site) *Finding {
-	i := slices.IndexFunc(holders, func(s *site) bool { return s.Function == blame.Handoff })
-	if i < 0 || !atLeast(holders[i].Nanos, 0.5, k.nanos) {
+func (k *class) handoff() *Finding {
+	i := slices.IndexFunc(k.Holders, func(c Charge) bool { return c.State == blame.Handoff })
+	if i < 0 || !atLeast(k.Holders[i].Nanos, 0.5, k.Nanos) {
 		return nil
 	}
+	nanos := k.Holders[i].Nanos
 	return &Finding{
-		Kind: "handoff", Nanos: holders[i].Nanos, Title: "Mostly hand-off on " + k.name,
-		Evidence: fmt.Sprintf("For %s of its waiting the lock was free and the next waiter was not running yet.", term.Percent(holders[i].Nanos, k.nanos)),
-		Advice:   "The CPUs are the limit, so shorter holds gain little. Run fewer goroutines, or find the CPU time in a profile.",
+		Kind:  Handoff,
+		Nanos: nanos,
+		Title: "Mostly hand-off on " + k.Name,
+		Evidence: fmt.Sprintf("For %s of its waiting the lock was free and the next waiter was not running yet.",
+			spell.Percent(nanos, k.Nanos)),
+		Advice: "The CPUs are the limit, so shorter holds gain little. " +
+			"Run fewer goroutines, or find the CPU time in a profile.",
 	}
 }

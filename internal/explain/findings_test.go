@@ -115,9 +115,9 @@ var programs = map[string]func(g *park.Group, fixed bool){
 }
 
 func findings(t *testing.T, trace Trace) (kinds []string) {
-	var c explain.Collector
+	c := explain.NewCollector()
 	for _, f := range c.Overview(trace.Totals(t, c.Observer())).Findings {
-		kinds = append(kinds, f.Kind)
+		kinds = append(kinds, string(f.Kind))
 	}
 	return kinds
 }

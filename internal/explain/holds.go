@@ -2,10 +2,11 @@ package explain
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Usage is what mode all knows of a lock class, or of one site that acquires it.
@@ -18,7 +19,7 @@ type Usage struct {
 
 // A SiteUsage is the Usage of one acquiring line.
 type SiteUsage struct {
-	Site
+	symbol.Site
 	Mode string `json:"mode"`
 	Usage
 }
@@ -32,125 +33,108 @@ type LockUsage struct {
 	Sites    []SiteUsage `json:"sites"`       // longest held first
 }
 
-// A HoldCollector observes the holds of mode all. The zero value has seen none.
+// A HoldCollector gathers the holds of mode all.
 type HoldCollector struct {
-	classes   map[string]*heldClass
-	instances map[instance]*heldInstance
+	holds, waits  *query.Tree // by acquiring line
+	written, read *query.Tree // by instance
 }
 
-type usage struct {
-	contended   int64
-	holds, wait blame.Histogram
-}
+// maxReadInstances bounds memory. Beyond it the least busy are pooled.
+const maxReadInstances = 4096
 
-type heldClass struct {
-	usage
-	sites map[acquirer]*usage
-	busy  int64
+// NewHoldCollector returns a HoldCollector that has seen nothing.
+func NewHoldCollector() *HoldCollector {
+	c := &HoldCollector{
+		holds:   byLock(",holder-line,mode", query.Measure{Lengths: true}),
+		waits:   byLock(",holder-line,mode", query.Measure{Lengths: true}),
+		written: byLock(",instance", query.Measure{}),
+		read:    byLock(",instance", query.Measure{Wall: true}), // readers overlap
+	}
+	c.read.MaxLeaves = maxReadInstances
+	return c
 }
-
-type acquirer struct {
-	Site
-	read bool
-}
-
-type heldInstance struct {
-	class   *heldClass
-	written int64
-	read    blame.Cover
-}
-
-// maxHeldInstances bounds memory. Beyond it the least busy are forgotten.
-const maxHeldInstances = 4096
 
 // Observer returns the observer that fills c.
-func (c *HoldCollector) Observer() blame.Observer { return blame.Observer{Hold: c.hold} }
-
-func (u *usage) add(h *blame.Hold) {
-	u.holds.Add(h.End-h.Start, 1)
-	if h.Waited {
-		u.contended++
-		u.wait.Add(h.Wait, 1)
-	}
-}
-
-func (u *usage) export() Usage {
-	wait := Spread{Count: Round(u.holds.Count), Sum: Round(u.wait.Sum), Max: u.wait.Max}
-	for q, into := range map[float64]*int64{0.5: &wait.P50, 0.99: &wait.P99} {
-		if rank := q*u.holds.Count - (u.holds.Count - u.wait.Count); rank > 0 {
-			*into = u.wait.Quantile(rank / u.wait.Count)
-		}
-	}
-	return Usage{wait.Count, u.contended, NewSpread(&u.holds), wait}
-}
+func (c *HoldCollector) Observer() query.Observer { return query.Observer{Hold: c.hold} }
 
 func (c *HoldCollector) hold(h *blame.Hold) {
 	if !h.Whole {
 		return
 	}
-	if c.classes == nil {
-		c.classes, c.instances = map[string]*heldClass{}, map[instance]*heldInstance{}
-	}
-	key := instance{h.Lock.Process, h.Lock.Object}
-	in := c.instances[key]
-	if in == nil {
-		if len(c.instances) >= maxHeldInstances {
-			c.retire(maxHeldInstances / 2)
-		}
-		in = &heldInstance{class: c.class(h.Lock.Class.Name)}
-		c.instances[key] = in
+	s := query.OfHold(h, h.Acquirer())
+	c.holds.Add(s, h.Start, h.End)
+	if h.Waited {
+		c.waits.Add(s, h.Start-h.Wait, h.Start)
 	}
 	if h.Read {
-		in.read.Add(h.Start, h.End)
+		c.read.Add(s, h.Start, h.End)
 	} else {
-		in.written += h.End - h.Start
-	}
-	k, who := in.class, acquirer{SiteOf(h.Acquired), h.Read}
-	u := k.sites[who]
-	if u == nil {
-		u = new(usage)
-		k.sites[who] = u
-	}
-	k.add(h)
-	u.add(h)
-}
-
-func (c *HoldCollector) class(name string) *heldClass {
-	if c.classes[name] == nil && len(c.classes) >= maxClasses {
-		name = blame.Other
-	}
-	if c.classes[name] == nil {
-		c.classes[name] = &heldClass{sites: map[acquirer]*usage{}}
-	}
-	return c.classes[name]
-}
-
-// retire notes how busy each instance has been, and forgets the n least busy.
-func (c *HoldCollector) retire(n int) {
-	busy := map[instance]int64{}
-	for key, in := range c.instances {
-		busy[key] = in.written + in.read.Nanos()
-		in.class.busy = max(in.class.busy, busy[key])
-	}
-	for _, key := range slices.SortedFunc(maps.Keys(busy), func(a, b instance) int { return cmp.Compare(busy[a], busy[b]) })[:n] {
-		delete(c.instances, key)
+		c.written.Add(s, h.Start, h.End)
 	}
 }
 
 // Locks returns the classes, busiest first.
-func (c *HoldCollector) Locks(t *blame.Totals) []LockUsage {
-	c.retire(0)
+func (c *HoldCollector) Locks(t *query.Totals) []LockUsage {
 	locks := []LockUsage{}
-	for name, k := range c.classes {
-		l := LockUsage{Name: name, Usage: k.export(), Busy: k.busy, Observed: max(k.busy, min(t.RecordedAll, t.Duration()))}
-		for who, u := range k.sites {
-			l.Sites = append(l.Sites, SiteUsage{who.Site, blame.ModeName(who.read), u.export()})
-		}
-		slices.SortFunc(l.Sites, func(a, b SiteUsage) int {
-			return cmp.Or(cmp.Compare(b.Hold.Sum, a.Hold.Sum), CompareSites(a.Site, b.Site), cmp.Compare(a.Mode, b.Mode))
+	for _, holds := range c.holds.Root.Children() {
+		waits := c.waits.Root.Child(holds.Key)
+		busy := max(c.busiest(holds.Key), holds.Max)
+		locks = append(locks, LockUsage{
+			Name:     holds.Key,
+			Usage:    usageOf(holds, waits),
+			Busy:     busy,
+			Observed: max(busy, min(t.RecordedAll, t.Duration())),
+			Sites:    c.sites(holds, waits),
 		})
-		locks = append(locks, l)
 	}
-	slices.SortFunc(locks, func(a, b LockUsage) int { return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(locks, func(a, b LockUsage) int {
+		return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Name, b.Name))
+	})
 	return locks
+}
+
+// busiest returns the longest that one instance of a class was held in all.
+func (c *HoldCollector) busiest(class string) (nanos int64) {
+	written := c.written.Root.Child(class)
+	read := c.read.Root.Child(class)
+	for _, n := range slices.Concat(written.Children(), read.Children()) {
+		if n.Example != nil {
+			nanos = max(nanos, written.Child(n.Key).Nanos+read.Child(n.Key).Wall.Nanos())
+		}
+	}
+	return nanos
+}
+
+func (c *HoldCollector) sites(holds, waits *query.Node) []SiteUsage {
+	var sites []SiteUsage
+	for _, line := range holds.Children() {
+		site := chargeOf(line, c.holds.Aspects[1]).Site
+		for _, mode := range line.Children() {
+			usage := usageOf(mode, waits.Child(line.Key).Child(mode.Key))
+			sites = append(sites, SiteUsage{site, mode.Key, usage})
+		}
+	}
+	slices.SortFunc(sites, func(a, b SiteUsage) int {
+		return cmp.Or(cmp.Compare(b.Hold.Sum, a.Hold.Sum), a.Compare(b.Site), cmp.Compare(a.Mode, b.Mode))
+	})
+	return sites
+}
+
+func usageOf(holds, waits *query.Node) Usage {
+	held, waited := holds.AllLengths(), waits.AllLengths()
+	// The acquisitions that did not wait come first in the order of waits.
+	quantile := func(q float64) int64 {
+		rank := q*held.Count - (held.Count - waited.Count)
+		if rank <= 0 {
+			return 0
+		}
+		return waited.Quantile(rank / waited.Count)
+	}
+	acquisitions := query.Round(held.Count)
+	return Usage{
+		Acquisitions: acquisitions,
+		Contended:    query.Round(waited.Count),
+		Hold:         NewSpread(held),
+		Wait:         Spread{acquisitions, query.Round(waited.Sum), quantile(0.5), quantile(0.99), waited.Max},
+	}
 }

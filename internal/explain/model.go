@@ -1,104 +1,18 @@
-// Package explain sums up an analysis lock by lock, and says what to change.
+// Package explain sums up a query lock by lock, and says what to change.
 //
 // Its types are the JSON that the commands print, so their fields are released.
 package explain
 
 import (
-	"math"
-	"strconv"
+	"cmp"
+	"slices"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
-
-// Totals head every JSON document.
-type Totals struct {
-	Nanos     int64 `json:"total_wait_ns"`
-	Waits     int64 `json:"waits"`
-	OpenWaits int   `json:"open_waits"`
-	Lost      int64 `json:"lost_events"`
-	Truncated bool  `json:"truncated"`
-	Thinned   bool  `json:"thinned"`
-	Imported  bool  `json:"imported"`
-	Duration  int64 `json:"duration_ns"`
-	ModeAll   int64 `json:"mode_all_ns"`
-	MinWait   int64 `json:"min_wait_ns"`
-	Runnable  int64 `json:"runnable_ns"`
-	Paused    int64 `json:"paused_ns"`
-
-	Processes []string `json:"processes"`
-}
-
-// NewTotals converts t.
-func NewTotals(t *blame.Totals) Totals {
-	out := Totals{
-		Nanos: t.Nanos, Waits: Round(t.Waits), OpenWaits: t.OpenWaits, Lost: t.Lost, Truncated: t.Truncated, Thinned: t.Thinned,
-		Imported: t.Imported, Duration: t.Duration(), ModeAll: t.RecordedAll, MinWait: t.MinWait, Runnable: t.Runnable, Paused: t.Paused,
-		Processes: []string{},
-	}
-	for _, p := range t.Processes {
-		out.Processes = append(out.Processes, p.Label)
-	}
-	return out
-}
-
-// Caveats returns what a reader must know before trusting the figures.
-func (t *Totals) Caveats() []string {
-	caveats := []string{}
-	add := func(applies bool, text string) {
-		if applies {
-			caveats = append(caveats, text)
-		}
-	}
-	add(t.Lost > 0, "Lost: "+term.Plural(t.Lost, "event")+" could not be written, so waiting is undercounted.")
-	add(t.Truncated, "Truncated: the trace was cut short or has a gap, so some waiting may be missing.")
-	add(t.Thinned, "Thinned: the busiest locks were sampled, so their short waits are estimates. Every wait over 1 ms is kept.")
-	add(t.MinWait > 0, "Waits shorter than "+term.Duration(t.MinWait)+" were not recorded.")
-	add(t.Imported, "Imported: an execution trace has no lock addresses and no waits that only spun. "+
-		"Locks are told apart by their call sites, and each wait is charged whole to the goroutine that ended it.")
-	return caveats
-}
-
-// Round makes a whole number of a count that thinning has weighted.
-func Round(count float64) int64 { return int64(math.Round(min(count, 1<<62))) }
-
-// A Site is a line of code, or a name such as "(handoff)".
-type Site struct {
-	Function string `json:"function"`
-	File     string `json:"file,omitempty"`
-	Line     int    `json:"line,omitempty"`
-}
-
-// SiteOf returns the site of a stack, which may be nil.
-func SiteOf(s *blame.Stack) Site {
-	if s == nil {
-		return Site{Function: blame.Unknown}
-	}
-	return siteOf(s.Site)
-}
-
-func siteOf(f blame.Frame) Site { return Site{f.Name, f.File, f.Line} }
-
-// Calls returns the frames of a stack, which may be nil, innermost first.
-func Calls(s *blame.Stack) []Site {
-	calls := []Site{}
-	if s != nil {
-		for _, f := range s.Frames {
-			if f.Name != "runtime.main" {
-				calls = append(calls, siteOf(f))
-			}
-		}
-	}
-	return calls
-}
-
-// Fit spells the site for a terminal.
-func (s Site) Fit(width int) string {
-	if s.File == "" {
-		return term.Call(s.Function, "", width)
-	}
-	return term.Call(s.Function, s.File+":"+strconv.Itoa(s.Line), width)
-}
 
 // A Spread is a distribution of durations.
 type Spread struct {
@@ -110,18 +24,42 @@ type Spread struct {
 }
 
 // NewSpread sums up h.
-func NewSpread(h *blame.Histogram) Spread {
-	return Spread{Round(h.Count), Round(h.Sum), h.Quantile(0.5), h.Quantile(0.99), h.Max}
+func NewSpread(h *query.Histogram) Spread {
+	return Spread{
+		Count: query.Round(h.Count),
+		Sum:   query.Round(h.Sum),
+		P50:   h.Quantile(0.5),
+		P99:   h.Quantile(0.99),
+		Max:   h.Max,
+	}
 }
 
 // A Charge is the waiting that one site caused or suffered.
 type Charge struct {
-	Site
+	symbol.Site
 	Nanos int64 `json:"wait_ns"`
 
-	// One stack that has this site, and its process.
-	Stack   *blame.Stack   `json:"-"`
+	// The state of the lock, one stack that has this site, and its process.
+	State   blame.State    `json:"-"`
+	Stack   *symbol.Stack  `json:"-"`
 	Process *blame.Process `json:"-"`
+}
+
+func newCharge(c *blame.Caller, p *blame.Process, nanos int64) Charge {
+	return Charge{Site: symbol.SiteOf(c.Stack), Nanos: nanos, State: c.State, Stack: c.Stack, Process: p}
+}
+
+func sortCharges(charges []Charge) {
+	slices.SortFunc(charges, func(a, b Charge) int {
+		return cmp.Or(cmp.Compare(b.Nanos, a.Nanos), a.Compare(b.Site))
+	})
+}
+
+// MainHolder returns the index of the main holder in a list that is largest first
+// and not empty. That is the code that is charged most, however much is hand-off.
+// Only where no code is charged is it the largest of the rest.
+func MainHolder(holders []Charge) int {
+	return max(0, slices.IndexFunc(holders, func(c Charge) bool { return c.State == blame.Held }))
 }
 
 // A Lock is the waiting on one class.
@@ -134,21 +72,52 @@ type Lock struct {
 	Instances int      `json:"instances"` // that had waiters; a lower bound beyond thousands
 	Holders   []Charge `json:"holders"`   // largest first, like Waiters
 	Waiters   []Charge `json:"waiters"`
-
-	Histogram *blame.Histogram `json:"-"`
 }
 
 // A Wait is one wait and its holders.
 type Wait struct {
-	Lock      string   `json:"lock"`
-	Instance  string   `json:"instance"`
-	Mode      string   `json:"mode"`
-	Goroutine uint64   `json:"goroutine"`
-	Start     int64    `json:"start_ns"`
-	Nanos     int64    `json:"wait_ns"`
-	Open      bool     `json:"open"`
-	Waiter    Site     `json:"waiter"`
-	Holders   []Charge `json:"holders"`
+	Lock      string        `json:"lock"`
+	Instance  string        `json:"instance"`
+	Mode      string        `json:"mode"`
+	Goroutine ids.Goroutine `json:"goroutine"`
+	Start     int64         `json:"start_ns"`
+	Nanos     int64         `json:"wait_ns"`
+	Open      bool          `json:"open"`
+	Waiter    symbol.Site   `json:"waiter"`
+	Holders   []Charge      `json:"holders"` // largest first
+}
+
+// NewWait describes w. A thinned wait is described as one of those it stands for.
+func NewWait(w *blame.Wait) *Wait {
+	return &Wait{
+		Lock:      w.Lock.Class.Name,
+		Instance:  w.Lock.String(),
+		Mode:      query.ModeName(w.Read),
+		Goroutine: w.Goroutine.ID,
+		Start:     w.Start,
+		Nanos:     w.Longest(),
+		Open:      w.Open,
+		Waiter:    symbol.SiteOf(w.Waiter.Stack),
+		Holders:   HoldersOf(w),
+	}
+}
+
+// HoldersOf returns the holders of one wait, largest first.
+func HoldersOf(w *blame.Wait) []Charge {
+	holders := []Charge{}
+	places := map[symbol.Site]int{}
+	scale := float64(w.Longest()) / float64(w.Nanos)
+	for _, s := range w.Shares {
+		c := newCharge(s.Holder, w.Lock.Process, query.Round(float64(s.Nanos)*scale))
+		if i, known := places[c.Site]; known {
+			holders[i].Nanos += c.Nanos
+		} else if c.Nanos > 0 {
+			places[c.Site] = len(holders)
+			holders = append(holders, c)
+		}
+	}
+	sortCharges(holders)
+	return holders
 }
 
 // An Overview is the default report.
@@ -157,4 +126,23 @@ type Overview struct {
 	Locks    []Lock    `json:"locks"`   // largest first
 	Worst    *Wait     `json:"worst_wait"`
 	Findings []Finding `json:"findings"`
+}
+
+// A Section is a critical section, known by the call that ends it.
+type Section struct {
+	Lock string `json:"lock"`
+	Charge
+	First  int      `json:"first_line,omitempty"` // of Source
+	Source []string `json:"source,omitempty"`     // if it is at hand
+}
+
+// An Excerpter returns the source of the critical section that ends at a stack's
+// site, and the number of its first line.
+type Excerpter func(format.Process, *symbol.Stack) (first int, lines []string)
+
+// FindSource fills in the section's source, if it can be found.
+func (s *Section) FindSource(excerpt Excerpter) {
+	if s.File != "" {
+		s.First, s.Source = excerpt(s.Process.Process, s.Stack)
+	}
 }

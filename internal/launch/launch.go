@@ -14,6 +14,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
 	"github.com/lcttrace/lcttrace/internal/record"
+	"github.com/lcttrace/lcttrace/internal/trace/temp"
 )
 
 // Options say what to record.
@@ -52,7 +53,7 @@ func start(args instrument.Args, o Options, do func(*job) (Result, error)) (Resu
 	if j.scratch, err = os.MkdirTemp("", "lcttrace-"); err != nil {
 		return Result{}, err
 	}
-	defer os.RemoveAll(j.scratch)
+	defer temp.Track(j.scratch).Remove()
 	j.relay = newRelay()
 	defer j.relay.stop()
 	return do(j)

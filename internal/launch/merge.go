@@ -11,7 +11,9 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/names"
 	"github.com/lcttrace/lcttrace/internal/names/source"
+	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/show/outfile"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/input"
@@ -35,11 +37,11 @@ func (j *job) merge(dir string, ended time.Time, lasted func(pid int) bool) (boo
 	if finder.Dir, err = filepath.Abs(j.args.Dir); err != nil {
 		return false, err
 	}
-	options := input.Options{Warn: j.Say, Source: finder.Resolve}
+	resolve := names.Resolver(finder.Resolve)
 	if j.args.Value("overlay") != "" { // the files on disk are not what was compiled
-		options.Source = nil
+		resolve = nil
 	}
-	trace, err := input.Open([]string{dir}, options)
+	trace, err := files.Open([]string{dir}, input.Options{Warn: j.Say}, resolve)
 	if err != nil {
 		return false, err
 	}

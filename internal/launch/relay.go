@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
+	"github.com/lcttrace/lcttrace/internal/trace/temp"
 )
 
 // An Exit is how a process ended. The zero Exit is success.
@@ -13,6 +15,9 @@ type Exit struct {
 	Code   int // as a shell would give it
 	Signal syscall.Signal
 }
+
+// KilledBy returns the Exit of a process that s has ended.
+func KilledBy(s syscall.Signal) Exit { return Exit{128 + int(s), s} }
 
 // A relay passes on to a child the signals that were meant for it.
 type relay struct {
@@ -22,6 +27,7 @@ type relay struct {
 
 func newRelay() *relay {
 	r := &relay{signals: make(chan os.Signal, 8)}
+	temp.Defer(true)
 	for _, s := range relayed {
 		if !signal.Ignored(s) { // as under nohup, which the child must inherit
 			signal.Notify(r.signals, s)
@@ -30,7 +36,10 @@ func newRelay() *relay {
 	return r
 }
 
-func (r *relay) stop() { signal.Stop(r.signals) }
+func (r *relay) stop() {
+	signal.Stop(r.signals)
+	temp.Defer(false)
+}
 
 // run runs cmd to its end. Only a failure to start it is an error.
 func (r *relay) run(cmd *exec.Cmd) (Exit, error) {

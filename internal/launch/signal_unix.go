@@ -43,7 +43,7 @@ func inForeground() (front, hasTerminal bool) {
 
 func exitOf(state *os.ProcessState) Exit {
 	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
-		return Exit{128 + int(status.Signal()), status.Signal()}
+		return KilledBy(status.Signal())
 	}
 	return Exit{Code: state.ExitCode()}
 }

@@ -11,15 +11,15 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Site is a lock operation in the code.
 type Site struct {
 	Process format.Process
-	Stack   *blame.Stack
-	Creator *blame.Stack // the goroutine's go statement, or nil
+	Stack   *symbol.Stack
+	Creator *symbol.Stack // the goroutine's go statement, or nil
 }
 
 // A Name is what the source calls a lock. The zero Name says that it cannot tell.
@@ -40,7 +40,7 @@ const (
 type Namer struct {
 	Source Resolver
 
-	symbols   blame.Symbols
+	symbols   symbol.Table
 	sites     map[siteKey]*site
 	pending   []*site        // not yet put to Source
 	uses      map[string]int // of each locking function
@@ -49,7 +49,7 @@ type Namer struct {
 
 type siteKey struct {
 	stream         ids.Stream
-	stack, creator *blame.Stack
+	stack, creator *symbol.Stack
 }
 
 type site struct {
@@ -145,7 +145,7 @@ func (n *Namer) survey(c *format.Chunk) []*instance {
 	return found
 }
 
-func (n *Namer) site(c *format.Chunk, stack, creator *blame.Stack, acquires bool) *site {
+func (n *Namer) site(c *format.Chunk, stack, creator *symbol.Stack, acquires bool) *site {
 	key := siteKey{c.Stream, stack, creator}
 	s := n.sites[key]
 	if s == nil {

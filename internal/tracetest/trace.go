@@ -14,6 +14,7 @@ import (
 	"github.com/lcttrace/lcttrace/contention"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/names"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/text"
 	"github.com/lcttrace/lcttrace/reader"
@@ -57,21 +58,22 @@ func (tr Trace) Each(visit func(*format.Chunk)) error {
 }
 
 // Analyze analyses the trace, with locks named as they are without source.
-func (tr Trace) Analyze(f blame.Filter, observers ...blame.Observer) (*blame.Totals, error) {
+func (tr Trace) Analyze(f query.Filter, observers ...query.Observer) (*query.Totals, error) {
 	var namer names.Namer
-	a := blame.New(blame.Query{Filter: f}, observers...)
+	a := query.New(query.Options{Filter: f}, observers...)
 	_ = tr.Each(namer.Survey) // the second pass meets the same error
 	err := tr.Each(func(c *format.Chunk) {
 		namer.Apply(c)
 		a.Add(c)
 	})
-	return a.Finish(), err
+	a.Finish()
+	return a.Totals(), err
 }
 
 // Totals returns the totals, and tells the observers.
-func (tr Trace) Totals(t testing.TB, observers ...blame.Observer) *blame.Totals {
+func (tr Trace) Totals(t testing.TB, observers ...query.Observer) *query.Totals {
 	t.Helper()
-	totals, err := tr.Analyze(blame.Filter{}, observers...)
+	totals, err := tr.Analyze(query.Filter{}, observers...)
 	Check(t, err)
 	return totals
 }
@@ -94,13 +96,13 @@ func (tr Trace) Count(t testing.TB, kind format.Kind) (n int) {
 type Rows map[string]time.Duration
 
 // Rows groups the waiting that passes the filter, if one is given.
-func (tr Trace) Rows(t testing.TB, by string, filter ...blame.Filter) Rows {
+func (tr Trace) Rows(t testing.TB, by string, filter ...query.Filter) Rows {
 	t.Helper()
-	tree, rows := blame.NewTree(blame.By(by)), Rows{}
-	totals, err := tr.Analyze(append(filter, blame.Filter{})[0], tree.Observer())
+	tree, rows := query.NewTree(query.By(by), query.Measure{}), Rows{}
+	totals, err := tr.Analyze(append(filter, query.Filter{})[0], tree.Observer())
 	Check(t, err)
 	var sum int64
-	for _, leaf := range tree.Leaves() {
+	for _, leaf := range tree.Root.Leaves() {
 		keys := leaf.Keys()
 		for i, key := range keys {
 			keys[i] = strings.TrimPrefix(key[strings.LastIndexByte(key, '/')+1:], "contention_test.")
@@ -116,5 +118,5 @@ func (tr Trace) Rows(t testing.TB, by string, filter ...blame.Filter) Rows {
 
 // Code returns the keys, sorted, of the rows that are not hand-off.
 func (r Rows) Code() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r)), func(key string) bool { return strings.Contains(key, blame.Handoff) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r)), func(key string) bool { return strings.Contains(key, blame.Handoff.String()) })
 }

@@ -41,6 +41,7 @@ type edge[K comparable] struct {
 type variant[K comparable] struct {
 	held, wanted blame.Hold
 	guards       []guard[K] // the other locks that were held
+	matches      bool       // the filter
 }
 
 type guard[K comparable] struct {
@@ -56,7 +57,7 @@ func (g *graph[K]) node(key K) *node[K] {
 	return g.index[key]
 }
 
-func (g *graph[K]) add(key func(*blame.Lock) K, held, wanted *blame.Hold, all []*blame.Hold) {
+func (g *graph[K]) add(key func(*blame.Lock) K, held, wanted *blame.Hold, all []*blame.Hold, matches bool) {
 	ends := [2]K{key(held.Lock), key(wanted.Lock)}
 	e := g.edges[ends]
 	if e == nil {
@@ -79,16 +80,17 @@ func (g *graph[K]) add(key func(*blame.Lock) K, held, wanted *blame.Hold, all []
 		}
 	}
 	// A variant with these modes and no more guards finds whatever this would.
-	if slices.ContainsFunc(e.variants, func(v variant[K]) bool {
-		return v.held.Read == held.Read && v.wanted.Read == wanted.Read &&
-			!slices.ContainsFunc(v.guards, func(x guard[K]) bool { return !slices.Contains(guards, x) })
-	}) {
-		return
+	for _, v := range e.variants {
+		sameModes := v.held.Read == held.Read && v.wanted.Read == wanted.Read
+		moreGuards := slices.ContainsFunc(v.guards, func(x guard[K]) bool { return !slices.Contains(guards, x) })
+		if sameModes && !moreGuards && (v.matches || !matches) {
+			return
+		}
 	}
 	if len(e.variants) == maxVariants {
 		e.variants = e.variants[:maxVariants-1]
 	}
-	e.variants = append(e.variants, variant[K]{*held, *wanted, append([]guard[K](nil), guards...)})
+	e.variants = append(e.variants, variant[K]{*held, *wanted, append([]guard[K](nil), guards...), matches})
 }
 
 // excludes reports whether a common guard keeps v and w from happening at once.
@@ -108,53 +110,75 @@ func (v *variant[K]) blockedBy(next *variant[K], written map[string]bool) bool {
 	return !v.wanted.Read || !next.held.Read || written[classOf(v.wanted.Lock)]
 }
 
-// cycles returns cycles that could deadlock, the shortest first, no two of which
-// share an edge.
+// cycles returns cycles that could deadlock and that match the filter, the
+// shortest first. No two of them share an edge.
 func (g *graph[K]) cycles(written map[string]bool) (found [][]Step) {
-	var start *node[K]
-	var path []*variant[K]
-	var extend func(n *node[K], left int) bool
-	extend = func(n *node[K], left int) bool {
-		if left == 0 {
-			return n == start && path[len(path)-1].blockedBy(path[0], written)
-		}
-		if n.visited || n.in == 0 || n.serial < start.serial {
-			return false
-		}
-		n.visited = true
-		defer func() { n.visited = false }()
-		for _, e := range n.out {
-			for i := range e.variants {
-				if g.visits++; g.visits > maxVisits {
-					g.incomplete = true
-					return false
-				}
-				v := &e.variants[i]
-				if e.reported || slices.ContainsFunc(path, v.excludes) || len(path) > 0 && !path[len(path)-1].blockedBy(v, written) {
-					continue
-				}
-				if path = append(path, v); extend(e.to, left-1) {
-					e.reported = true
-					return true
-				}
-				path = path[:len(path)-1]
-			}
-		}
-		return false
-	}
 	g.peel()
 	for length := 2; length <= maxLength; length++ {
-		for _, start = range g.nodes {
-			for path = nil; extend(start, length); path = nil {
-				var steps []Step
-				for _, v := range path {
-					steps = append(steps, newStep(&v.held, &v.wanted))
+		for _, start := range g.nodes {
+			for {
+				w := walk[K]{graph: g, start: start, written: written}
+				if !w.extend(start, length) {
+					break
 				}
-				found = append(found, steps)
+				found = append(found, w.steps())
 			}
 		}
 	}
 	return found
+}
+
+// A walk looks for one cycle through its start.
+type walk[K comparable] struct {
+	*graph[K]
+	start   *node[K]
+	written map[string]bool
+	path    []*variant[K]
+}
+
+// extend reports whether so many more edges lead from n to a deadlock at the start.
+func (w *walk[K]) extend(n *node[K], left int) bool {
+	if left == 0 {
+		matches := slices.ContainsFunc(w.path, func(v *variant[K]) bool { return v.matches })
+		return n == w.start && matches && w.follows(w.path[0])
+	}
+	if n.visited || n.in == 0 || n.serial < w.start.serial {
+		return false
+	}
+	n.visited = true
+	defer func() { n.visited = false }()
+	for _, e := range n.out {
+		for i := range e.variants {
+			w.visits++
+			if w.visits > maxVisits {
+				w.incomplete = true
+				return false
+			}
+			v := &e.variants[i]
+			if e.reported || slices.ContainsFunc(w.path, v.excludes) || !w.follows(v) {
+				continue
+			}
+			w.path = append(w.path, v)
+			if w.extend(e.to, left-1) {
+				e.reported = true
+				return true
+			}
+			w.path = w.path[:len(w.path)-1]
+		}
+	}
+	return false
+}
+
+// follows reports whether next can hold up the end of the path.
+func (w *walk[K]) follows(next *variant[K]) bool {
+	return len(w.path) == 0 || w.path[len(w.path)-1].blockedBy(next, w.written)
+}
+
+func (w *walk[K]) steps() (steps []Step) {
+	for _, v := range w.path {
+		steps = append(steps, newStep(&v.held, &v.wanted))
+	}
+	return steps
 }
 
 // peel leaves a count of incoming edges only on the nodes that a cycle reaches.

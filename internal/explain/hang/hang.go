@@ -7,12 +7,13 @@ package hang
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Report is the JSON of "lcttrace deadlocks".
@@ -27,13 +28,15 @@ type Report struct {
 
 // A Call is one goroutine's attempt on one lock.
 type Call struct {
-	Lock      string         `json:"lock"`
-	Instance  string         `json:"instance"`
-	Mode      string         `json:"mode"`
-	Goroutine ids.Goroutine  `json:"goroutine"`
-	Nanos     int64          `json:"for_ns,omitempty"` // waiting or holding
-	Stack     []explain.Site `json:"stack"`
-	Site      explain.Site   `json:"site"`
+	Lock      string        `json:"lock"`
+	Instance  string        `json:"instance"`
+	Mode      string        `json:"mode"`
+	Goroutine ids.Goroutine `json:"goroutine"`
+	Nanos     int64         `json:"for_ns,omitempty"` // waiting or holding
+	Stack     []symbol.Site `json:"stack"`
+	Site      symbol.Site   `json:"site"`
+
+	read bool
 }
 
 // Stuck is a lock that has waiters.
@@ -52,9 +55,17 @@ type Step struct {
 
 // A Cycle is a deadlock. Each step wants what the next one holds.
 type Cycle struct {
-	Kind  string `json:"kind"` // "wait-for" or "recursive-read"
-	Steps []Step `json:"steps"`
+	Kind  CycleKind `json:"kind"`
+	Steps []Step    `json:"steps"`
 }
+
+// A CycleKind says how a deadlock came about.
+type CycleKind string
+
+const (
+	WaitFor       CycleKind = "wait-for"
+	RecursiveRead CycleKind = "recursive-read" // a second read lock, behind a writer
+)
 
 // An Inversion is a cycle in the order in which locks were taken.
 type Inversion struct {
@@ -63,62 +74,83 @@ type Inversion struct {
 }
 
 // A Collector observes an analysis. The zero Collector has seen nothing.
+//
+// A cycle runs through locks that a filter leaves out, so it looks at them all, and
+// reports whatever has a part that matches.
 type Collector struct {
+	matcher *query.Matcher
 	waiters []*waiter
-	stuck   map[instance]*Stuck
+	stuck   map[blame.Instance]*Stuck
 	order   order
 }
 
-type instance struct {
-	process *blame.Process
-	object  ids.Object
-}
-
-func instanceOf(l *blame.Lock) instance { return instance{l.Process, l.Object} }
-
 type waiter struct {
 	Call
-	lock  instance
-	state int // of the search for cycles
+	lock    blame.Instance
+	matches bool
+	state   searchState
 }
 
 // Observer returns the observer that fills c.
-func (c *Collector) Observer() blame.Observer {
-	return blame.Observer{Wait: c.wait, Nest: c.order.nest, Hold: c.order.hold}
+func (c *Collector) Observer() query.Observer {
+	return query.Observer{Unfiltered: func(m *query.Matcher) blame.Observer {
+		c.matcher = m
+		c.order.matcher = m
+		c.stuck = map[blame.Instance]*Stuck{}
+		return blame.Observer{Wait: c.wait, Nest: c.order.nest, Hold: c.order.hold}
+	}}
 }
 
-func newCall(l *blame.Lock, g ids.Goroutine, read bool, stack *blame.Stack, nanos int64) Call {
-	return Call{l.Class.Name, l.String(), blame.ModeName(read), g, nanos, explain.Calls(stack), explain.SiteOf(stack)}
+func newCall(l *blame.Lock, g ids.Goroutine, read bool, stack *symbol.Stack, nanos int64) Call {
+	return Call{
+		Lock:      l.Class.Name,
+		Instance:  l.String(),
+		Mode:      query.ModeName(read),
+		Goroutine: g,
+		Nanos:     nanos,
+		Stack:     symbol.Calls(stack),
+		Site:      symbol.SiteOf(stack),
+		read:      read,
+	}
 }
 
 func (c *Collector) wait(w *blame.Wait) {
 	if !w.Open {
 		return
 	}
-	call, key := newCall(w.Lock, w.Goroutine.ID, w.Read, w.Waiter.Stack, w.Age), instanceOf(w.Lock)
-	c.waiters = append(c.waiters, &waiter{Call: call, lock: key})
+	call := newCall(w.Lock, w.Goroutine.ID, w.Read, w.Waiter.Stack, w.Age)
+	key := w.Lock.Instance()
+	matches := c.matcher.Wait(w)
+	c.waiters = append(c.waiters, &waiter{Call: call, lock: key, matches: matches})
 	s := c.stuck[key]
 	if s == nil {
 		s = &Stuck{Lock: call.Lock, Instance: call.Instance, Holders: []Call{}}
 		for _, h := range w.Holders {
 			s.Holders = append(s.Holders, newCall(h.Lock, h.Goroutine.ID, h.Read, h.Acquired, w.End-h.Start))
 		}
-		if c.stuck == nil {
-			c.stuck = map[instance]*Stuck{}
-		}
 		c.stuck[key] = s
 	}
-	s.Waiters = append(s.Waiters, call)
+	if matches {
+		s.Waiters = append(s.Waiters, call)
+	}
 }
 
 // Report sums up what c has seen.
-func (c *Collector) Report(t *blame.Totals) *Report {
-	r := &Report{Totals: explain.NewTotals(t), Stuck: []Stuck{}, Cycles: c.cycles(), Recursions: c.order.recursions()}
-	for _, s := range slices.SortedFunc(maps.Values(c.stuck), func(a, b *Stuck) int {
-		return cmp.Or(cmp.Compare(b.Waiters[0].Nanos, a.Waiters[0].Nanos), cmp.Compare(a.Instance, b.Instance))
-	}) {
-		r.Stuck = append(r.Stuck, *s)
+func (c *Collector) Report(t *query.Totals) *Report {
+	r := &Report{
+		Totals:     explain.NewTotals(t),
+		Stuck:      []Stuck{},
+		Cycles:     c.cycles(),
+		Recursions: c.order.recursions(),
 	}
+	for _, s := range c.stuck {
+		if len(s.Waiters) > 0 {
+			r.Stuck = append(r.Stuck, *s)
+		}
+	}
+	slices.SortFunc(r.Stuck, func(a, b Stuck) int {
+		return cmp.Or(cmp.Compare(b.Waiters[0].Nanos, a.Waiters[0].Nanos), cmp.Compare(a.Instance, b.Instance))
+	})
 	r.Inversions, r.Incomplete = c.order.inversions()
 	return r
 }
@@ -128,7 +160,7 @@ func (c *Collector) Report(t *blame.Totals) *Report {
 func (r *Report) Problems() []string {
 	var names []string
 	for _, c := range r.Cycles {
-		names = append(names, fmt.Sprint("deadlock on ", classesOf(c.Steps)))
+		names = append(names, fmt.Sprint("deadlock on ", ClassesOf(c.Steps)))
 	}
 	for _, s := range r.Recursions {
 		names = append(names, "recursive read lock of "+s.Wants.Lock+" in "+s.Wants.Site.Function)
@@ -139,7 +171,8 @@ func (r *Report) Problems() []string {
 	return names
 }
 
-func classesOf(steps []Step) []string {
+// ClassesOf returns the classes that steps want, sorted.
+func ClassesOf(steps []Step) []string {
 	var classes []string
 	for _, s := range steps {
 		classes = append(classes, s.Wants.Lock)

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/trace/temp"
 )
 
 // CacheEnv names a directory to use in place of the user's cache directory.
@@ -102,7 +104,7 @@ func (t *Toolchain) create(files fileSet) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(tmp)
+	defer temp.Track(tmp).Remove()
 	// Our files go first, so that none of them is ever a link.
 	for name, text := range files {
 		name = filepath.Join(tmp, "src", name)

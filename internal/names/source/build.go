@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A build is the packages that one directory, platform and set of tags select.
@@ -70,7 +70,7 @@ var (
 
 // locate returns the package and the trusted file of frame. If it knows of no
 // such package it asks for it, and [build.list] may then find it.
-func (v view) locate(frame blame.Frame) (*packages.Package, string) {
+func (v view) locate(frame symbol.Frame) (*packages.Package, string) {
 	base := path.Base(frame.File)
 	q := query{strings.TrimSuffix(frame.Package, "_test"), strings.HasSuffix(base, "_test.go")}
 	byFile := q.pattern == "main" || q.pattern == "command-line-arguments"

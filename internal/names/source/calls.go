@@ -9,22 +9,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/names"
 	"github.com/lcttrace/lcttrace/internal/record/frames"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A tracker follows one lock from an operation on it back to its declaration.
 type tracker struct {
 	view
-	frames []blame.Frame
+	frames []symbol.Frame
 	steps  int
 }
 
 // A scope is where an expression stands.
 type scope struct {
 	*unit
-	via   blame.Frame   // the one that led to this package
+	via   symbol.Frame  // the one that led to this package
 	frame int           // in tracker.frames, or -1 off the stack
 	decl  *ast.FuncDecl // nil in a variable's initialiser
 	body  ast.Node      // the innermost function: decl or a literal
@@ -35,7 +35,7 @@ var lockMethods = []string{"Lock", "Unlock", "RLock", "RUnlock", "TryLock", "Try
 
 // operation names the lock of the call with which t.frames begins.
 func (t *tracker) operation() names.Name {
-	i := slices.IndexFunc(t.frames, func(f blame.Frame) bool { return !frames.IsMachinery(f.Name) })
+	i := slices.IndexFunc(t.frames, func(f symbol.Frame) bool { return !frames.IsMachinery(f.Name) })
 	methods := lockMethods
 	switch {
 	case i < 0:
@@ -195,5 +195,5 @@ func (t *tracker) result(s scope, call *ast.CallExpr) names.Name {
 func (t *tracker) trustsSibling(s scope, name string) bool {
 	function := *s.via.Function
 	function.File = path.Join(path.Dir(function.File), filepath.Base(name))
-	return t.trusts(s.listing, name, blame.Frame{Function: &function})
+	return t.trusts(s.listing, name, symbol.Frame{Function: &function})
 }

@@ -8,28 +8,30 @@ import (
 	"os"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // maxExcerpt is the most lines that are shown of one critical section.
 const maxExcerpt = 40
 
-// Excerpt returns the critical section that the call at c's site ends, and the
+// Excerpt returns the critical section that the call at stack's site ends, and the
 // number of its first line. Where the section begins in another function it
 // returns as much as this one has. Without trusted source it returns nothing.
-func (f *Finder) Excerpt(c explain.Charge) (first int, lines []string) {
-	v := f.view(c.Process.Process, homeOf(c.Process.Process, c.Stack.Frames))
-	_, name := v.locate(c.Stack.Site)
+func (f *Finder) Excerpt(p format.Process, stack *symbol.Stack) (first int, lines []string) {
+	site := stack.Site
+	v := f.view(p, homeOf(p, stack.Frames))
+	_, name := v.locate(site)
 	if name == "" && v.list() {
-		_, name = v.locate(c.Stack.Site)
+		_, name = v.locate(site)
 	}
 	text, _ := os.ReadFile(name)
 	lines = strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
-	if len(text) == 0 || c.Line < 1 || c.Line > len(lines) {
+	if len(text) == 0 || site.Line < 1 || site.Line > len(lines) {
 		return 0, nil
 	}
-	first, last := section(text, c.Line)
-	first = max(first, c.Line-maxExcerpt+1)
+	first, last := section(text, site.Line)
+	first = max(first, site.Line-maxExcerpt+1)
 	return first, lines[first-1 : min(last, first+maxExcerpt-1, len(lines))]
 }
 

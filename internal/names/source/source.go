@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/names"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Finder finds source. The zero Finder looks where the trace says that the
@@ -60,7 +60,7 @@ func (f *Finder) Resolve(sites []names.Site) []names.Name {
 
 // homeOf returns a directory of the program's main module, if frames show one
 // that is on this machine.
-func homeOf(p format.Process, frames []blame.Frame) string {
+func homeOf(p format.Process, frames []symbol.Frame) string {
 	for _, f := range slices.Backward(frames) {
 		inMain := f.Package == "main" || f.Module.Path != "" && strings.HasPrefix(p.Main, f.Module.Path)
 		if _, err := os.Stat(f.File); inMain && filepath.IsAbs(f.File) && err == nil {

@@ -9,13 +9,13 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // trusts reports whether the file called name, in pkg, is the one from which
 // frame was compiled. A binary has no hash of its source, so this goes by
 // version where there is one, and otherwise by commit or by time.
-func (v view) trusts(pkg *packages.Package, name string, frame blame.Frame) bool {
+func (v view) trusts(pkg *packages.Package, name string, frame symbol.Frame) bool {
 	m := pkg.Module
 	versioned := m != nil && !m.Main && cmp.Or(m.Replace, m).Version != ""
 	if versioned && (v.finder.Built != 0 || filepath.ToSlash(name) == frame.File && strings.Contains(name, "@")) {

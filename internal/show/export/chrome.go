@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Chrome writes trace-event JSON, as Perfetto reads it: a track for each
@@ -23,24 +25,12 @@ type Chrome struct {
 	flows     int
 	processes map[*blame.Process]int
 	lanes     map[laneKey][]*track
-	released  map[lockKey]release
+	released  map[blame.Instance]release
 }
 
 type laneKey struct {
 	process   *blame.Process
 	goroutine ids.Goroutine
-}
-
-type lockKey struct {
-	process *blame.Process
-	object  ids.Object
-}
-
-// A track's slices must nest. They come in order of their ends, so one fits if
-// it begins in none of the outermost before it.
-type track struct {
-	pid, tid int
-	outer    [][2]int64
 }
 
 type release struct {
@@ -67,18 +57,19 @@ const (
 	maxTracked = 1 << 16
 )
 
+// placeWidth bounds the text of a function and its line.
+const placeWidth = 200
+
 // NewChrome begins a trace.
 func NewChrome(w io.Writer) *Chrome {
-	c := &Chrome{out: bufio.NewWriter(w), processes: map[*blame.Process]int{}, lanes: map[laneKey][]*track{}, released: map[lockKey]release{}}
+	c := &Chrome{out: bufio.NewWriter(w), processes: map[*blame.Process]int{}, lanes: map[laneKey][]*track{}, released: map[blame.Instance]release{}}
 	c.out.WriteString(`{"displayTimeUnit":"ns","traceEvents":[`)
 	return c
 }
 
 // Observer returns the observer that writes the events.
-func (c *Chrome) Observer() blame.Observer {
-	return blame.Observer{Wait: c.wait, Hold: c.hold, Note: c.note, Sleep: func(s *blame.Sleep) {
-		c.slice(laneKey{s.Process, s.Goroutine.ID}, "sleep", s.On, s.Start, s.End, map[string]string{"at": place(s.Stack), "waker": place(s.Waker)})
-	}}
+func (c *Chrome) Observer() query.Observer {
+	return query.Observer{Wait: c.wait, Hold: c.hold, Note: c.note, Sleep: c.sleep}
 }
 
 // Close ends the trace.
@@ -92,7 +83,7 @@ func micros(nanos int64) json.Number {
 	return json.Number(fmt.Sprintf("%d.%03d", nanos/1000, nanos%1000))
 }
 
-func place(s *blame.Stack) string { return explain.SiteOf(s).Fit(200) }
+func place(s *symbol.Stack) string { return spell.Site(symbol.SiteOf(s), placeWidth) }
 
 func (c *Chrome) emit(e chromeEvent) {
 	if c.events++; c.events > 1 {
@@ -104,26 +95,51 @@ func (c *Chrome) emit(e chromeEvent) {
 }
 
 func (c *Chrome) wait(w *blame.Wait) {
-	args := map[string]string{"instance": w.Lock.String(), "mode": blame.ModeName(w.Read), "waiter": place(w.Waiter.Stack)}
-	if holders := explain.NewWait(w).Holders; len(holders) > 0 {
-		args["main holder"] = holders[0].Fit(200)
+	args := map[string]string{"instance": w.Lock.String(), "mode": query.ModeName(w.Read), "waiter": place(w.Waiter.Stack)}
+	if holders := explain.HoldersOf(w); len(holders) > 0 {
+		args["main holder"] = spell.Site(holders[explain.MainHolder(holders)].Site, placeWidth)
 	}
-	t := c.slice(laneKey{w.Lock.Process, w.Goroutine.ID}, "wait", "wait "+w.Lock.Class.Name, w.Start, w.End, args)
-	if r := c.released[lockKey{w.Lock.Process, w.Lock.Object}]; !w.Open && r.end > w.Start && r.end <= w.End && r.start < r.end {
-		// Each end lies just inside its slice, to which a viewer binds it.
-		c.flows++
-		c.emit(chromeEvent{Name: "handoff", Category: "lock", Phase: "s", Time: micros(r.end - 1), PID: r.track.pid, TID: r.track.tid, ID: c.flows})
-		c.emit(chromeEvent{Name: "handoff", Category: "lock", Phase: "f", Time: micros(w.End - 1), PID: t.pid, TID: t.tid, ID: c.flows, Bind: "e"})
+	lane := laneKey{w.Lock.Process, w.Goroutine.ID}
+	t := c.slice(lane, "wait", "wait "+w.Lock.Class.Name, w.Start, w.End, args)
+	r := c.released[w.Lock.Instance()]
+	if !w.Open && r.end > w.Start && r.end <= w.End && r.start < r.end {
+		c.arrow(r.track, r.end, t, w.End)
 	}
 }
 
+// arrow joins the ends of two slices. It lies just inside each, to which a viewer
+// binds it.
+func (c *Chrome) arrow(from *track, released int64, to *track, entered int64) {
+	c.flows++
+	at := func(t *track, phase string, end int64) chromeEvent {
+		return chromeEvent{
+			Name:     "handoff",
+			Category: "lock",
+			Phase:    phase,
+			Time:     micros(end - 1),
+			PID:      t.pid,
+			TID:      t.tid,
+			ID:       c.flows,
+		}
+	}
+	c.emit(at(from, "s", released))
+	head := at(to, "f", entered)
+	head.Bind = "e"
+	c.emit(head)
+}
+
+func (c *Chrome) sleep(s *blame.Sleep) {
+	args := map[string]string{"at": place(s.Sleeper.Stack), "waker": place(s.Waker.Stack)}
+	c.slice(laneKey{s.Process, s.Goroutine.ID}, "sleep", string(s.On), s.Start, s.End, args)
+}
+
 func (c *Chrome) hold(h *blame.Hold) {
-	args := map[string]string{"instance": h.Lock.String(), "mode": blame.ModeName(h.Read), "holder": place(h.Stack())}
+	args := map[string]string{"instance": h.Lock.String(), "mode": query.ModeName(h.Read), "holder": place(h.Stack())}
 	t := c.slice(laneKey{h.Lock.Process, h.Goroutine.ID}, "hold", "hold "+h.Lock.Class.Name, h.Start, h.End, args)
 	if len(c.released) >= maxTracked {
 		clear(c.released)
 	}
-	c.released[lockKey{h.Lock.Process, h.Lock.Object}] = release{t, h.Start, h.End}
+	c.released[h.Lock.Instance()] = release{t, h.Start, h.End}
 }
 
 func (c *Chrome) note(n *blame.Note) {
@@ -135,15 +151,25 @@ func (c *Chrome) note(n *blame.Note) {
 }
 
 func (c *Chrome) slice(lane laneKey, category, name string, start, end int64, args map[string]string) *track {
-	t := c.track(lane, start, end)
-	c.emit(chromeEvent{Name: name, Category: category, Phase: "X", Time: micros(start), Duration: micros(end - start), PID: t.pid, TID: t.tid, Args: args})
+	t := c.track(lane, interval{start, end})
+	drawn := t.add(interval{start, end})
+	c.emit(chromeEvent{
+		Name:     name,
+		Category: category,
+		Phase:    "X",
+		Time:     micros(drawn.start),
+		Duration: micros(drawn.end - drawn.start),
+		PID:      t.pid,
+		TID:      t.tid,
+		Args:     args,
+	})
 	return t
 }
 
 // track returns the first of the lane's tracks on which the slice nests.
-func (c *Chrome) track(lane laneKey, start, end int64) *track {
+func (c *Chrome) track(lane laneKey, slice interval) *track {
 	for _, t := range c.lanes[lane] {
-		if t.admit(start, end) {
+		if t.fits(slice) {
 			return t
 		}
 	}
@@ -155,7 +181,7 @@ func (c *Chrome) track(lane laneKey, start, end int64) *track {
 		clear(c.lanes)
 	}
 	c.tracks++
-	t := &track{c.processes[lane.process], c.tracks, [][2]int64{{start, end}}}
+	t := &track{pid: c.processes[lane.process], tid: c.tracks}
 	c.lanes[lane] = append(c.lanes[lane], t)
 	name := fmt.Sprintf("goroutine %d", lane.goroutine)
 	if lane.goroutine == 0 {
@@ -163,19 +189,4 @@ func (c *Chrome) track(lane laneKey, start, end int64) *track {
 	}
 	c.emit(chromeEvent{Name: "thread_name", Phase: "M", PID: t.pid, TID: t.tid, Args: map[string]string{"name": name}})
 	return t
-}
-
-func (t *track) admit(start, end int64) bool {
-	n := len(t.outer)
-	for n > 0 && t.outer[n-1][0] >= start {
-		n--
-	}
-	if t.outer[len(t.outer)-1][1] > end || n > 0 && t.outer[n-1][1] > start {
-		return false
-	}
-	if t.outer = append(t.outer[:n], [2]int64{start, end}); len(t.outer) > maxOuter {
-		t.outer[maxOuter/2][0] = t.outer[0][0] // the older half become one
-		t.outer = slices.Delete(t.outer, 0, maxOuter/2)
-	}
-	return true
 }

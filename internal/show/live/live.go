@@ -11,8 +11,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/names"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/reader"
@@ -48,11 +48,11 @@ func (h *hub) Write(data []byte) (int, error) {
 }
 
 // A Watch is an analysis of what is recorded from its start on.
-type Watch struct{ analysis *blame.Analysis }
+type Watch struct{ analysis *query.Analysis }
 
 // Start begins a Watch.
-func Start(observers ...blame.Observer) *Watch {
-	h, w := theHub(), &Watch{blame.New(blame.Query{}, observers...)}
+func Start(observers ...query.Observer) *Watch {
+	h, w := theHub(), &Watch{query.New(query.Options{}, observers...)}
 	h.catchUp()
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -61,7 +61,7 @@ func Start(observers ...blame.Observer) *Watch {
 }
 
 // Read brings the observers up to date, and keeps them still during read.
-func (w *Watch) Read(read func(*blame.Analysis)) {
+func (w *Watch) Read(read func(*query.Analysis)) {
 	h := theHub()
 	h.catchUp()
 	h.mu.Lock()
@@ -70,25 +70,27 @@ func (w *Watch) Read(read func(*blame.Analysis)) {
 }
 
 // Finish ends the Watch. Waits that are open count up to now.
-func (w *Watch) Finish() (totals *blame.Totals) {
-	w.Read(func(a *blame.Analysis) {
+func (w *Watch) Finish() (totals *query.Totals) {
+	w.Read(func(a *query.Analysis) {
 		delete(theHub().watches, w)
-		totals = a.Cut()
+		a.Cut()
+		totals = a.Totals()
 	})
 	return totals
 }
 
 // Recent analyses the chunks that the recorder has in memory.
-func Recent(observers ...blame.Observer) (*blame.Totals, error) {
+func Recent(observers ...query.Observer) (*query.Totals, error) {
 	var snapshot bytes.Buffer
 	if err := record.Get().Snapshot(&snapshot); err != nil {
 		return nil, err
 	}
-	h, a := theHub(), blame.New(blame.Query{}, observers...)
+	h, a := theHub(), query.New(query.Options{}, observers...)
 	for r := reader.NewReader(&snapshot); ; {
 		c, err := r.Next()
 		if errors.Is(err, io.EOF) {
-			return a.Finish(), nil
+			a.Finish()
+			return a.Totals(), nil
 		} else if err != nil {
 			return nil, err
 		}

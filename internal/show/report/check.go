@@ -6,21 +6,34 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+)
+
+// A Rule is something that a check requires.
+type Rule string
+
+// The first three are measures that a Budget can limit.
+const (
+	Total    Rule = "total"
+	P99      Rule = "p99"
+	Max      Rule = "max"
+	Order    Rule = "order"
+	Complete Rule = "complete"
 )
 
 // A Budget limits one measure of the waiting.
 type Budget struct {
-	Measure string // "total", "p99" or "max"
+	Measure Rule
 	Lock    string // part of the names of the classes that it limits
 	Limit   time.Duration
 }
 
 // ParseBudget parses [LOCK=]DURATION.
-func ParseBudget(measure, text string) (Budget, error) {
+func ParseBudget(measure Rule, text string) (Budget, error) {
 	i := strings.LastIndexByte(text, '=')
 	limit, err := time.ParseDuration(text[i+1:])
 	if err != nil || limit < 0 {
@@ -32,8 +45,8 @@ func ParseBudget(measure, text string) (Budget, error) {
 // Rules say what a trace must meet.
 type Rules struct {
 	Budgets   []Budget
-	Order     bool  // no deadlock, recursive read lock or inversion
-	Baseline  Trace // whose problems of order are known, or nil
+	Order     bool         // no deadlock, recursive read lock or inversion
+	Baseline  query.Source // whose problems of order are known, or nil
 	AllowLoss bool
 }
 
@@ -46,7 +59,7 @@ type Check struct {
 
 // A Result is one rule applied to one lock, or to the whole trace.
 type Result struct {
-	Rule   string `json:"rule"` // a Budget's measure, "order" or "complete"
+	Rule   Rule   `json:"rule"`
 	Lock   string `json:"lock,omitempty"`
 	Passed bool   `json:"passed"`
 	Nanos  int64  `json:"value_ns"`
@@ -55,8 +68,8 @@ type Result struct {
 }
 
 // NewCheck applies the rules to t.
-func NewCheck(t Trace, f blame.Filter, rules Rules) (*Check, error) {
-	var waits explain.Collector
+func NewCheck(t query.Source, f query.Filter, rules Rules) (*Check, error) {
+	waits := explain.NewCollector()
 	var hangs hang.Collector
 	totals, err := t.Analyze(f, waits.Observer(), hangs.Observer())
 	if err != nil {
@@ -73,24 +86,30 @@ func NewCheck(t Trace, f blame.Filter, rules Rules) (*Check, error) {
 		}
 	}
 	if c.Lost > 0 || c.Truncated {
-		c.Results = append(c.Results, Result{Rule: "complete", Passed: rules.AllowLoss, Text: "the trace has lost data, which only --allow-loss accepts"})
+		c.incomplete(rules, "the trace has lost data")
 	}
 	c.Passed = !slices.ContainsFunc(c.Results, func(r Result) bool { return !r.Passed })
 	return c, nil
 }
 
+func (c *Check) add(rule Rule, passed bool, text string) {
+	c.Results = append(c.Results, Result{Rule: rule, Passed: passed, Text: text})
+}
+
+func (c *Check) incomplete(rules Rules, why string) {
+	c.add(Complete, rules.AllowLoss, why+", which only --allow-loss accepts")
+}
+
 // apply returns a result for each lock over the budget, or else for the nearest.
 func (b Budget) apply(locks []explain.Lock, total int64) (results []Result) {
-	result := func(lock, subject string, nanos int64) Result {
-		text := fmt.Sprintf("%s wait on %s is %s; the budget is %s", b.Measure, subject, term.Duration(nanos), term.Duration(int64(b.Limit)))
-		return Result{b.Measure, lock, nanos <= int64(b.Limit), nanos, int64(b.Limit), text}
+	if b.Measure == Total && b.Lock == "" {
+		return []Result{b.judge("", "all locks", total)}
 	}
-	if b.Measure == "total" && b.Lock == "" {
-		return []Result{result("", "all locks", total)}
-	}
-	nearest := Result{b.Measure, b.Lock, true, 0, int64(b.Limit), fmt.Sprintf("%s wait: nobody waited for a lock that matches %q", b.Measure, b.Lock)}
+	nearest := b.judge(b.Lock, "", 0)
+	nearest.Text = fmt.Sprintf("%s wait: nobody waited for a lock that matches %q", b.Measure, b.Lock)
 	for _, l := range locks {
-		r := result(l.Name, l.Name, map[string]int64{"total": l.Nanos, "p99": l.Waits.P99, "max": l.Waits.Max}[b.Measure])
+		measures := map[Rule]int64{Total: l.Nanos, P99: l.Waits.P99, Max: l.Waits.Max}
+		r := b.judge(l.Name, l.Name, measures[b.Measure])
 		switch {
 		case !strings.Contains(l.Name, b.Lock):
 		case !r.Passed:
@@ -105,31 +124,37 @@ func (b Budget) apply(locks []explain.Lock, total int64) (results []Result) {
 	return results
 }
 
-func (c *Check) checkOrder(found *hang.Report, f blame.Filter, rules Rules) error {
+func (b Budget) judge(lock, subject string, nanos int64) Result {
+	limit := int64(b.Limit)
+	text := fmt.Sprintf("%s wait on %s is %s; the budget is %s",
+		b.Measure, subject, spell.Duration(nanos), spell.Duration(limit))
+	return Result{Rule: b.Measure, Lock: lock, Passed: nanos <= limit, Nanos: nanos, Limit: limit, Text: text}
+}
+
+func (c *Check) checkOrder(found *hang.Report, f query.Filter, rules Rules) error {
 	if c.ModeAll == 0 {
 		return fmt.Errorf("checking lock order: %w", errNotAll)
 	}
 	var known []string
 	if rules.Baseline != nil {
-		var hangs hang.Collector
-		totals, err := rules.Baseline.Analyze(f, hangs.Observer())
+		baseline, err := NewDeadlocks(rules.Baseline, f)
 		if err != nil {
 			return err
 		}
-		known = hangs.Report(totals).Problems()
+		known = baseline.Problems()
 	}
 	problems := found.Problems()
 	for _, name := range problems {
 		if slices.Contains(known, name) {
-			c.Results = append(c.Results, Result{Rule: "order", Passed: true, Text: name + ", as in the baseline"})
+			c.add(Order, true, name+", as in the baseline")
 		} else {
-			c.Results = append(c.Results, Result{Rule: "order", Text: name + `: see "lcttrace deadlocks"`})
+			c.add(Order, false, name+`: see "lcttrace deadlocks"`)
 		}
 	}
 	if found.Incomplete {
-		c.Results = append(c.Results, Result{Rule: "complete", Passed: rules.AllowLoss, Text: "there were too many nested locks to check every order, which only --allow-loss accepts"})
+		c.incomplete(rules, "there were too many nested locks to check every order")
 	} else if problems == nil {
-		c.Results = append(c.Results, Result{Rule: "order", Passed: true, Text: "no deadlock, recursive read lock or inversion"})
+		c.add(Order, true, "no deadlock, recursive read lock or inversion")
 	}
 	return nil
 }

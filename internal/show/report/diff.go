@@ -7,8 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
@@ -44,16 +45,17 @@ type HolderChange struct {
 func (c Change) size() int64 { return max(c.After-c.Before, c.Before-c.After) }
 
 // NewDiff analyses both traces. limit is the number of locks to print.
-func NewDiff(before, after Trace, f blame.Filter, limit int) (*Diff, error) {
+func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, error) {
 	d := &Diff{Locks: []LockChange{}, limit: limit}
-	var roots [2]*blame.Node
-	for i, t := range []Trace{before, after} {
-		tree := blame.NewTree(blame.By("lock,holder"))
-		totals, err := t.Analyze(f, tree.Observer())
-		if err != nil {
-			return nil, err
-		}
-		roots[i], *[]*explain.Totals{&d.Old, &d.New}[i] = &tree.Root, explain.NewTotals(totals)
+	var roots [2]*query.Node
+	var err error
+	roots[0], d.Old, err = byHolder(before, f)
+	if err != nil {
+		return nil, err
+	}
+	roots[1], d.New, err = byHolder(after, f)
+	if err != nil {
+		return nil, err
 	}
 	d.Change = d.change(roots)
 	for name, lock := range paired(roots) {
@@ -70,19 +72,24 @@ func NewDiff(before, after Trace, f blame.Filter, limit int) (*Diff, error) {
 	return d, nil
 }
 
+func byHolder(t query.Source, f query.Filter) (*query.Node, explain.Totals, error) {
+	tree := query.NewTree(query.By("lock,holder"), query.Measure{})
+	totals, err := t.Analyze(f, tree.Observer())
+	return &tree.Root, explain.NewTotals(totals), err
+}
+
 // paired matches the children of two nodes by key. A missing one is empty.
-func paired(parents [2]*blame.Node) map[string][2]*blame.Node {
-	pairs := map[string][2]*blame.Node{}
+func paired(parents [2]*query.Node) map[string][2]*query.Node {
+	pairs := map[string][2]*query.Node{}
 	for _, n := range slices.Concat(parents[0].Children(), parents[1].Children()) {
-		none := new(blame.Node)
-		pairs[n.Key] = [2]*blame.Node{cmp.Or(parents[0].Child(n.Key), none), cmp.Or(parents[1].Child(n.Key), none)}
+		pairs[n.Key] = [2]*query.Node{parents[0].Child(n.Key), parents[1].Child(n.Key)}
 	}
 	return pairs
 }
 
-func (d *Diff) change(nodes [2]*blame.Node) Change {
+func (d *Diff) change(nodes [2]*query.Node) Change {
 	rate := func(nanos, over int64) int64 {
-		return explain.Round(float64(nanos) * float64(time.Second) / float64(max(over, 1)))
+		return query.Round(float64(nanos) * float64(time.Second) / float64(max(over, 1)))
 	}
 	return Change{rate(nodes[0].Nanos, d.Old.Duration), rate(nodes[1].Nanos, d.New.Duration)}
 }
@@ -91,22 +98,23 @@ func (d *Diff) change(nodes [2]*blame.Node) Change {
 func (d *Diff) Print(p *term.Page) {
 	const width = term.Width - 28
 	line := func(style term.Style, c Change, name string) {
-		p.Line(style, "%8s %8s %8s  %s", term.Duration(c.Before), term.Duration(c.After), c.verdict(), name)
+		p.Line(style, "%8s %8s %8s  %s", spell.Duration(c.Before), spell.Duration(c.After), c.verdict(), name)
 	}
-	p.Wrap(term.Plain, "", "Waiting in each second of the trace. The old one lasts %s, the new one %s.", term.Duration(d.Old.Duration), term.Duration(d.New.Duration))
+	p.Wrap(term.Plain, "", "Waiting in each second of the trace. The old one lasts %s, the new one %s.", spell.Duration(d.Old.Duration), spell.Duration(d.New.Duration))
 	p.Gap()
 	p.Line(term.Faint, "%8s %8s %8s  %s", "old", "new", "change", "lock > holder")
 	line(term.Bold, d.Change, "all locks")
 	for _, l := range d.Locks[:min(len(d.Locks), d.limit)] {
-		line(term.Bold, l.Change, term.Fit(l.Lock, width))
+		line(term.Bold, l.Change, spell.Fit(l.Lock, width))
 		for _, h := range l.Holders[:min(len(l.Holders), shownSites)] {
-			line(term.Plain, h.Change, "  "+term.Fit(term.Short(h.Holder), width-2))
+			line(term.Plain, h.Change, "  "+spell.Fit(spell.Short(h.Holder), width-2))
 		}
 	}
-	for i, t := range []*explain.Totals{&d.Old, &d.New} {
-		for _, caveat := range t.Caveats() {
-			p.Wrap(term.Warning, []string{"Old: ", "New: "}[i], "%s", caveat)
-		}
+	for _, caveat := range d.Old.Caveats() {
+		p.Wrap(term.Warning, "Old: ", "%s", caveat)
+	}
+	for _, caveat := range d.New.Caveats() {
+		p.Wrap(term.Warning, "New: ", "%s", caveat)
 	}
 }
 

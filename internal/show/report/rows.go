@@ -3,18 +3,16 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
-
-// A Trace can be analysed.
-type Trace interface {
-	Analyze(blame.Filter, ...blame.Observer) (*blame.Totals, error)
-}
 
 // A Row is the waiting that has one value for each aspect.
 type Row struct {
@@ -29,7 +27,7 @@ type Grouping struct {
 	explain.Totals
 	Rows []Row `json:"rows"`
 
-	tree     *blame.Tree
+	tree     *query.Tree
 	limit    int
 	filtered bool
 }
@@ -42,26 +40,30 @@ const (
 
 // NewGrouping groups the waiting by aspects. limit, if not 0, replaces the
 // default limits on rows and on the children of a node.
-func NewGrouping(t Trace, f blame.Filter, aspects []blame.Aspect, limit int) (*Grouping, error) {
-	tree := blame.NewTree(aspects)
+func NewGrouping(t query.Source, f query.Filter, aspects []query.Aspect, limit int) (*Grouping, error) {
+	tree := query.NewTree(aspects, query.Measure{})
 	totals, err := t.Analyze(f, tree.Observer())
 	return newGrouping(tree, totals, limit, f.IsSet()), err
 }
 
-func newGrouping(tree *blame.Tree, totals *blame.Totals, limit int, filtered bool) *Grouping {
-	g := &Grouping{Totals: explain.NewTotals(totals), Rows: []Row{}, tree: tree, limit: limit, filtered: filtered}
-	if limit == 0 {
-		limit, g.limit = JSONRows, treeChildren
+func newGrouping(tree *query.Tree, totals *query.Totals, limit int, filtered bool) *Grouping {
+	g := &Grouping{
+		Totals:   explain.NewTotals(totals),
+		Rows:     []Row{},
+		tree:     tree,
+		limit:    cmp.Or(limit, treeChildren),
+		filtered: filtered,
 	}
-	add := func(n *blame.Node, keys []string) {
-		row := Row{map[string]string{}, n.Nanos, min(explain.Round(n.Waits), g.Waits), n.Max}
+	limit = cmp.Or(limit, JSONRows)
+	add := func(n *query.Node, keys []string) {
+		row := Row{map[string]string{}, n.Nanos, min(query.Round(n.Waits), g.Waits), n.Max}
 		for i, a := range tree.Aspects {
 			row.Key[a.Name] = keys[i]
 		}
 		g.Rows = append(g.Rows, row)
 	}
-	var rest blame.Node
-	for _, leaf := range tree.Leaves() {
+	var rest query.Node
+	for _, leaf := range tree.Root.Leaves() {
 		if len(g.Rows) < limit && leaf.Example != nil {
 			add(leaf, leaf.Keys())
 		} else {
@@ -69,7 +71,7 @@ func newGrouping(tree *blame.Tree, totals *blame.Totals, limit int, filtered boo
 		}
 	}
 	if rest.Waits > 0 {
-		add(&rest, slices.Repeat([]string{blame.Other}, len(tree.Aspects)))
+		add(&rest, slices.Repeat([]string{query.Other}, len(tree.Aspects)))
 	}
 	return g
 }
@@ -82,7 +84,7 @@ func (g *Grouping) Print(p *term.Page) {
 			names = append(names, a.Name)
 		}
 		p.Gap()
-		p.Line(term.Faint, "%5s %8s %9s %8s  %s", "share", "waiting", "waits", "max", term.Fit(strings.Join(names, " > "), keyWidth))
+		p.Line(term.Faint, "%5s %8s %9s %8s  %s", "share", "waiting", "waits", "max", spell.Fit(strings.Join(names, " > "), keyWidth))
 		g.printChildren(p, &g.tree.Root, 0)
 	}
 	printCaveats(p, &g.Totals)
@@ -90,10 +92,10 @@ func (g *Grouping) Print(p *term.Page) {
 
 const keyWidth = term.Width - 35
 
-func (g *Grouping) printChildren(p *term.Page, parent *blame.Node, depth int) {
+func (g *Grouping) printChildren(p *term.Page, parent *query.Node, depth int) {
 	children := parent.Children()
 	if len(children) > g.limit+1 {
-		rest := &blame.Node{Key: "(" + term.Count(len(children)-g.limit) + " more)"}
+		rest := &query.Node{Key: "(" + spell.Count(len(children)-g.limit) + " more)"}
 		for _, n := range children[g.limit:] {
 			rest.Absorb(n)
 		}
@@ -104,8 +106,10 @@ func (g *Grouping) printChildren(p *term.Page, parent *blame.Node, depth int) {
 		style = term.Bold
 	}
 	for _, n := range children {
-		lines := describe(n, g.tree.Aspects, depth, keyWidth-len(indent))
-		p.Line(style, "%5s %8s %9s %8s  %s%s", term.Percent(n.Nanos, g.Nanos), term.Duration(n.Nanos), term.Count(n.Waits), term.Duration(n.Max), indent, lines[0])
+		lines := describe(n, g.tree.Aspects[depth], keyWidth-len(indent))
+		p.Line(style, "%5s %8s %9s %8s  %s%s",
+			spell.Percent(n.Nanos, g.Nanos), spell.Duration(n.Nanos), spell.Count(n.Waits), spell.Duration(n.Max),
+			indent, lines[0])
 		for _, line := range lines[1:] {
 			p.Line(term.Faint, "%35s%s%s", "", indent, line)
 		}
@@ -116,40 +120,44 @@ func (g *Grouping) printChildren(p *term.Page, parent *blame.Node, depth int) {
 }
 
 // describe spells a node's key. A stack takes a line for each frame.
-func describe(n *blame.Node, aspects []blame.Aspect, depth, width int) (lines []string) {
-	a := aspects[depth]
-	if n.Example == nil || a.Party(n.Example.Wait, n.Example.Blame) == nil {
-		return []string{term.Fit(n.Key, width)}
+func describe(n *query.Node, a query.Aspect, width int) (lines []string) {
+	if n.Example == nil {
+		return []string{spell.Fit(n.Key, width)}
 	}
-	party := a.Party(n.Example.Wait, n.Example.Blame)
-	switch _, detail, _ := strings.Cut(a.Name, "-"); detail {
-	case "":
-		return []string{term.Fit(term.Short(n.Key), width)}
-	case "line":
-		return []string{term.Call(party.Name(), party.Stack.Site.Place(), width)}
-	case "stack":
-		for _, f := range party.Stack.Frames {
-			lines = append(lines, term.Call(f.Name, f.Place(), width))
+	switch caller := a.Caller(n.Example); a.Form {
+	case query.Function:
+		return []string{spell.Fit(spell.Short(n.Key), width)}
+	case query.Line:
+		site := symbol.SiteOf(caller.Stack)
+		site.Function = caller.Name()
+		return []string{spell.Site(site, width)}
+	case query.Stack:
+		if caller.Asleep != "" {
+			lines = append(lines, spell.Site(caller.Calls()[0], width))
+		}
+		for _, f := range caller.Stack.Frames {
+			lines = append(lines, spell.Site(f.Site(), width))
 		}
 		return lines
+	default:
+		return []string{spell.Fit(n.Key, width)}
 	}
-	return []string{term.Fit(n.Key, width)}
 }
 
 // printHead says what the trace is of, and reports whether anybody waited.
 func printHead(p *term.Page, t *explain.Totals, filtered bool) bool {
-	who := term.Count(len(t.Processes)) + " processes"
+	who := spell.Count(len(t.Processes)) + " processes"
 	if len(t.Processes) == 1 {
 		who = t.Processes[0]
 	}
 	switch {
 	case t.Waits > 0 || t.Nanos > 0:
-		p.Wrap(term.Bold, "", "%s: %s of waiting in %s, over %s", who, term.Duration(t.Nanos), term.Plural(t.Waits, "wait"), term.Duration(t.Duration))
+		p.Wrap(term.Bold, "", "%s: %s of waiting in %s, over %s", who, spell.Duration(t.Nanos), spell.Plural(t.Waits, "wait"), spell.Duration(t.Duration))
 		return true
 	case filtered:
 		p.Wrap(term.Bold, "", "%s: no waiting matches the filter.", who)
 	default:
-		p.Wrap(term.Bold, "", "%s: no contention in the %s that was recorded.", who, term.Duration(t.Duration))
+		p.Wrap(term.Bold, "", "%s: no contention in the %s that was recorded.", who, spell.Duration(t.Duration))
 	}
 	return false
 }

@@ -1,11 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
@@ -27,20 +28,21 @@ const (
 
 // NewScreen analyses t. Only JSON needs rows, which cost time. limit, if not 0,
 // is the number of locks to print, or of rows.
-func NewScreen(t Trace, f blame.Filter, rows bool, limit int) (*Screen, error) {
-	var waits explain.Collector
-	var holds explain.HoldCollector
-	tree := blame.NewTree(blame.By("lock,holder"))
-	observers := []blame.Observer{waits.Observer(), holds.Observer()}
+func NewScreen(t query.Source, f query.Filter, rows bool, limit int) (*Screen, error) {
+	waits := explain.NewCollector()
+	holds := explain.NewHoldCollector()
+	tree := query.NewTree(query.By("lock,holder"), query.Measure{})
+	observers := []query.Observer{waits.Observer(), holds.Observer()}
 	if rows {
 		observers = append(observers, tree.Observer())
 	}
 	totals, err := t.Analyze(f, observers...)
-	m := &Screen{*newGrouping(tree, totals, limit, f.IsSet()), waits.Overview(totals), holds.Locks(totals), limit}
-	if limit == 0 {
-		m.locks = shownLocks
-	}
-	return m, err
+	return &Screen{
+		Grouping: *newGrouping(tree, totals, limit, f.IsSet()),
+		Overview: waits.Overview(totals),
+		Holds:    holds.Locks(totals),
+		locks:    cmp.Or(limit, shownLocks),
+	}, err
 }
 
 // Print lays out the worst locks, the worst wait and the findings.
@@ -53,55 +55,57 @@ func (m *Screen) Print(p *term.Page) {
 	if len(m.Holds) > 0 {
 		l := m.Holds[0]
 		p.Gap()
-		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`, l.Name, term.Percent(l.Busy, l.Observed), term.Duration(l.Observed))
+		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`, l.Name, spell.Percent(l.Busy, l.Observed), spell.Duration(l.Observed))
 	}
 	printCaveats(p, &m.Totals)
 }
 
 func (m *Screen) printLocks(p *term.Page) {
-	text := fmt.Sprintf("Somebody was waiting for %s of that time.", term.Percent(m.Wall, m.Duration))
+	text := fmt.Sprintf("Somebody was waiting for %s of that time.", spell.Percent(m.Wall, m.Duration))
 	if m.Runnable > 0 {
-		text += fmt.Sprintf(" Waiters were parked or spinning for %s and runnable for %s.", term.Duration(m.Nanos-m.Runnable), term.Duration(m.Runnable))
+		text += fmt.Sprintf(" Waiters were parked or spinning for %s and runnable for %s.", spell.Duration(m.Nanos-m.Runnable), spell.Duration(m.Runnable))
 	}
 	if m.Paused > 0 {
-		text += fmt.Sprintf(" Pauses of the runtime overlap %s of the waiting.", term.Percent(m.Paused, m.Nanos))
+		text += fmt.Sprintf(" Pauses of the runtime overlap %s of the waiting.", spell.Percent(m.Paused, m.Nanos))
 	}
 	p.Wrap(term.Plain, "", "%s", text)
 	shown, rest := 0, m.Nanos
 	for _, l := range m.Locks {
-		if shown == m.locks || shown > 0 && m.locks == shownLocks && l.Nanos < m.Nanos/100 {
+		tooSmall := m.locks == shownLocks && l.Nanos < m.Nanos/100
+		if shown == m.locks || shown > 0 && tooSmall {
 			break
 		}
-		shown, rest = shown+1, rest-l.Nanos
+		shown++
+		rest -= l.Nanos
 		name := l.Name
 		if l.Instances > 1 {
-			name += " (" + term.Plural(l.Instances, "instance") + ")"
+			name += " (" + spell.Plural(l.Instances, "instance") + ")"
 		}
 		p.Gap()
-		p.Line(term.Bold, "%4s  %s", term.Percent(l.Nanos, m.Nanos), term.Fit(name, term.Width-6))
+		p.Line(term.Bold, "%4s  %s", spell.Percent(l.Nanos, m.Nanos), spell.Fit(name, term.Width-6))
 		open := ""
 		if l.OpenWaits > 0 {
-			open = " (" + term.Count(l.OpenWaits) + " still open)"
+			open = " (" + spell.Count(l.OpenWaits) + " still open)"
 		}
-		p.Wrap(term.Plain, "      ", "%s in %s%s: %s", term.Duration(l.Nanos), term.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
+		p.Wrap(term.Plain, "      ", "%s in %s%s: %s", spell.Duration(l.Nanos), spell.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
 		printCharges(p, "held by", l.Holders, l.Nanos)
 		printCharges(p, "waiters", l.Waiters, l.Nanos)
 	}
 	if n := len(m.Locks) - shown; n > 0 {
-		p.Line(term.Faint, "%4s  %s: see --by lock", term.Percent(rest, m.Nanos), term.Plural(n, "more lock"))
+		p.Line(term.Faint, "%4s  %s: see --by lock", spell.Percent(rest, m.Nanos), spell.Plural(n, "more lock"))
 	}
 }
 
 func percentiles(s explain.Spread) string {
-	return fmt.Sprintf("p50 %s, p99 %s, max %s", term.Duration(s.P50), term.Duration(s.P99), term.Duration(s.Max))
+	return fmt.Sprintf("p50 %s, p99 %s, max %s", spell.Duration(s.P50), spell.Duration(s.P99), spell.Duration(s.Max))
 }
 
 func printCharges(p *term.Page, title string, charges []explain.Charge, whole int64) {
 	// Hand-off must not push the code that held the lock off the screen.
-	code := slices.IndexFunc(charges, func(c explain.Charge) bool { return !blame.IsPseudo(c.Function) })
+	main := explain.MainHolder(charges)
 	for i, c := range charges {
-		if i == 0 || i == code || i < shownSites && c.Nanos >= whole/100 {
-			p.Line(term.Plain, "      %-7s %4s  %s", title, term.Percent(c.Nanos, whole), c.Fit(term.Width-20))
+		if i == 0 || i == main || i < shownSites && c.Nanos >= whole/100 {
+			p.Line(term.Plain, "      %-7s %4s  %s", title, spell.Percent(c.Nanos, whole), spell.Site(c.Site, term.Width-20))
 			title = ""
 		}
 	}
@@ -113,15 +117,15 @@ func (m *Screen) printWorst(p *term.Page) {
 		state = ", and still waiting"
 	}
 	p.Gap()
-	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s", term.Duration(w.Nanos), w.Instance, term.Duration(w.Start), state)
+	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s", spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start), state)
 	printCharges(p, "held by", w.Holders[:min(len(w.Holders), 2)], w.Nanos)
-	p.Line(term.Plain, "      %-12s  %s", "waiter", w.Waiter.Fit(term.Width-20))
+	p.Line(term.Plain, "      %-12s  %s", "waiter", spell.Site(w.Waiter, term.Width-20))
 }
 
 func (m *Screen) printFindings(p *term.Page) {
 	for _, f := range m.Findings[:min(len(m.Findings), max(shownFindings, m.locks))] {
 		p.Gap()
-		p.Wrap(term.Bold, "", "%s (%s, %s of all waiting)", f.Title, term.Duration(f.Nanos), term.Percent(f.Nanos, m.Nanos))
+		p.Wrap(term.Bold, "", "%s (%s, %s of all waiting)", f.Title, spell.Duration(f.Nanos), spell.Percent(f.Nanos, m.Nanos))
 		p.Wrap(term.Plain, "      ", "%s %s", f.Evidence, f.Advice)
 	}
 }

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // Sleeps is "lcttrace sleeps".
@@ -14,50 +14,55 @@ type Sleeps struct {
 	explain.Totals
 	Rows []SleepRow `json:"sleeps"` // longest first
 
-	limit int
+	limit    int
+	filtered bool
 }
 
 // A SleepRow is the time that one site slept until another woke it.
 type SleepRow struct {
-	sleepKey
-	Sleep explain.Spread `json:"sleep"`
-}
-
-type sleepKey struct {
-	On      string       `json:"on"`
-	Sleeper explain.Site `json:"sleeper"`
-	Waker   explain.Site `json:"waker"`
+	On      blame.SleepReason `json:"on"`
+	Sleeper symbol.Site       `json:"sleeper"`
+	Waker   symbol.Site       `json:"waker"`
+	Sleep   explain.Spread    `json:"sleep"`
 }
 
 // NewSleeps analyses t. limit is the number of rows to print.
-func NewSleeps(t Trace, f blame.Filter, limit int) (*Sleeps, error) {
-	lengths := map[sleepKey]*blame.Histogram{}
-	totals, err := t.Analyze(f, blame.Observer{Sleep: func(s *blame.Sleep) {
-		key := sleepKey{s.On, explain.SiteOf(s.Stack), explain.SiteOf(s.Waker)}
-		if lengths[key] == nil {
-			lengths[key] = new(blame.Histogram)
-		}
-		lengths[key].Add(s.End-s.Start, 1)
-	}})
-	r := &Sleeps{explain.NewTotals(totals), []SleepRow{}, limit}
-	for key, h := range lengths {
-		r.Rows = append(r.Rows, SleepRow{key, explain.NewSpread(h)})
+func NewSleeps(t query.Source, f query.Filter, limit int) (*Sleeps, error) {
+	if err := f.Check(query.Sleeps); err != nil {
+		return nil, err
 	}
-	slices.SortFunc(r.Rows, func(a, b SleepRow) int {
-		return cmp.Or(cmp.Compare(b.Sleep.Sum, a.Sleep.Sum), explain.CompareSites(a.Sleeper, b.Sleeper), explain.CompareSites(a.Waker, b.Waker), cmp.Compare(a.On, b.On))
-	})
+	tree := query.NewTree(query.By("waiter-line,holder-line,sleep"), query.Measure{Lengths: true})
+	totals, err := t.Analyze(f, query.Observer{Sleep: func(s *blame.Sleep) {
+		tree.Add(query.OfSleep(s), s.Start, s.End)
+	}})
+	r := &Sleeps{explain.NewTotals(totals), []SleepRow{}, limit, f.IsSet()}
+	for _, leaf := range tree.Root.Leaves() {
+		pooled := symbol.Site{Function: query.Other}
+		row := SleepRow{query.Other, pooled, pooled, explain.NewSpread(&leaf.Lengths)}
+		if s := leaf.Example; s != nil {
+			row.On = s.Sleep
+			row.Sleeper = symbol.SiteOf(s.Waiter.Stack)
+			row.Waker = symbol.SiteOf(s.Blame.Holder.Stack)
+		}
+		r.Rows = append(r.Rows, row)
+	}
 	return r, err
 }
 
 // Print lays out the longest sleeps.
 func (r *Sleeps) Print(p *term.Page) {
-	if len(r.Rows) == 0 {
-		p.Wrap(term.Plain, "", `The trace has no sleeps. They are recorded by "lcttrace run --sleeps", or with LCTTRACE_SLEEPS=on in a program from "lcttrace build".`)
+	switch {
+	case len(r.Rows) > 0:
+	case r.filtered:
+		p.Line(term.Plain, "No sleep matches the filter.")
+	default:
+		p.Wrap(term.Plain, "", `The trace has no sleeps. They are recorded by "lcttrace run --sleeps", `+
+			`or with LCTTRACE_SLEEPS=on in a program from "lcttrace build".`)
 	}
 	for _, row := range r.Rows[:min(len(r.Rows), r.limit)] {
-		p.Wrap(term.Bold, "", "%s in %s on a %s: %s", term.Duration(row.Sleep.Sum), term.Plural(row.Sleep.Count, "sleep"), row.On, percentiles(row.Sleep))
-		p.Line(term.Plain, "      sleeper  %s", row.Sleeper.Fit(term.Width-15))
-		p.Line(term.Plain, "      waker    %s", row.Waker.Fit(term.Width-15))
+		p.Wrap(term.Bold, "", "%s in %s on a %s: %s", spell.Duration(row.Sleep.Sum), spell.Plural(row.Sleep.Count, "sleep"), row.On, percentiles(row.Sleep))
+		p.Line(term.Plain, "      sleeper  %s", spell.Site(row.Sleeper, term.Width-15))
+		p.Line(term.Plain, "      waker    %s", spell.Site(row.Waker, term.Width-15))
 	}
 	printCaveats(p, &r.Totals)
 }

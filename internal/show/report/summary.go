@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
@@ -47,8 +48,8 @@ type Cache struct {
 }
 
 // NewSummary reads t, whose chunks each passes to its argument.
-func NewSummary(t Trace, each func(func(*format.Chunk) error) error, size int64) (*Summary, error) {
-	totals, err := t.Analyze(blame.Filter{})
+func NewSummary(t query.Source, each func(func(*format.Chunk) error) error, size int64) (*Summary, error) {
+	totals, err := t.Analyze(query.Filter{})
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,9 @@ func (s *Summary) add(c *format.Chunk) error {
 		}
 		s.byID[c.Stream], s.Streams = stream, append(s.Streams, stream)
 	}
-	stream.Chunks, stream.Cache, s.Events = stream.Chunks+1, Cache(c.Cache), s.Events+int64(len(c.Events))
+	stream.Chunks++
+	stream.Cache = Cache(c.Cache)
+	s.Events += int64(len(c.Events))
 	var counts [format.NumKinds]int64
 	for i := range c.Events {
 		counts[c.Events[i].Kind]++
@@ -81,13 +84,13 @@ func (s *Summary) add(c *format.Chunk) error {
 
 // Print lists each stream.
 func (s *Summary) Print(p *term.Page) {
-	p.Wrap(term.Bold, "", "%s in %s (%.1f bytes each), over %s; %s lost", term.Plural(s.Events, "event"), term.Bytes(s.Bytes),
-		float64(s.Bytes)/float64(max(s.Events, 1)), term.Duration(s.Duration), term.Count(s.Lost))
+	p.Wrap(term.Bold, "", "%s in %s (%.1f bytes each), over %s; %s lost", spell.Plural(s.Events, "event"), spell.Bytes(s.Bytes),
+		float64(s.Bytes)/float64(max(s.Events, 1)), spell.Duration(s.Duration), spell.Count(s.Lost))
 	for _, stream := range s.Streams {
 		var kinds []string
 		for kind := range format.NumKinds {
 			if n := stream.Events[kind.String()]; n > 0 {
-				kinds = append(kinds, fmt.Sprintf("%s %s", term.Count(n), kind))
+				kinds = append(kinds, fmt.Sprintf("%s %s", spell.Count(n), kind))
 			}
 		}
 		c := stream.Cache
@@ -95,10 +98,10 @@ func (s *Summary) Print(p *term.Page) {
 		p.Wrap(term.Bold, "stream    ", "%s: %s[%d], %s %s", stream.ID, stream.Process, stream.PID, stream.Go, stream.Platform)
 		p.Wrap(term.Plain, "began     ", "%s", stream.Began.Format(time.RFC3339))
 		p.Wrap(term.Plain, "recorder  ", "%s", stream.Recorder)
-		p.Wrap(term.Plain, "chunks    ", "%s", term.Count(stream.Chunks))
+		p.Wrap(term.Plain, "chunks    ", "%s", spell.Count(stream.Chunks))
 		p.Wrap(term.Plain, "events    ", "%s", strings.Join(kinds, ", "))
 		p.Wrap(term.Plain, "stacks    ", "%s cached in %s; %s hits, %s misses, %s overflows, %s purged",
-			term.Count(c.Entries), term.Bytes(int64(c.Bytes)), term.Count(c.Hits), term.Count(c.Misses), term.Count(c.Overflows), term.Count(c.Purged))
+			spell.Count(c.Entries), spell.Bytes(int64(c.Bytes)), spell.Count(c.Hits), spell.Count(c.Misses), spell.Count(c.Overflows), spell.Count(c.Purged))
 	}
 	printCaveats(p, &s.Totals)
 }

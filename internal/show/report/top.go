@@ -1,11 +1,11 @@
 package report
 
 import (
-	"slices"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
@@ -20,8 +20,8 @@ type Top struct {
 const topLocks = 10
 
 // NewTop analyses t, which ended age ago.
-func NewTop(t Trace, f blame.Filter, age time.Duration) (*Top, error) {
-	var c explain.Collector
+func NewTop(t query.Source, f query.Filter, age time.Duration) (*Top, error) {
+	c := explain.NewCollector()
 	totals, err := t.Analyze(f, c.Observer())
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func NewTop(t Trace, f blame.Filter, age time.Duration) (*Top, error) {
 func (t *Top) Print(p *term.Page) {
 	waited := printHead(p, &t.totals, t.filtered)
 	if t.age > 2*time.Second {
-		p.Line(term.Faint, "Nothing has been written for %s.", term.Duration(int64(t.age)))
+		p.Line(term.Faint, "Nothing has been written for %s.", spell.Duration(int64(t.age)))
 	}
 	if waited {
 		p.Gap()
@@ -42,11 +42,11 @@ func (t *Top) Print(p *term.Page) {
 	const width = term.Width - 44
 	seconds := float64(max(t.totals.Duration, 1)) / 1e9
 	for _, l := range t.locks[:min(len(t.locks), topLocks)] {
-		p.Line(term.Bold, "%8s %9s %8s %8s %5d  %s", term.Duration(explain.Round(float64(l.Nanos)/seconds)), term.Count(float64(l.Waits.Count)/seconds),
-			term.Duration(l.Waits.P99), term.Duration(l.Waits.Max), l.OpenWaits, term.Fit(term.Short(l.Name), width))
+		p.Line(term.Bold, "%8s %9s %8s %8s %5d  %s", spell.Duration(query.Round(float64(l.Nanos)/seconds)), spell.Count(float64(l.Waits.Count)/seconds),
+			spell.Duration(l.Waits.P99), spell.Duration(l.Waits.Max), l.OpenWaits, spell.Fit(spell.Short(l.Name), width))
 		if len(l.Holders) > 0 {
-			h := l.Holders[max(0, slices.IndexFunc(l.Holders, func(c explain.Charge) bool { return !blame.IsPseudo(c.Function) }))]
-			p.Line(term.Plain, "%18s  %s", term.Percent(h.Nanos, l.Nanos), h.Fit(term.Width-20))
+			h := l.Holders[explain.MainHolder(l.Holders)]
+			p.Line(term.Plain, "%18s  %s", spell.Percent(h.Nanos, l.Nanos), spell.Site(h.Site, term.Width-20))
 		}
 	}
 	printCaveats(p, &t.totals)

@@ -1,3 +1,7 @@
+// Package term lays out text for a terminal of 80 columns.
+//
+// Whatever is printed through a [Page] stays text: a name from a trace cannot
+// move the cursor or begin a line.
 package term
 
 import (
@@ -5,7 +9,12 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
 )
+
+// Width is the number of columns that output fits.
+const Width = 80
 
 // A Style is the parameter of an escape sequence that selects it.
 type Style string
@@ -29,7 +38,7 @@ func (p *Page) String() string { return p.text.String() }
 
 // Line adds one line, which the caller has made to fit.
 func (p *Page) Line(style Style, format string, args ...any) {
-	line := strings.TrimRight(Clean(fmt.Sprintf(format, args...)), " ")
+	line := strings.TrimRight(spell.Clean(fmt.Sprintf(format, args...)), " ")
 	if p.Color && style != Plain {
 		line = "\x1b[" + string(style) + "m" + line + "\x1b[0m"
 	}
@@ -46,8 +55,8 @@ var words = regexp.MustCompile(`\S*\d (?:[nµm]?s|[kMG]?B)\b\S*|\S+`)
 func (p *Page) Wrap(style Style, lead, format string, args ...any) {
 	indent := strings.Repeat(" ", utf8.RuneCountInString(lead))
 	line, empty := lead, true
-	for _, word := range words.FindAllString(Clean(fmt.Sprintf(format, args...)), -1) {
-		word = Fit(word, Width-len(indent))
+	for _, word := range words.FindAllString(spell.Clean(fmt.Sprintf(format, args...)), -1) {
+		word = spell.Fit(word, Width-len(indent))
 		if !empty && utf8.RuneCountInString(line+" "+word) > Width {
 			p.Line(style, "%s", line)
 			line, empty = indent, true

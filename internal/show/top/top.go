@@ -2,21 +2,24 @@
 package top
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/names"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/input"
 	"github.com/lcttrace/lcttrace/reader"
 )
 
-// A Window follows a file or a URL.
+// A Window follows a file or a URL. It is a query.Source.
 type Window struct {
 	Target string
 	Length time.Duration
@@ -45,8 +48,9 @@ func (w *Window) Update() error {
 	}
 	f, err := os.Open(w.Target)
 	if errors.Is(err, os.ErrNotExist) && w.file != nil {
-		return nil // it is being rotated
-	} else if err != nil {
+		return w.finishRotated()
+	}
+	if err != nil {
 		return err
 	}
 	defer f.Close()
@@ -54,6 +58,47 @@ func (w *Window) Update() error {
 	if err != nil {
 		return err
 	}
+	if w.file != nil && !os.SameFile(info, w.file) {
+		if err := w.finishRotated(); err != nil {
+			return err
+		}
+	}
+	return w.follow(f, info)
+}
+
+// finishRotated reads the rest of the file that has been set aside, and the files
+// that have come and gone at the target's name since.
+func (w *Window) finishRotated() error {
+	ext := filepath.Ext(w.Target)
+	dir, stem := filepath.Split(strings.TrimSuffix(w.Target, ext))
+	entries, _ := os.ReadDir(filepath.Clean(dir)) // sorted by name, and so by time
+	reached := false
+	for _, entry := range entries {
+		info, err := entry.Info()
+		isRotated := strings.HasPrefix(entry.Name(), stem+".") && strings.HasSuffix(entry.Name(), "Z"+ext)
+		if err != nil || !isRotated {
+			continue
+		}
+		reached = reached || os.SameFile(info, w.file)
+		if !reached {
+			continue
+		}
+		f, err := os.Open(filepath.Join(dir, entry.Name()))
+		if err != nil { // retention has just removed it
+			continue
+		}
+		if err := cmp.Or(w.follow(f, info), f.Close()); err != nil {
+			return err
+		}
+	}
+	if !reached { // retention has removed what the window would go on from
+		w.chunks = nil
+	}
+	return nil
+}
+
+// follow reads what f has gained, or all of it if it is not the file read last.
+func (w *Window) follow(f *os.File, info os.FileInfo) error {
 	if !os.SameFile(info, w.file) || info.Size() < w.offset {
 		w.offset = 0
 	}
@@ -88,13 +133,26 @@ func (w *Window) read(src io.Reader) (cut int64, err error) {
 }
 
 func (w *Window) add(c *format.Chunk) {
-	if n := len(w.chunks); c.Marker && input.IsURL(w.Target) || n > 0 && c.Stream == w.chunks[n-1].Stream && c.Index <= w.chunks[n-1].Index && !c.Marker {
-		return // snapshots overlap, and each has an end of its own
+	if !w.isNew(c) {
+		return
 	}
 	w.Namer.Live(c)
-	w.chunks = slices.DeleteFunc(append(w.chunks, chunk{c.Header, format.Append(nil, c)}), func(old chunk) bool {
+	w.chunks = append(w.chunks, chunk{c.Header, format.Append(nil, c)})
+	w.chunks = slices.DeleteFunc(w.chunks, func(old chunk) bool {
 		return time.Duration(c.Epoch+c.End-old.Epoch-old.End) > w.Length
 	})
+}
+
+// isNew is false for what snapshots repeat, and for the end that each of them has.
+func (w *Window) isNew(c *format.Chunk) bool {
+	if c.Marker {
+		return !input.IsURL(w.Target)
+	}
+	if len(w.chunks) == 0 {
+		return true
+	}
+	last := w.chunks[len(w.chunks)-1]
+	return c.Stream != last.Stream || c.Index > last.Index
 }
 
 // Age returns how long ago the window ends. A program in which nothing happens
@@ -107,15 +165,18 @@ func (w *Window) Age() time.Duration {
 	return time.Since(time.Unix(0, last.Epoch+last.End))
 }
 
-// Analyze analyses the window.
-func (w *Window) Analyze(f blame.Filter, observers ...blame.Observer) (*blame.Totals, error) {
+// Analyze analyses the window, which is its own time range.
+func (w *Window) Analyze(f query.Filter, observers ...query.Observer) (*query.Totals, error) {
+	if f.From != 0 || f.To != 0 {
+		return nil, errors.New("--from and --to cannot be used here: --window chooses the time")
+	}
 	if len(w.chunks) == 0 {
 		return nil, fmt.Errorf("%s: %w", w.Target, reader.ErrEmpty)
 	}
 	first, last := w.chunks[0], w.chunks[len(w.chunks)-1]
 	origin := first.Epoch + first.Start
 	f.From = max(0, last.Epoch+last.End-int64(w.Length)-origin)
-	a := blame.New(blame.Query{Filter: f, Origin: origin}, observers...)
+	a := query.New(query.Options{Filter: f, Origin: origin}, observers...)
 	var c format.Chunk
 	for _, stored := range w.chunks {
 		if err := format.Decode(stored.data, &c); err != nil {
@@ -123,5 +184,6 @@ func (w *Window) Analyze(f blame.Filter, observers ...blame.Observer) (*blame.To
 		}
 		a.Add(&c)
 	}
-	return a.Cut(), nil
+	a.Cut()
+	return a.Totals(), nil
 }

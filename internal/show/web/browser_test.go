@@ -11,10 +11,11 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 	"github.com/lcttrace/lcttrace/internal/show/web"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
@@ -51,8 +52,8 @@ func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
 
 func (b tab) open(trace Trace) {
 	var page bytes.Buffer
-	_, err := web.Write(&page, trace, web.Options{Excerpt: func(c explain.Charge) (int, []string) {
-		return c.Line, []string{"mu.Unlock() // </script><img src=x>"}
+	_, err := web.Write(&page, trace, web.Options{Excerpt: func(_ format.Process, s *symbol.Stack) (int, []string) {
+		return s.Site.Line, []string{"mu.Unlock() // </script><img src=x>"}
 	}})
 	Check(b, err)
 	b.do(chromedp.Navigate("file://"+Write(b, b.TempDir(), "page.html", page.Bytes())), chromedp.WaitVisible(chromedp.CSS("h1")))
@@ -96,7 +97,7 @@ const story = `chunk end=1s final
 func TestThePageInChromium(t *testing.T) {
 	b, trace := browse(t), Parse(t, story)
 	b.open(trace)
-	want, err := report.NewScreen(trace, blame.Filter{}, true, 0)
+	want, err := report.NewScreen(trace, query.Filter{}, true, 0)
 	Check(t, err)
 	whole := fmt.Sprintf("total=%d waits=%d wall=%d", want.Nanos, want.Waits, want.Wall)
 	Equal(t, "headline", b.figures("#total, #waits, #wall"), whole)

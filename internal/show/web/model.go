@@ -1,7 +1,7 @@
 // Package web writes the interactive report: one HTML file that needs no network.
 //
-// The analysis runs twice. The first pass finds what matters: the worst locks,
-// instances and waits. The second fills a table of waiting by aspect and time,
+// The analysis runs twice. The first pass finds what matters: the worst locks
+// and waits. The second fills a table of waiting by aspect and time,
 // which the page filters and sums, and keeps every wait and hold around the worst
 // episodes. Where the file would be too large, the smallest rows lose detail but
 // never their nanoseconds, so every total still equals that of the report.
@@ -10,12 +10,12 @@ package web
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
-	"github.com/lcttrace/lcttrace/internal/show/report"
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 )
 
 const (
@@ -34,7 +34,7 @@ type model struct {
 	Caveats  []string          `json:"caveats"`
 	Omitted  []string          `json:"omitted"`
 	Findings []explain.Finding `json:"findings"`
-	Sections []report.Section  `json:"sections"`
+	Sections []explain.Section `json:"sections"`
 	Locks    []lock            `json:"locks"`
 	Worst    []worst           `json:"worst"`
 	Episodes []*episode        `json:"episodes"`
@@ -48,14 +48,6 @@ type model struct {
 	Stacks [][]int     `json:"stacks"` // frames, innermost first
 }
 
-// A lock is the waits on one class.
-type lock struct {
-	Name      string         `json:"name"`
-	Spread    explain.Spread `json:"spread"`
-	Instances int            `json:"instances"`
-	Waits     [][4]int64     `json:"waits"` // bin, log2 of the length, count, longest
-}
-
 // A row is the waiting that has one value for each aspect, and one set of stacks.
 type row struct {
 	Keys   []textRef   `json:"keys"`
@@ -65,34 +57,51 @@ type row struct {
 
 // Options say what goes on the page.
 type Options struct {
-	Filter  blame.Filter
-	Excerpt report.Excerpter // nil to leave the source out
+	Filter  query.Filter
+	Excerpt explain.Excerpter // nil to leave the source out
+}
+
+// omit says on the page what it lacks.
+func (m *model) omit(format string, args ...any) {
+	m.Omitted = append(m.Omitted, fmt.Sprintf(format, args...))
 }
 
 // encode returns the model of t as JSON of at most budget bytes, if that can be.
-func encode(t report.Trace, o Options, budget int) ([]byte, *blame.Totals, error) {
-	var waits explain.Collector
+func encode(t query.Source, o Options, budget int) ([]byte, *query.Totals, error) {
+	waits := explain.NewCollector()
 	s := newSurvey()
 	totals, err := t.Analyze(o.Filter, waits.Observer(), s.observer())
 	if err != nil {
 		return nil, nil, err
 	}
-	summary := waits.Overview(totals)
-	table, scenes := newTable(totals, summary.Locks, s), newScenes(totals, summary.Locks, s)
-	if _, err := t.Analyze(o.Filter, table.observer(), scenes.observer()); err != nil {
+	overview := waits.Overview(totals)
+	locks := overview.Locks[:min(len(overview.Locks), maxLocks)]
+	steps := &query.Steps{Start: totals.Start, Length: max(totals.End-totals.Start, 1), Count: maxBins}
+	table := newTable(steps, locks, s.labelKeys)
+	lengths := newLengths(steps, locks, len(overview.Locks)-len(locks))
+	timelines := newTimelines(totals, overview.Locks, s)
+	if _, err := t.Analyze(o.Filter, table.observer(), lengths.observer(), timelines.observer()); err != nil {
 		return nil, nil, err
 	}
 	head := model{
-		Totals: explain.NewTotals(totals), Start: totals.Start, End: max(totals.End, totals.Start+1), Wall: summary.Wall,
-		Filtered: o.Filter.IsSet(), Findings: summary.Findings[:min(len(summary.Findings), maxLocks)],
-		Sections: sections(summary.Locks, o.Excerpt), Omitted: []string{},
+		Totals:   explain.NewTotals(totals),
+		Start:    steps.Start,
+		End:      steps.Start + steps.Length,
+		Wall:     overview.Wall,
+		Filtered: o.Filter.IsSet(),
+		Findings: overview.Findings[:min(len(overview.Findings), maxLocks)],
+		Sections: sections(overview.Locks, o.Excerpt),
+		Omitted:  []string{},
 	}
 	head.Caveats = head.Totals.Caveats()
 	for detail := 0; ; detail++ {
-		m, names := head, newNames()
-		table.export(&m, names, detail)
-		scenes.export(&m, names, detail)
-		m.Texts, m.Frames, m.Stacks = names.texts, names.frames, names.stacks
+		m := head
+		m.Bins = max(minBins, maxBins>>detail)
+		catalog := newCatalog()
+		table.export(&m, catalog, detail)
+		lengths.export(&m)
+		timelines.export(&m, catalog, detail)
+		catalog.export(&m)
 		data, err := json.Marshal(&m)
 		if err != nil || len(data) <= budget || maxRows>>detail == 0 {
 			return data, totals, err
@@ -101,19 +110,20 @@ func encode(t report.Trace, o Options, budget int) ([]byte, *blame.Totals, error
 }
 
 // sections returns the source of the critical sections that caused most waiting.
-func sections(locks []explain.Lock, excerpt report.Excerpter) []report.Section {
-	var all []report.Section
+func sections(locks []explain.Lock, excerpt explain.Excerpter) []explain.Section {
+	var all []explain.Section
 	for _, l := range locks {
 		for _, h := range l.Holders {
 			if h.File != "" && excerpt != nil {
-				all = append(all, report.Section{Lock: term.Clean(l.Name), Charge: h})
+				all = append(all, explain.Section{Lock: spell.Clean(l.Name), Charge: h})
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b report.Section) int { return cmp.Compare(b.Nanos, a.Nanos) })
-	found := []report.Section{}
+	slices.SortStableFunc(all, func(a, b explain.Section) int { return cmp.Compare(b.Nanos, a.Nanos) })
+	found := []explain.Section{}
 	for _, s := range all[:min(len(all), maxSections)] {
-		if s.First, s.Source = excerpt(s.Charge); s.Source != nil {
+		s.FindSource(excerpt)
+		if s.Source != nil {
 			found = append(found, s)
 		}
 	}

@@ -8,8 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/show/report"
+	"github.com/lcttrace/lcttrace/internal/query"
 )
 
 //go:embed assets
@@ -34,7 +33,7 @@ func hash(text string) string {
 
 // Write writes the page for t. Its policy lets it run only its own script, and
 // fetch nothing.
-func Write(w io.Writer, t report.Trace, o Options) (*blame.Totals, error) {
+func Write(w io.Writer, t query.Source, o Options) (*query.Totals, error) {
 	data, totals, err := encode(t, o, maxModelBytes)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/query"
 )
 
 const (
@@ -17,7 +18,6 @@ const (
 
 // A survey is the first pass: it finds what deserves detail.
 type survey struct {
-	instances *blame.Tree
 	labelKeys []string
 	classes   map[string]*surveyed
 }
@@ -28,16 +28,17 @@ type surveyed struct {
 }
 
 func newSurvey() *survey {
-	return &survey{instances: blame.NewTree(blame.By("instance")), classes: map[string]*surveyed{}}
+	return &survey{classes: map[string]*surveyed{}}
 }
 
-func (s *survey) observer() blame.Observer {
-	return blame.Observer{Wait: s.wait, Hold: func(h *blame.Hold) { s.note(h.Lock, &h.Goroutine) }}
+func (s *survey) observer() query.Observer {
+	return query.Observer{Wait: s.wait, Hold: func(h *blame.Hold) { s.note(h.Lock, &h.Goroutine) }}
 }
 
 func (s *survey) note(l *blame.Lock, g *blame.Goroutine) *surveyed {
 	for _, label := range g.Labels {
-		if len(s.labelKeys) < maxLabelKeys && label.Key != "" && !slices.Contains(s.labelKeys, label.Key) && !strings.Contains(label.Key, ",") {
+		usable := label.Key != "" && !strings.Contains(label.Key, ",")
+		if usable && len(s.labelKeys) < maxLabelKeys && !slices.Contains(s.labelKeys, label.Key) {
 			s.labelKeys = append(s.labelKeys, label.Key)
 		}
 	}
@@ -52,8 +53,8 @@ func (s *survey) note(l *blame.Lock, g *blame.Goroutine) *surveyed {
 }
 
 func (s *survey) wait(w *blame.Wait) {
-	s.instances.Add(w)
-	k, length := s.note(w.Lock, &w.Goroutine), min(w.Length, w.Nanos)
+	k := s.note(w.Lock, &w.Goroutine)
+	length := w.Longest()
 	if len(k.worst) == worstPerLock && length <= k.worst[worstPerLock-1].Nanos {
 		return
 	}

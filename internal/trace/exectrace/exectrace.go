@@ -33,6 +33,7 @@ type converter struct {
 	now     int64
 	objects ids.Allocator[ids.Object]
 	waits   map[trace.GoID]*wait
+	early   map[trace.GoID]bool // asleep since before the trace, which does not say on what
 	pauses  int64
 	stopped int64 // when the latest pause began
 }
@@ -58,19 +59,26 @@ func Convert(dst io.Writer, src io.Reader, name string) error {
 	if err != nil {
 		return fmt.Errorf("not a Go execution trace: %w", err)
 	}
-	c := &converter{out: dst, waits: map[trace.GoID]*wait{}}
-	c.chunk.Header = format.Header{Stream: ids.NewStream(), Imported: true, Process: format.Process{Name: format.Clip(name), Recorder: "imported"}}
+	c := &converter{out: dst, waits: map[trace.GoID]*wait{}, early: map[trace.GoID]bool{}}
+	c.chunk.Header = format.Header{
+		Stream:   ids.NewStream(),
+		Imported: true,
+		Process:  format.Process{Name: format.Clip(name), Recorder: "imported"},
+	}
 	c.begin()
 	for {
 		e, err := next(r)
-		if c.chunk.Final = errors.Is(err, io.EOF); c.chunk.Final {
+		switch {
+		case errors.Is(err, io.EOF):
+			c.chunk.Final = true
 			return c.flush()
-		} else if err != nil && c.now == 0 {
+		case err != nil && c.now == 0:
 			return fmt.Errorf("no part of the execution trace can be read: %w", err)
-		} else if err != nil {
+		case err != nil:
 			return cmp.Or(c.flush(), error(&CutError{err}))
 		}
-		if c.event(e); len(c.chunk.Events) >= chunkEvents+len(c.waits) {
+		c.event(e)
+		if len(c.chunk.Events) >= chunkEvents+len(c.waits) {
 			if err := c.flush(); err != nil {
 				return err
 			}
@@ -144,22 +152,72 @@ func (c *converter) event(e trace.Event) {
 func (c *converter) transition(e trace.Event, t trace.StateTransition) {
 	g := t.Resource.Goroutine()
 	from, to := t.Goroutine()
-	switch w := c.waits[g]; {
-	case w == nil && to == trace.GoWaiting && (t.Reason == "sync" || from == trace.GoUndetermined):
-		if flags, ok := parkedOnLock(t.Stack); ok && g > 0 {
-			w = &wait{object: c.objects.Next(), stack: t.Stack, flags: flags, began: c.now}
-			c.waits[g] = w
-			c.add(format.Event{Kind: format.Contend, Stack: c.stack(t.Stack), Flags: flags}, g, w)
+	switch {
+	case g <= 0:
+	case to == trace.GoWaiting && from == trace.GoUndetermined:
+		c.found(g, t.Stack)
+	case to == trace.GoWaiting && t.Reason == "sync" && c.waits[g] == nil:
+		if flags, ok := parkedOnLock(t.Stack); ok {
+			c.contend(g, t.Stack, flags, c.now)
 		}
-	case w == nil:
-	case from == trace.GoWaiting && to == trace.GoRunnable:
-		if w.woken = c.now; e.Goroutine() > 0 {
-			c.add(format.Event{Kind: format.Release, Stack: c.stack(e.Stack())}, e.Goroutine(), w)
-		}
-	case to == trace.GoRunning:
+	case to == trace.GoRunnable && from == trace.GoWaiting:
+		c.wake(g, e)
+	case to == trace.GoRunning && c.waits[g] != nil:
+		w := c.waits[g]
 		c.add(format.Event{Kind: format.Enter, Flags: w.flags, Value: c.now - max(w.woken, w.began)}, g, w)
 		delete(c.waits, g)
 	}
+}
+
+// found deals with a goroutine that was asleep before the trace began. The trace
+// says so only at the end of its first generation, with a stack, or just before
+// the goroutine is woken, without one.
+func (c *converter) found(g trace.GoID, stack trace.Stack) {
+	if flags, ok := parkedOnLock(stack); ok {
+		c.contend(g, stack, flags, 0)
+	} else if stack == trace.NoStack {
+		c.early[g] = true
+	}
+}
+
+func (c *converter) contend(g trace.GoID, stack trace.Stack, flags format.Flags, began int64) {
+	w := &wait{object: c.objects.Next(), stack: stack, flags: flags, began: began}
+	c.waits[g] = w
+	c.add(format.Event{Kind: format.Contend, Span: c.now - began, Stack: c.stack(stack), Flags: flags}, g, w)
+}
+
+// wake deals with the event e, by which some goroutine has woken g.
+func (c *converter) wake(g trace.GoID, e trace.Event) {
+	if c.early[g] {
+		delete(c.early, g)
+		if flags, ok := wokenByUnlock(e.Stack()); ok {
+			c.contend(g, trace.NoStack, flags, 0)
+		}
+	}
+	w := c.waits[g]
+	if w == nil {
+		return
+	}
+	w.woken = c.now
+	if e.Goroutine() > 0 {
+		c.add(format.Event{Kind: format.Release, Stack: c.stack(e.Stack())}, e.Goroutine(), w)
+	}
+}
+
+// wokenByUnlock reports whether a waker with this stack is releasing a lock, and
+// how the goroutine that it wakes wants that.
+func wokenByUnlock(stack trace.Stack) (flags format.Flags, ok bool) {
+	for f := range stack.Frames() {
+		switch {
+		case f.Func == "sync.(*RWMutex).Unlock": // it wakes writers through its Mutex
+			return format.Read, true
+		case frames.IsLocking(f.Func):
+			return 0, strings.Contains(f.Func, "nlock")
+		case !frames.IsMachinery(f.Func):
+			return 0, false
+		}
+	}
+	return 0, false
 }
 
 // parkedOnLock reports whether the machinery on top of stack is a lock's.
@@ -168,7 +226,8 @@ func parkedOnLock(stack trace.Stack) (flags format.Flags, ok bool) {
 		if !frames.IsMachinery(f.Func) {
 			break
 		}
-		if ok = ok || frames.IsLocking(f.Func); strings.HasSuffix(f.Func, ".RLock") {
+		ok = ok || frames.IsLocking(f.Func)
+		if strings.HasSuffix(f.Func, ".RLock") {
 			flags = format.Read
 		}
 	}
@@ -182,7 +241,10 @@ func (c *converter) stack(stack trace.Stack) metadata.StackRef {
 	var calls []metadata.Frame
 	for f := range stack.Frames() {
 		pkg := format.Clip(metadata.PackageOf(f.Func))
-		if len(calls) == 0 && (frames.IsLocking(f.Func) || pkg == "internal/sync") || len(calls) == format.MaxDepth {
+		// A stack that was taken of a sleeping goroutine begins in the runtime.
+		onTop := len(calls) == 0 && (frames.IsLocking(f.Func) || pkg == "internal/sync" || pkg == "runtime")
+		onTop = onTop || len(calls) == 0 && strings.HasPrefix(f.Func, "sync.runtime_")
+		if onTop || len(calls) == format.MaxDepth {
 			continue
 		}
 		function := metadata.Function{Name: format.Clip(f.Func), File: format.Clip(f.File), Package: c.tables.Package(metadata.Package{Path: pkg})}

@@ -6,7 +6,8 @@ import (
 )
 
 // Version is the format that this package writes, and the newest that it reads.
-const Version = 1
+// Additions need no new version: a reader skips what it does not know.
+const Version = 2
 
 // Limits. The writer stays within them, and the decoder checks each before it
 // allocates.
@@ -26,7 +27,15 @@ const (
 type Chunk struct {
 	Header
 	metadata.Tables
-	Events []Event
+	Events  []Event
+	Skipped Skipped
+}
+
+// Skipped counts what a later release wrote and this one does not know.
+type Skipped struct {
+	Events uint64 `json:"events"` // of an unknown kind
+	Fields uint64 `json:"fields"` // known events and table entries that had more in them
+	Tables uint64 `json:"tables"`
 }
 
 // A Header places a chunk in its stream.
@@ -42,6 +51,7 @@ type Header struct {
 	Marker   bool // no events: waits that were open before are open still
 	Final    bool // the file was finished in good order
 	Imported bool // made from an execution trace
+	Rotated  bool // the file was finished for the stream to go on in another
 
 	Process Process
 	Cache   CacheStats
@@ -71,8 +81,10 @@ func Closing(h Header, n int, end int64, final bool) *Chunk {
 	c := &Chunk{Header: h}
 	c.Reset()
 	c.Before += uint64(n)
-	c.Start, c.End = h.End, max(h.End, end)
-	c.Marker, c.Final = true, final
+	c.Start = h.End
+	c.End = max(h.End, end)
+	c.Marker = true
+	c.Final = final
 	return c
 }
 

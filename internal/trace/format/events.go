@@ -4,44 +4,96 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/metadata"
 )
 
-// An event starts with one number: the kind, two bits for the optional fields,
-// then the flags. The common cases fit in a byte.
+// A fieldSet says which numbers an event has after its time. They come in the
+// order of these bits, so a new field takes the next one.
+type fieldSet uint64
+
 const (
-	kindMask  = 1<<4 - 1
-	hasSpan   = 1 << 4
-	hasValue  = 1 << 5
-	flagShift = 6
+	hasLock fieldSet = 1 << iota
+	hasGoroutine
+	hasStack
+	hasText
+	hasSpan
+	hasValue
+
+	knownFields = iota
 )
 
-func appendEvents(buf []byte, c *Chunk) []byte {
+// fields returns what an event of this kind may have.
+func (s *Spec) fields() fieldSet {
+	set := hasSpan | hasValue
+	for i, carried := range [...]bool{s.Lock, s.Goroutine, s.Stack, s.Text} {
+		if carried {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// A shape is what many events have in common. Each event begins with a reference
+// to one, so a reader can step over an event that it does not know.
+type shape struct {
+	kind, flags uint64
+	fields      fieldSet
+}
+
+func shapeTable(c *codec, shapes *[]shape) {
+	table(c, "shapes", shapes, func(s *shape) {
+		number(c, "event kind", &s.kind)
+		number(c, "event flags", &s.flags)
+		number(c, "event fields", &s.fields)
+	})
+}
+
+// appendEvents encodes c's events, and returns the shapes to which they refer.
+func appendEvents(buf []byte, c *Chunk) ([]byte, []shape) {
+	// The stack, span and value are left out where they are zero.
+	const optional = hasStack | hasSpan | hasValue
+	var refs [NumKinds][allFlags + 1][8]uint16
+	shapes := make([]shape, 1)
+
 	buf = binary.AppendUvarint(buf, uint64(len(c.Events)))
 	now := c.Start
 	for i := range c.Events {
 		e := &c.Events[i]
-		head := uint64(e.Kind) | uint64(e.Flags)<<flagShift
+		var variant int
+		var present fieldSet
+		if e.Stack != 0 {
+			variant |= 1
+			present |= hasStack
+		}
 		if e.Span != 0 {
-			head |= hasSpan
+			variant |= 2
+			present |= hasSpan
 		}
 		if e.Value != 0 {
-			head |= hasValue
+			variant |= 4
+			present |= hasValue
 		}
-		buf = binary.AppendUvarint(buf, head)
+		ref := &refs[e.Kind][e.Flags&allFlags][variant]
+		if *ref == 0 {
+			*ref = uint16(len(shapes))
+			fields := Specs[e.Kind].fields() & (^optional | present)
+			shapes = append(shapes, shape{uint64(e.Kind), uint64(e.Flags & allFlags), fields})
+		}
+		fields := shapes[*ref].fields
+		buf = binary.AppendUvarint(buf, uint64(*ref))
 		buf = binary.AppendUvarint(buf, uint64(e.Time-now))
+		buf = appendIf(buf, fields&hasLock != 0, uint64(e.Lock))
+		buf = appendIf(buf, fields&hasGoroutine != 0, uint64(e.Goroutine))
+		buf = appendIf(buf, fields&hasStack != 0, uint64(e.Stack))
+		buf = appendIf(buf, fields&hasText != 0, uint64(e.Text))
+		buf = appendIf(buf, fields&hasSpan != 0, uint64(e.Span))
+		buf = appendIf(buf, fields&hasValue != 0, uint64(e.Value))
 		now = e.Time
-		spec := &Specs[e.Kind]
-		buf = appendIf(buf, spec.Lock, uint64(e.Lock))
-		buf = appendIf(buf, spec.Goroutine, uint64(e.Goroutine))
-		buf = appendIf(buf, spec.Stack, uint64(e.Stack))
-		buf = appendIf(buf, spec.Text, uint64(e.Text))
-		buf = appendIf(buf, e.Span != 0, uint64(e.Span))
-		buf = appendIf(buf, e.Value != 0, uint64(e.Value))
 	}
-	return buf
+	return buf, shapes
 }
 
 func appendIf(buf []byte, present bool, v uint64) []byte {
@@ -51,30 +103,71 @@ func appendIf(buf []byte, present bool, v uint64) []byte {
 	return buf
 }
 
-func (c *codec) events(k *Chunk) error {
-	n := c.count("events", 0, MaxEvents)
-	k.Events = slices.Grow(k.Events[:0], n)[:n]
-	now, in := k.Start, cursor{buf: c.buf}
-	for i := range k.Events {
-		head := in.next(true)
-		kind := Kind(head & kindMask)
-		if kind == 0 || kind >= NumKinds || head>>flagShift > allFlags {
-			return fmt.Errorf("event %d: it is missing, or has an unknown kind or flags in %#x", i, head)
+// isKnown reports whether this release knows the kind of s.
+func (s *shape) isKnown() bool { return s.kind > 0 && s.kind < uint64(NumKinds) }
+
+// hasExtras reports whether s has more in it than this release knows of.
+func (s *shape) hasExtras() bool {
+	return !s.isKnown() || s.flags&^allFlags != 0 || s.fields&^Specs[s.kind].fields() != 0
+}
+
+func decodeEvents(section []byte, shapes []shape, k *Chunk) error {
+	if section == nil {
+		return nil
+	}
+	head := codec{buf: section, reading: true}
+	n := head.count("events", 0, MaxEvents)
+	if head.err != nil {
+		return head.err
+	}
+	extras := make([]bool, len(shapes))
+	for i := range shapes {
+		extras[i] = shapes[i].hasExtras()
+	}
+	k.Events = slices.Grow(k.Events, n)[:n]
+	in := cursor{buf: head.buf}
+	now := k.Start
+	kept := 0
+	for i := range n {
+		ref := in.next(true)
+		if ref == 0 || ref >= uint64(len(shapes)) {
+			return fmt.Errorf("event %d: it is missing, or has no such shape", i)
 		}
-		now += int64(in.next(true))
-		e, spec := &k.Events[i], &Specs[kind]
-		lock, goroutine, stack, text := in.next(spec.Lock), in.next(spec.Goroutine), in.next(spec.Stack), in.next(spec.Text)
-		e.Time, e.Kind, e.Flags = now, kind, Flags(head>>flagShift)
-		e.Lock, e.Goroutine, e.Stack, e.Text = metadata.LockRef(lock), metadata.GoroutineRef(goroutine), metadata.StackRef(stack), metadata.TextRef(text)
-		e.Span, e.Value = int64(in.next(head&hasSpan != 0)), int64(in.next(head&hasValue != 0))
-		if in.at > len(in.buf) || lock|goroutine|stack|text > math.MaxUint32 {
+		s, e := &shapes[ref], &k.Events[kept]
+		if !in.event(e, s, now) {
 			return fmt.Errorf("event %d: a number is cut short or too long", i)
 		}
+		now = e.Time
+		if !extras[ref] || k.Skipped.trim(e, s) {
+			kept++
+		}
 	}
-	if in.at < len(in.buf) {
-		c.fail("%d bytes follow the last event", len(in.buf)-in.at)
+	k.Events = k.Events[:kept]
+	return in.finish()
+}
+
+// trim takes from e what this release does not know, and counts it. It reports
+// whether an event is left.
+func (skipped *Skipped) trim(e *Event, s *shape) bool {
+	if !s.isKnown() {
+		skipped.Events++
+		return false
 	}
-	return c.err
+	skipped.Fields++
+	spec := &Specs[e.Kind]
+	if !spec.Lock {
+		e.Lock = 0
+	}
+	if !spec.Goroutine {
+		e.Goroutine = 0
+	}
+	if !spec.Stack {
+		e.Stack = 0
+	}
+	if !spec.Text {
+		e.Text = 0
+	}
+	return true
 }
 
 // A cursor reads the numbers of events. It is a codec without the names of
@@ -84,15 +177,47 @@ type cursor struct {
 	at  int // past the end, after a number that was cut short or too long
 }
 
+// event reads all of an event but its head. It reports whether that went well.
+func (c *cursor) event(e *Event, s *shape, previous int64) bool {
+	e.Kind = Kind(s.kind)
+	e.Flags = Flags(s.flags & allFlags)
+	e.Time = previous + int64(c.next(true))
+	lock := c.next(s.fields&hasLock != 0)
+	goroutine := c.next(s.fields&hasGoroutine != 0)
+	stack := c.next(s.fields&hasStack != 0)
+	text := c.next(s.fields&hasText != 0)
+	e.Span = int64(c.next(s.fields&hasSpan != 0))
+	e.Value = int64(c.next(s.fields&hasValue != 0))
+	if later := s.fields >> knownFields; later != 0 {
+		for range bits.OnesCount64(uint64(later)) {
+			c.next(true)
+		}
+	}
+	e.Lock = metadata.LockRef(lock)
+	e.Goroutine = metadata.GoroutineRef(goroutine)
+	e.Stack = metadata.StackRef(stack)
+	e.Text = metadata.TextRef(text)
+	return c.at <= len(c.buf) && lock|goroutine|stack|text <= math.MaxUint32
+}
+
 // next returns the next number if it is present, and otherwise 0.
 func (c *cursor) next(present bool) (v uint64) {
 	for shift := uint(0); present; shift += 7 {
-		if c.at >= len(c.buf) || shift > 56 {
+		if c.at >= len(c.buf) || shift > 63 {
 			c.at = len(c.buf) + 1
 			return 0
 		}
 		b := c.buf[c.at]
-		v, present, c.at = v|uint64(b&0x7f)<<shift, b >= 0x80, c.at+1
+		c.at++
+		v |= uint64(b&0x7f) << shift
+		present = b >= 0x80
 	}
 	return v
+}
+
+func (c *cursor) finish() error {
+	if c.at < len(c.buf) {
+		return fmt.Errorf("%d bytes follow the last event", len(c.buf)-c.at)
+	}
+	return nil
 }

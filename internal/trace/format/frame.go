@@ -18,17 +18,18 @@ const (
 type VersionError uint32
 
 func (v VersionError) Error() string {
-	return fmt.Sprintf("trace format version %d is newer than this lcttrace reads (%d): upgrade lcttrace", uint32(v), Version)
+	const text = "trace format version %d is newer than this lcttrace reads (%d): upgrade lcttrace"
+	return fmt.Sprintf(text, uint32(v), Version)
 }
 
 // Append encodes c at the end of buf.
 func Append(buf []byte, c *Chunk) []byte {
 	start := len(buf)
-	w := codec{buf: append(append(buf, Magic...), make([]byte, FrameSize-len(Magic))...)}
-	w.chunk(c)
-	w.buf = appendEvents(w.buf, c)
-	Seal(w.buf[start:], Version)
-	return w.buf
+	buf = append(buf, Magic...)
+	buf = append(buf, make([]byte, FrameSize-len(Magic))...)
+	buf = appendBody(buf, c)
+	Seal(buf[start:], Version)
+	return buf
 }
 
 // Seal fills in the words of the frame with which chunk begins.
@@ -66,11 +67,14 @@ func Decode(data []byte, c *Chunk) error {
 		return errors.New("chunk fails its checksum")
 	}
 	c.Reset()
-	r := codec{buf: body, reading: true}
-	if r.chunk(c); r.err != nil {
-		return r.err
+	c.Header = Header{}
+	c.Events = c.Events[:0]
+	c.Skipped = Skipped{}
+	decode := decodeBody
+	if binary.LittleEndian.Uint32(data[len(Magic):]) == 1 {
+		decode = decodeVersion1
 	}
-	if err := r.events(c); err != nil {
+	if err := decode(body, c); err != nil {
 		return err
 	}
 	return c.Validate()

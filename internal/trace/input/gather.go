@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/trace/temp"
 )
 
 // maxKept files stay open between passes, so that a rotation cannot swap them.
@@ -53,10 +55,13 @@ func (t *Trace) gatherDirectory(dir string) error {
 	before := len(t.files)
 	for _, e := range entries {
 		// A flight recorder's own file is empty until it stops.
-		if info, err := e.Info(); err == nil && !e.IsDir() && info.Size() > 0 && strings.HasSuffix(strings.TrimSuffix(e.Name(), ".gz"), ".lct") {
-			if err := t.gather(filepath.Join(dir, e.Name())); err != nil {
-				return err
-			}
+		info, err := e.Info()
+		isTrace := strings.HasSuffix(strings.TrimSuffix(e.Name(), ".gz"), ".lct")
+		if err != nil || e.IsDir() || info.Size() == 0 || !isTrace {
+			continue
+		}
+		if err := t.gather(filepath.Join(dir, e.Name())); err != nil {
+			return err
 		}
 	}
 	if len(t.files) == before {
@@ -66,7 +71,7 @@ func (t *Trace) gatherDirectory(dir string) error {
 }
 
 func (t *Trace) add(f *file) {
-	if len(t.files) >= maxKept {
+	if len(t.files) >= maxKept && f.spool == nil {
 		f.kept.Close()
 		f.kept = nil
 	}
@@ -80,8 +85,11 @@ func (t *Trace) spool(name string, src io.Reader) error {
 	if err != nil {
 		return err
 	}
+	spool := temp.Track(tmp.Name())
+	_ = os.Remove(tmp.Name()) // where an open file needs no name, even a kill leaves nothing
 	size, err := io.Copy(tmp, src)
-	if t.add(&file{name: name, path: tmp.Name(), kept: tmp, spool: true, size: size}); err != nil {
+	t.add(&file{name: name, kept: tmp, spool: spool, size: size})
+	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil

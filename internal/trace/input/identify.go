@@ -15,7 +15,7 @@ const maxProfile = 16 << 20
 
 var (
 	executionTrace = regexp.MustCompile(`^go 1\.\d+ trace`)
-	textTrace      = regexp.MustCompile(`(?m)^(chunk|\d\S* (contend|enter|release)) `)
+	textTrace      = regexp.MustCompile(`(?m)^\x{FEFF}?\s*(chunk|\d\S* (contend|enter|release)) `)
 )
 
 // identify returns a better error than otherwise, if it knows what file is.

@@ -1,5 +1,5 @@
 // Package input reads what a command is given (files, directories, URLs and
-// standard input) as one trace whose locks have names.
+// standard input) as one trace.
 package input
 
 import (
@@ -12,16 +12,14 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/names"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/temp"
 	"github.com/lcttrace/lcttrace/reader"
 )
 
 // Options say how to read.
 type Options struct {
 	Stdin    io.Reader
-	Source   names.Resolver
 	Warn     func(string)          // told of each damaged stretch, once
 	Progress func(done, all int64) // bytes of the pass in hand; may be nil
 }
@@ -29,13 +27,12 @@ type Options struct {
 // A Trace can be read any number of times.
 type Trace struct {
 	Size    int64 // in bytes
+	Origin  int64 // when its first chunk begins, in Unix nanoseconds
+	Streams int
 	Damaged bool
 
 	options Options
 	files   []*file
-	namer   names.Namer
-	origin  int64
-	streams map[ids.Stream]bool
 }
 
 // A file is one input. Its size is fixed at the start, so that every pass reads
@@ -43,73 +40,57 @@ type Trace struct {
 type file struct {
 	name  string // as the user gave it
 	path  string
-	kept  *os.File // open throughout, or nil
-	spool bool     // path is a temporary copy
+	kept  *os.File   // open throughout, or nil
+	spool *temp.File // if kept is a temporary copy
 	size  int64
 	start int64 // in Unix nanoseconds
 }
 
-// Open checks the inputs and surveys them. The caller must close the result.
-func Open(args []string, o Options) (_ *Trace, err error) {
-	t := &Trace{options: o, namer: names.Namer{Source: o.Source}, origin: math.MaxInt64, streams: map[ids.Stream]bool{}}
-	defer func() {
-		if err != nil {
-			t.Close()
-		}
-	}()
-	for _, arg := range args {
-		if err := t.gather(arg); err != nil {
-			return nil, err
-		}
-	}
-	err = t.read(true, func(f *file, c *format.Chunk) error {
-		f.start = min(f.start, c.Epoch+c.Start)
-		t.origin, t.streams[c.Stream] = min(t.origin, f.start), true
-		t.namer.Survey(c)
-		return nil
-	})
-	if err != nil {
+// Open checks the inputs, and shows each chunk to survey. The caller must close
+// the result.
+func Open(args []string, o Options, survey func(*format.Chunk)) (*Trace, error) {
+	t := &Trace{options: o, Origin: math.MaxInt64}
+	if err := t.open(args, survey); err != nil {
+		t.Close()
 		return nil, err
 	}
-	slices.SortStableFunc(t.files, func(a, b *file) int { return cmp.Compare(a.start, b.start) })
 	return t, nil
 }
 
-// Close removes the temporary copies.
+func (t *Trace) open(args []string, survey func(*format.Chunk)) error {
+	for _, arg := range args {
+		if err := t.gather(arg); err != nil {
+			return err
+		}
+	}
+	streams := map[ids.Stream]bool{}
+	err := t.read(true, func(f *file, c *format.Chunk) error {
+		f.start = min(f.start, c.Epoch+c.Start)
+		t.Origin = min(t.Origin, f.start)
+		streams[c.Stream] = true
+		survey(c)
+		return nil
+	})
+	t.Streams = len(streams)
+	slices.SortStableFunc(t.files, func(a, b *file) int { return cmp.Compare(a.start, b.start) })
+	return err
+}
+
+// Close closes the files, and removes the temporary copies.
 func (t *Trace) Close() {
 	for _, f := range t.files {
 		if f.kept != nil {
 			f.kept.Close()
 		}
-		if f.spool {
-			os.Remove(f.path)
+		if f.spool != nil {
+			f.spool.Remove()
 		}
 	}
 }
 
-// Raw passes each chunk to visit as it is stored.
-func (t *Trace) Raw(visit func(*format.Chunk) error) error {
+// Each passes each chunk to visit as it is stored.
+func (t *Trace) Each(visit func(*format.Chunk) error) error {
 	return t.read(false, func(_ *file, c *format.Chunk) error { return visit(c) })
-}
-
-// Named passes each chunk to visit with a class for each lock.
-func (t *Trace) Named(visit func(*format.Chunk) error) error {
-	return t.Raw(func(c *format.Chunk) error {
-		t.namer.Apply(c)
-		return visit(c)
-	})
-}
-
-// Analyze runs the analysis over the whole trace.
-func (t *Trace) Analyze(filter blame.Filter, observers ...blame.Observer) (*blame.Totals, error) {
-	a := blame.New(blame.Query{Filter: filter, Origin: t.origin, Fleet: len(t.streams) > 1}, observers...)
-	err := t.Named(func(c *format.Chunk) error {
-		a.Add(c)
-		return nil
-	})
-	totals := a.Finish()
-	totals.Truncated = totals.Truncated || t.Damaged
-	return totals, err
 }
 
 func (t *Trace) read(first bool, visit func(*file, *format.Chunk) error) error {

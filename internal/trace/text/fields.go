@@ -85,6 +85,7 @@ func chunkFields(h *format.Header) []field {
 		required("stream", &h.Stream), required("index", &h.Index), required("before", &h.Before),
 		required("start", &h.Start), required("end", &h.End), number("epoch", &h.Epoch), number("min-wait", &h.MinWait),
 		flag("all", &h.All), flag("marker", &h.Marker), flag("final", &h.Final), flag("imported", &h.Imported),
+		flag("rotated", &h.Rotated),
 	}
 }
 

@@ -25,7 +25,7 @@ func Parse(w io.Writer, r io.Reader) error {
 	lines.Buffer(nil, 1<<20)
 	n := 1
 	for ; lines.Scan(); n++ {
-		if err := p.line(lines.Text()); err != nil {
+		if err := p.line(strings.TrimPrefix(lines.Text(), "\ufeff")); err != nil {
 			return fmt.Errorf("line %d: %w", n, err)
 		}
 	}

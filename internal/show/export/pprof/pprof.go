@@ -9,28 +9,45 @@ import (
 
 	"github.com/google/pprof/profile"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Builder collects one profile.
-type Builder struct{ *blame.Tree }
+type Builder struct{ *query.Tree }
 
-// New returns a builder of the stacks of one side: "holder", "waiter" or "root".
-// The lock and the other side are labels, and so are the aspects in labels.
-func New(side string, labels []string) (*Builder, error) {
-	others, ok := map[string][]string{"holder": {"waiter"}, "waiter": {"holder"}, "root": {"holder", "waiter"}}[side]
+// A Side says whose stacks a profile has.
+type Side string
+
+// The sides.
+const (
+	Holder Side = "holder"
+	Waiter Side = "waiter"
+	Root   Side = "root"
+)
+
+// otherSides are the labels that a profile of each side has, beside the lock.
+var otherSides = map[Side][]string{Holder: {"waiter"}, Waiter: {"holder"}, Root: {"holder", "waiter"}}
+
+// stackAspect is the place of the stack among a builder's aspects.
+const stackAspect = 1
+
+// New returns a builder of the stacks of one side. The lock and the other side
+// are labels, and so are the aspects in labels.
+func New(side Side, labels []string) (*Builder, error) {
+	others, ok := otherSides[side]
 	if !ok {
 		return nil, fmt.Errorf("unknown side %q: choose from holder, waiter, root", side)
 	}
-	names := append([]string{"lock", side + "-stack"}, others...)
+	names := append([]string{"lock", string(side) + "-stack"}, others...)
 	for _, name := range labels {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
-	aspects, err := blame.ParseAspects(strings.Join(names, ","))
-	return &Builder{blame.NewTree(aspects)}, err
+	aspects, err := query.ParseAspects(strings.Join(names, ","))
+	return &Builder{query.NewTree(aspects, query.Measure{})}, err
 }
 
 // notInKey matches what some servers refuse in a label's key.
@@ -38,24 +55,30 @@ var notInKey = regexp.MustCompile(`\W`)
 
 // Profile returns what b has seen. Its delay adds up to the total waiting.
 // lockFrame adds the lock as the innermost frame, for viewers that ignore labels.
-func (b *Builder) Profile(t *blame.Totals, lockFrame bool) *profile.Profile {
+func (b *Builder) Profile(t *query.Totals, lockFrame bool) *profile.Profile {
 	contentions := &profile.ValueType{Type: "contentions", Unit: "count"}
+	mapping := &profile.Mapping{
+		ID:              1,
+		HasFunctions:    true,
+		HasFilenames:    true,
+		HasLineNumbers:  true,
+		HasInlineFrames: true,
+	}
 	p := &profile.Profile{
-		SampleType: []*profile.ValueType{contentions, {Type: "delay", Unit: "nanoseconds"}},
-		PeriodType: contentions, Period: 1, TimeNanos: t.Origin + t.Start, DurationNanos: t.Duration(),
-		Mapping:  []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}},
-		Comments: new(explain.NewTotals(t)).Caveats(),
+		SampleType:    []*profile.ValueType{contentions, {Type: "delay", Unit: "nanoseconds"}},
+		PeriodType:    contentions,
+		Period:        1,
+		TimeNanos:     t.Origin + t.Start,
+		DurationNanos: t.Duration(),
+		Mapping:       []*profile.Mapping{mapping},
+		Comments:      new(explain.NewTotals(t)).Caveats(),
 	}
 	locate := locator(p)
 	var count float64 // rounded as it accumulates, so that the total is right
-	for _, leaf := range b.Leaves() {
-		s := &profile.Sample{Label: map[string][]string{}, Value: []int64{explain.Round(count+leaf.Count) - explain.Round(count), leaf.Nanos}}
+	for _, leaf := range b.Root.Leaves() {
+		before := query.Round(count)
 		count += leaf.Count
-		for i, key := range leaf.Keys() {
-			if i != 1 {
-				s.Label[notInKey.ReplaceAllString(b.Aspects[i].Name, "_")] = []string{strings.ToValidUTF8(key, "?")}
-			}
-		}
+		s := &profile.Sample{Label: b.labels(leaf), Value: []int64{query.Round(count) - before, leaf.Nanos}}
 		for _, site := range b.stack(leaf, lockFrame) {
 			s.Location = append(s.Location, locate(site))
 		}
@@ -64,28 +87,35 @@ func (b *Builder) Profile(t *blame.Totals, lockFrame bool) *profile.Profile {
 	return p
 }
 
-func (b *Builder) stack(leaf *blame.Node, lockFrame bool) (sites []explain.Site) {
+func (b *Builder) labels(leaf *query.Node) map[string][]string {
+	labels := map[string][]string{}
+	for i, value := range leaf.Keys() {
+		if i != stackAspect {
+			key := notInKey.ReplaceAllString(b.Aspects[i].Name, "_")
+			labels[key] = []string{strings.ToValidUTF8(value, "?")}
+		}
+	}
+	return labels
+}
+
+func (b *Builder) stack(leaf *query.Node, lockFrame bool) (sites []symbol.Site) {
 	if lockFrame {
-		sites = append(sites, explain.Site{Function: leaf.Keys()[0]})
+		sites = append(sites, symbol.Site{Function: leaf.Keys()[0]})
 	}
 	if leaf.Example == nil {
-		return append(sites, explain.Site{Function: blame.Other})
+		return append(sites, symbol.Site{Function: query.Other})
 	}
-	party := b.Aspects[1].Party(leaf.Example.Wait, leaf.Example.Blame)
-	if party.Asleep != "" {
-		sites = append(sites, explain.Site{Function: "(" + party.Asleep + ")"})
-	}
-	return append(sites, explain.Calls(party.Stack)...)
+	return append(sites, b.Aspects[stackAspect].Caller(leaf.Example).Calls()...)
 }
 
 // locator returns a function that gives each logical frame a location of its own.
-func locator(p *profile.Profile) func(explain.Site) *profile.Location {
-	locations, functions := map[explain.Site]*profile.Location{}, map[explain.Site]*profile.Function{}
-	return func(site explain.Site) *profile.Location {
+func locator(p *profile.Profile) func(symbol.Site) *profile.Location {
+	locations, functions := map[symbol.Site]*profile.Location{}, map[symbol.Site]*profile.Function{}
+	return func(site symbol.Site) *profile.Location {
 		if locations[site] != nil {
 			return locations[site]
 		}
-		whole := explain.Site{Function: site.Function, File: site.File}
+		whole := symbol.Site{Function: site.Function, File: site.File}
 		if functions[whole] == nil {
 			// With a SystemName pprof would take "(handoff)" for a C++ argument list.
 			functions[whole] = &profile.Function{

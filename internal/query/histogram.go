@@ -1,7 +1,8 @@
-package blame
+package query
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -24,19 +25,40 @@ type bucket struct{ count, sum float64 }
 func (h *Histogram) Add(nanos int64, weight float64) {
 	shift := max(0, bits.Len64(uint64(nanos))-1-subBits)
 	i := shift<<subBits + int(uint64(nanos)>>shift)
+	sum := weight * float64(nanos)
+	b := h.bucket(i)
+	b.count += weight
+	b.sum += sum
+	h.Count += weight
+	h.Sum += sum
+	h.Max = max(h.Max, nanos)
+}
+
+// bucket returns the bucket with index i, for which it makes room.
+func (h *Histogram) bucket(i int) *bucket {
 	if h.buckets == nil {
 		h.first = i
 	}
 	if i < h.first {
-		h.buckets, h.first = slices.Insert(h.buckets, 0, make([]bucket, h.first-i)...), i
+		h.buckets = slices.Insert(h.buckets, 0, make([]bucket, h.first-i)...)
+		h.first = i
 	}
-	if i -= h.first; i >= len(h.buckets) {
-		h.buckets = append(h.buckets, make([]bucket, i+1-len(h.buckets))...)
+	if missing := i - h.first + 1 - len(h.buckets); missing > 0 {
+		h.buckets = append(h.buckets, make([]bucket, missing)...)
 	}
-	sum := weight * float64(nanos)
-	h.buckets[i].count += weight
-	h.buckets[i].sum += sum
-	h.Count, h.Sum, h.Max = h.Count+weight, h.Sum+sum, max(h.Max, nanos)
+	return &h.buckets[i-h.first]
+}
+
+// Absorb adds the samples of other.
+func (h *Histogram) Absorb(other *Histogram) {
+	for i, theirs := range other.buckets {
+		b := h.bucket(other.first + i)
+		b.count += theirs.count
+		b.sum += theirs.sum
+	}
+	h.Count += other.Count
+	h.Sum += other.Sum
+	h.Max = max(h.Max, other.Max)
 }
 
 // Buckets yields the mean and the count of each bucket in use, shortest first.
@@ -63,3 +85,6 @@ func (h *Histogram) Quantile(q float64) int64 {
 	}
 	return h.Max
 }
+
+// Round makes a whole number of a count that thinning has weighted.
+func Round(count float64) int64 { return int64(math.Round(min(count, 1<<62))) }

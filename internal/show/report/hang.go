@@ -1,44 +1,60 @@
-package hang
+package report
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 
 const (
 	shownFrames = 6
 	shownGroups = 5 // of one lock's waiters, or its holders
-	shownLocks  = 20
+	shownStuck  = 20
 )
 
+// Deadlocks is "lcttrace deadlocks".
+type Deadlocks struct{ *hang.Report }
+
+// NewDeadlocks analyses t.
+func NewDeadlocks(t query.Source, f query.Filter) (Deadlocks, error) {
+	var c hang.Collector
+	totals, err := t.Analyze(f, c.Observer())
+	if err != nil {
+		return Deadlocks{}, err
+	}
+	return Deadlocks{c.Report(totals)}, nil
+}
+
 // Print lays the report out for a terminal.
-func (r *Report) Print(p *term.Page) {
+func (r Deadlocks) Print(p *term.Page) {
 	for _, c := range r.Cycles {
 		title := "Deadlock: "
-		if c.Kind == "recursive-read" {
+		if c.Kind == hang.RecursiveRead {
 			title = "Deadlock, by a recursive read lock behind a writer: "
 		}
-		p.Wrap(term.Bold, "", "%s%s", title, strings.Join(classesOf(c.Steps), ", "))
+		p.Wrap(term.Bold, "", "%s%s", title, strings.Join(hang.ClassesOf(c.Steps), ", "))
 		printSteps(p, c.Steps, "holds", "waits for")
 	}
 	if len(r.Stuck) == 0 {
 		p.Line(term.Plain, "Nobody is waiting for a lock at the end of the trace.")
 		p.Gap()
 	}
-	for _, s := range r.Stuck[:min(len(r.Stuck), shownLocks)] {
-		p.Wrap(term.Bold, "", "%s: %s still waiting", s.Instance, term.Plural(len(s.Waiters), "goroutine"))
+	for _, s := range r.Stuck[:min(len(r.Stuck), shownStuck)] {
+		p.Wrap(term.Bold, "", "%s: %s still waiting", s.Instance, spell.Plural(len(s.Waiters), "goroutine"))
 		printGroups(p, s.Holders, "has held it for")
 		printGroups(p, s.Waiters, "has waited")
 		p.Gap()
 	}
-	if n := len(r.Stuck) - shownLocks; n > 0 {
-		p.Line(term.Faint, "%s with waiters: see --json.", term.Plural(n, "more lock"))
+	if n := len(r.Stuck) - shownStuck; n > 0 {
+		p.Line(term.Faint, "%s with waiters: see --json.", spell.Plural(n, "more lock"))
 	}
 	for _, s := range r.Recursions {
 		p.Wrap(term.Bold, "", "Recursive read lock of %s: a writer between the two would deadlock", s.Wants.Lock)
-		printSteps(p, []Step{s}, "held", "and took")
+		printSteps(p, []hang.Step{s}, "held", "and took")
 	}
 	for _, i := range r.Inversions {
 		p.Wrap(term.Bold, "", "Lock order inversion: %s", strings.Join(i.Locks, ", "))
@@ -57,7 +73,7 @@ func (r *Report) Print(p *term.Page) {
 	}
 }
 
-func printSteps(p *term.Page, steps []Step, holds, wants string) {
+func printSteps(p *term.Page, steps []hang.Step, holds, wants string) {
 	for _, s := range steps {
 		if s.Holds != nil {
 			p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)", s.Holds.Goroutine, holds, s.Holds.Instance, s.Holds.Mode)
@@ -72,27 +88,27 @@ func printSteps(p *term.Page, steps []Step, holds, wants string) {
 }
 
 // printGroups prints the first of each set of calls that have one stack.
-func printGroups(p *term.Page, calls []Call, verb string) {
+func printGroups(p *term.Page, calls []hang.Call, verb string) {
 	calls = slices.Clone(calls)
 	for range shownGroups {
 		if len(calls) == 0 {
 			return
 		}
 		first, before, others := calls[0], len(calls), ""
-		calls = slices.DeleteFunc(calls, func(c Call) bool { return c.Mode == first.Mode && slices.Equal(c.Stack, first.Stack) })
+		calls = slices.DeleteFunc(calls, func(c hang.Call) bool { return c.Mode == first.Mode && slices.Equal(c.Stack, first.Stack) })
 		if n := before - len(calls) - 1; n > 0 {
-			others = ", and " + term.Count(n) + " more like it"
+			others = ", and " + spell.Count(n) + " more like it"
 		}
-		p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)%s", first.Goroutine, verb, term.Duration(first.Nanos), first.Mode, others)
+		p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)%s", first.Goroutine, verb, spell.Duration(first.Nanos), first.Mode, others)
 		printStack(p, first)
 	}
 	if len(calls) > 0 {
-		p.Line(term.Faint, "  and %s elsewhere", term.Count(len(calls)))
+		p.Line(term.Faint, "  and %s elsewhere", spell.Count(len(calls)))
 	}
 }
 
-func printStack(p *term.Page, c Call) {
+func printStack(p *term.Page, c hang.Call) {
 	for _, site := range c.Stack[:min(len(c.Stack), shownFrames)] {
-		p.Line(term.Faint, "      %s", site.Fit(term.Width-6))
+		p.Line(term.Faint, "      %s", spell.Site(site, term.Width-6))
 	}
 }

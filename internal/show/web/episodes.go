@@ -2,13 +2,14 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
-	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 const (
@@ -25,8 +26,7 @@ type episode struct {
 	Omitted  int    `json:"omitted"` // the shortest spans
 	Spans    []span `json:"spans"`
 
-	room     int
-	released int64 // the end of the latest hold
+	room int
 }
 
 // A span is a wait or a hold.
@@ -39,7 +39,7 @@ type span struct {
 	Handoff   int64         `json:"handoff,omitempty"` // at the end of a wait
 	Stacks    [2]stackRef   `json:"s"`                 // waiter and main holder, or release and acquisition
 
-	stacks [2]*blame.Stack
+	stacks [2]*symbol.Stack
 }
 
 // A worst is one of a lock's longest waits, and where to see it.
@@ -48,8 +48,8 @@ type worst struct {
 	Episode int `json:"episode"`
 }
 
-// scenes is the second pass: the episodes.
-type scenes struct {
+// timelines is a part of the second pass: the episodes.
+type timelines struct {
 	episodes []*episode
 	worst    []worst
 	unseen   int // locks without an episode
@@ -59,13 +59,13 @@ type scenes struct {
 	byLock map[*blame.Lock][]*episode
 }
 
-func newScenes(t *blame.Totals, locks []explain.Lock, s *survey) *scenes {
-	c := &scenes{worst: []worst{}, byName: map[string][]*episode{}, byLock: map[*blame.Lock][]*episode{}}
+func newTimelines(t *query.Totals, locks []explain.Lock, s *survey) *timelines {
+	c := &timelines{worst: []worst{}, byName: map[string][]*episode{}, byLock: map[*blame.Lock][]*episode{}}
 	c.unseen, locks = max(0, len(locks)-timelineLocks), locks[:min(len(locks), timelineLocks)]
 	for _, l := range locks {
 		k, room := cmp.Or(s.classes[l.Name], new(surveyed)), maxSpans/len(locks)
 		for _, w := range k.worst {
-			e := &episode{Lock: term.Clean(l.Name), Instance: term.Clean(w.Instance), Start: t.Start, End: t.End, room: room}
+			e := &episode{Lock: spell.Clean(l.Name), Instance: spell.Clean(w.Instance), Start: t.Start, End: t.End, room: room}
 			if k.spans > room {
 				margin := w.Nanos/2 + 1
 				e.Start, e.End, e.room = max(t.Start, w.Start-margin), min(t.End, w.Start+w.Nanos+margin), room/len(k.worst)
@@ -79,15 +79,15 @@ func newScenes(t *blame.Totals, locks []explain.Lock, s *survey) *scenes {
 		}
 	}
 	for _, w := range c.worst {
-		w.Lock, w.Holders = term.Clean(w.Lock), w.Holders[:min(len(w.Holders), 3)]
+		w.Lock, w.Holders = spell.Clean(w.Lock), w.Holders[:min(len(w.Holders), 3)]
 	}
 	slices.SortStableFunc(c.worst, func(a, b worst) int { return cmp.Compare(b.Nanos, a.Nanos) })
 	return c
 }
 
-func (c *scenes) observer() blame.Observer { return blame.Observer{Wait: c.wait, Hold: c.hold} }
+func (c *timelines) observer() query.Observer { return query.Observer{Wait: c.wait, Hold: c.hold} }
 
-func (c *scenes) episodesOf(l *blame.Lock) []*episode {
+func (c *timelines) episodesOf(l *blame.Lock) []*episode {
 	episodes, known := c.byLock[l]
 	if !known {
 		if len(c.byLock) >= maxSpans {
@@ -99,28 +99,44 @@ func (c *scenes) episodesOf(l *blame.Lock) []*episode {
 	return episodes
 }
 
-func (c *scenes) wait(w *blame.Wait) {
+func (c *timelines) wait(w *blame.Wait) {
 	for _, e := range c.episodesOf(w.Lock) {
 		if w.End < e.Start || w.Start > e.End {
 			continue
 		}
-		s := span{Goroutine: w.Goroutine.ID, Start: w.Start, Length: w.End - w.Start, Read: w.Read, stacks: [2]*blame.Stack{w.Waiter.Stack}}
-		var most int64
-		for _, share := range w.Shares {
-			if name := share.Holder.Name(); name == blame.Handoff {
-				s.Handoff = min(s.Handoff+share.Nanos, w.End-max(e.released, w.Start))
-			} else if share.Nanos > most {
-				most, s.stacks[1] = share.Nanos, share.Holder.Stack
-			}
+		s := span{Goroutine: w.Goroutine.ID, Start: w.Start, Length: w.End - w.Start, Read: w.Read}
+		s.Handoff = finalHandoff(w)
+		s.stacks[0] = w.Waiter.Stack
+		if holders := explain.HoldersOf(w); len(holders) > 0 {
+			s.stacks[1] = holders[explain.MainHolder(holders)].Stack
 		}
 		e.add(s)
 	}
 }
 
-func (c *scenes) hold(h *blame.Hold) {
+// finalHandoff returns how long the lock was free at the end of w.
+func finalHandoff(w *blame.Wait) int64 {
+	freed := w.End
+	for p := range w.Backward() {
+		if p.Holder.State != blame.Handoff || p.End < freed {
+			break
+		}
+		freed = p.Start
+	}
+	return w.End - freed
+}
+
+func (c *timelines) hold(h *blame.Hold) {
 	for _, e := range c.episodesOf(h.Lock) {
-		if e.released = h.End; h.End >= e.Start && h.Start <= e.End {
-			e.add(span{Goroutine: h.Goroutine.ID, Start: h.Start, Length: h.End - h.Start, Hold: true, Read: h.Read, stacks: [2]*blame.Stack{h.Released, h.Acquired}})
+		if h.End >= e.Start && h.Start <= e.End {
+			e.add(span{
+				Goroutine: h.Goroutine.ID,
+				Start:     h.Start,
+				Length:    h.End - h.Start,
+				Hold:      true,
+				Read:      h.Read,
+				stacks:    [2]*symbol.Stack{h.Released, h.Acquired},
+			})
 		}
 	}
 }
@@ -139,7 +155,7 @@ func (e *episode) keepLongest(n int) {
 }
 
 // export adds the episodes to m. Each step of detail halves their room.
-func (c *scenes) export(m *model, n *names, detail int) {
+func (c *timelines) export(m *model, n *catalog, detail int) {
 	m.Worst, m.Episodes = c.worst, append([]*episode{}, c.episodes...)
 	for _, e := range c.episodes {
 		e.keepLongest(max(1, e.room>>detail))
@@ -150,9 +166,9 @@ func (c *scenes) export(m *model, n *names, detail int) {
 		}
 	}
 	if c.partial {
-		m.Omitted = append(m.Omitted, "Timelines of the busiest locks cover only the time around their worst waits.")
+		m.omit("Timelines of the busiest locks cover only the time around their worst waits.")
 	}
 	if c.unseen > 0 {
-		m.Omitted = append(m.Omitted, fmt.Sprintf("Only the worst %d locks have a timeline.", timelineLocks))
+		m.omit("Only the worst %d locks have a timeline.", timelineLocks)
 	}
 }

@@ -1,8 +1,5 @@
-// Package term lays out text for a terminal of 80 columns.
-//
-// Whatever is printed through a [Page] stays text: a name from a trace cannot
-// move the cursor or begin a line.
-package term
+// Package spell writes names, places and quantities as people read them.
+package spell
 
 import (
 	"path"
@@ -10,10 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-)
 
-// Width is the number of columns that output fits.
-const Width = 80
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
 
 // Clean writes what is not printable in s as a Go escape.
 func Clean(s string) string {
@@ -31,7 +27,8 @@ func Clean(s string) string {
 // Fit cleans s and cuts out its middle if it is wider than width.
 func Fit(s string, width int) string {
 	runes := []rune(Clean(s))
-	if width = max(width, 5); len(runes) <= width {
+	width = max(width, 5)
+	if len(runes) <= width {
 		return string(runes)
 	}
 	head := (width - 1) / 3
@@ -47,11 +44,11 @@ func Short(function string) string {
 	return strings.ReplaceAll(directories.ReplaceAllString(function, "$1"), "%2e", ".")
 }
 
-// Call spells a function and its place, "file:line", within width.
-func Call(function, place string, width int) string {
-	if place == "" {
-		return Fit(Short(function), width)
+// Site spells a function and its file's name and line, within width.
+func Site(s symbol.Site, width int) string {
+	if s.File == "" {
+		return Fit(Short(s.Function), width)
 	}
-	place = Fit(path.Base(place), width/2)
-	return Fit(Short(function), width-2-utf8.RuneCountInString(place)) + "  " + place
+	place := Fit(path.Base(s.Place()), width/2)
+	return Fit(Short(s.Function), width-2-utf8.RuneCountInString(place)) + "  " + place
 }

@@ -1,0 +1,195 @@
+package blame
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+	"github.com/lcttrace/lcttrace/metadata"
+)
+
+// A State says what was the matter with a lock during a piece of a wait.
+type State uint8
+
+const (
+	Held    State = iota // by code that the trace names
+	Handoff              // it was free, and the waiter was not running yet
+	Spin                 // its holder left without noticing the waiter
+	Unknown              // the trace cannot tell
+)
+
+// String returns the name that stands in a report where there is no function.
+func (s State) String() string {
+	return [...]string{Held: "(held)", Handoff: "(handoff)", Spin: "(spin)", Unknown: symbol.Unknown}[s]
+}
+
+// A Caller is a waiter, holder or root, in as much detail as the options ask for.
+type Caller struct {
+	State     State
+	Stack     *symbol.Stack // never nil: unless Held, it has one frame with a name
+	Goroutine ids.Goroutine // 0 if not asked for or not known
+	Asleep    SleepReason   // for a root, what it was sleeping on
+	Own       *Blame        // with itself as the holder and the root
+	Serial    uint64        // for hashing
+
+	labels *labelValues
+}
+
+// Name returns the caller's function.
+func (c *Caller) Name() string {
+	if c.Asleep != "" {
+		return c.Stack.Site.Name + " (" + string(c.Asleep) + ")"
+	}
+	return c.Stack.Site.Name
+}
+
+// Label returns the value of one of the labels that the options ask for.
+func (c *Caller) Label(key string) (value string, ok bool) {
+	if c.labels == nil {
+		return "", false
+	}
+	value, ok = (*c.labels)[key]
+	return value, ok
+}
+
+// Calls returns the frames of the caller, innermost first. What it was sleeping
+// on comes before them.
+func (c *Caller) Calls() []symbol.Site {
+	calls := symbol.Calls(c.Stack)
+	if c.Asleep == "" {
+		return calls
+	}
+	return slices.Insert(calls, 0, symbol.Site{Function: "(" + string(c.Asleep) + ")"})
+}
+
+// A Blame says who held a lock, and who in the end held up that holder.
+type Blame struct {
+	Holder, Root *Caller
+	Via          *Class // the lock that the holder was waiting for, if any
+	Serial       uint64 // for hashing
+
+	weight float64 // scratch for one sum or sweep
+	count  int
+}
+
+// labelValues are the labels of a goroutine that the options ask for.
+type labelValues map[string]string
+
+type callerKey struct {
+	stack     *symbol.Stack
+	goroutine ids.Goroutine
+	asleep    SleepReason
+	labels    *labelValues
+}
+
+type blameKey struct {
+	holder, root *Caller
+	via          *Class
+}
+
+// callers interns callers and blames, no more distinct than the options need.
+type callers struct {
+	byGoroutine bool
+	labelKeys   []string
+	serial      uint64
+
+	byKey   symbol.Interned[callerKey, Caller]
+	byStack [256]*Caller // the latest that are told apart by their stack alone
+	blames  symbol.Interned[blameKey, Blame]
+	labels  symbol.Interned[string, labelValues]
+	classes symbol.Interned[string, Class]
+
+	handoff, spin, unknown *Blame
+}
+
+func (t *callers) init(o *Options) {
+	t.byGoroutine = o.Goroutines
+	t.labelKeys = o.LabelKeys
+	nobody := func(state State) *Blame {
+		return t.newCaller(callerKey{stack: symbol.Named(state.String())}, state).Own
+	}
+	t.handoff = nobody(Handoff)
+	t.spin = nobody(Spin)
+	t.unknown = nobody(Unknown)
+}
+
+func (t *callers) newCaller(k callerKey, state State) *Caller {
+	t.serial++
+	c := &Caller{
+		State:     state,
+		Stack:     k.stack,
+		Goroutine: k.goroutine,
+		Asleep:    k.asleep,
+		Serial:    t.serial,
+		labels:    k.labels,
+	}
+	c.Own = &Blame{Holder: c, Root: c, Serial: t.serial}
+	return c
+}
+
+// get returns the caller that has this stack, which may be nil.
+func (t *callers) get(stack *symbol.Stack, g *Goroutine, asleep SleepReason) *Caller {
+	key := callerKey{stack: stack, asleep: asleep, labels: g.wanted}
+	if t.byGoroutine {
+		key.goroutine = g.ID
+	}
+	if stack == nil || t.byGoroutine || asleep != "" || g.wanted != nil {
+		return t.intern(key)
+	}
+	latest := &t.byStack[stack.Serial%uint64(len(t.byStack))]
+	if *latest == nil || (*latest).Stack != stack {
+		*latest = t.intern(key)
+	}
+	return *latest
+}
+
+func (t *callers) intern(key callerKey) *Caller {
+	if key == (callerKey{}) {
+		return t.unknown.Holder
+	}
+	return t.byKey.Get(key, func() *Caller {
+		switch {
+		case key.stack == nil:
+			named := key
+			named.stack = t.unknown.Holder.Stack
+			return t.newCaller(named, Unknown)
+		case key.stack.Site.Name == format.Overflow:
+			return t.newCaller(key, Unknown)
+		default:
+			return t.newCaller(key, Held)
+		}
+	})
+}
+
+func (t *callers) blame(holder, root *Caller, via *Class) *Blame {
+	return t.blames.Get(blameKey{holder, root, via}, func() *Blame {
+		t.serial++
+		return &Blame{Holder: holder, Root: root, Via: via, Serial: t.serial}
+	})
+}
+
+func (t *callers) class(name string) *Class {
+	return t.classes.Get(name, func() *Class {
+		t.serial++
+		return &Class{name, t.serial}
+	})
+}
+
+// wantedLabels returns those of labels that the options ask for, or nil.
+func (t *callers) wantedLabels(labels []metadata.Label) *labelValues {
+	var key []byte
+	values := labelValues{}
+	for _, l := range labels {
+		if slices.Contains(t.labelKeys, l.Key) {
+			values[l.Key] = l.Value
+			key = strconv.AppendQuote(key, l.Key)
+			key = strconv.AppendQuote(key, l.Value)
+		}
+	}
+	if key == nil {
+		return nil
+	}
+	return t.labels.Get(string(key), func() *labelValues { return &values })
+}

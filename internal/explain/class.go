@@ -1,0 +1,140 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
+
+// A class is the evidence on one class of lock, from which findings are drawn.
+type class struct {
+	Lock
+	open     query.OpenWaits
+	holders  []*holder // largest first
+	chains   []chain
+	holds    int64
+	replicas []replica // the most waiting first
+	imported bool
+}
+
+// A holder is what is known of one line that holds a lock.
+type holder struct {
+	Charge
+	passedOn  int64 // of Nanos, charged to another root
+	toReaders int64 // of Nanos, waited by readers
+	reads     bool  // it holds for reading
+	holds     int64
+	held      int64 // in all
+	longest   int64
+}
+
+// isSlow reports whether h's holds are long on average.
+func (h *holder) isSlow() bool { return h.holds > 0 && h.held/h.holds >= longHold }
+
+// A chain is waiting behind a holder that was itself held up.
+type chain struct {
+	link
+	root  symbol.Site
+	nanos int64
+}
+
+// A link is a holder and what it waited for: another lock, or else a sleep.
+type link struct {
+	holder symbol.Site
+	via    string
+	asleep blame.SleepReason
+}
+
+// A replica is the instances of a class in one process. A program that is read
+// together with copies of itself must get the findings that it gets alone.
+type replica struct {
+	instances int
+	nanos     int64
+	hottest   *query.Node
+}
+
+// class gathers the evidence on the class that n, a child of c.locks, adds up.
+func (c *Collector) class(n *query.Node, imported bool) *class {
+	holders := c.holders.Root.Child(n.Key)
+	holds := c.holds.Root.Child(n.Key)
+	k := &class{open: n.Open, holds: query.Round(holds.Waits), imported: imported}
+	k.Lock = Lock{
+		Name:      n.Key,
+		Nanos:     n.Nanos,
+		Wall:      n.Wall.Nanos(),
+		Waits:     NewSpread(&n.Lengths),
+		OpenWaits: n.Open.Count,
+		Holders:   charges(holders, c.holders.Aspects[1]),
+		Waiters:   charges(c.waiters.Root.Child(n.Key), c.waiters.Aspects[1]),
+	}
+	for _, line := range holders.Children() {
+		k.addHolder(chargeOf(line, c.holders.Aspects[1]), line, holds.Child(line.Key))
+	}
+	if !imported { // where each wait has a lock of its own
+		for _, process := range c.instances.Root.Child(n.Key).Children() {
+			k.addReplica(process)
+		}
+	}
+	return k
+}
+
+func (k *class) addHolder(charge Charge, waits, holds *query.Node) {
+	h := &holder{
+		Charge:  charge,
+		reads:   holds.Child(query.ModeName(true)).Waits > 0,
+		holds:   query.Round(holds.Waits),
+		held:    holds.Nanos,
+		longest: holds.Max,
+	}
+	k.holders = append(k.holders, h)
+	for _, leaf := range waits.Children() {
+		if leaf.Example == nil {
+			continue
+		}
+		if leaf.Example.Read {
+			h.toReaders += leaf.Nanos
+		}
+		b := leaf.Example.Blame
+		if b.Root == b.Holder {
+			continue
+		}
+		h.passedOn += leaf.Nanos
+		l := link{holder: h.Site, asleep: b.Root.Asleep}
+		if b.Via != nil {
+			l = link{holder: h.Site, via: b.Via.Name}
+		}
+		k.chains = append(k.chains, chain{l, symbol.SiteOf(b.Root.Stack), leaf.Nanos})
+	}
+}
+
+func (k *class) addReplica(process *query.Node) {
+	instances := slices.DeleteFunc(process.Children(), func(n *query.Node) bool { return n.Example == nil })
+	if len(instances) == 0 {
+		return
+	}
+	hottest := slices.MaxFunc(instances, func(a, b *query.Node) int {
+		return cmp.Or(cmp.Compare(a.Nanos, b.Nanos), cmp.Compare(b.Example.Lock.Object, a.Example.Lock.Object))
+	})
+	k.Instances += len(instances)
+	k.replicas = append(k.replicas, replica{len(instances), process.Nanos, hottest})
+}
+
+// hottest returns the waiting on the hottest instance of each replica that fits,
+// and the first of those replicas.
+func (k *class) hottest(fits func(replica) bool) (nanos int64, first replica) {
+	for _, r := range slices.Backward(k.replicas) {
+		if fits(r) {
+			nanos += r.hottest.Nanos
+			first = r
+		}
+	}
+	return nanos, first
+}
+
+// knowsHolds reports whether the trace can tell how long the lock was held, and
+// what a holder did meanwhile. An imported one charges a whole wait to whoever
+// ended it, who was the holder throughout only if nobody else was in the queue.
+func (k *class) knowsHolds() bool { return !k.imported || atLeast(k.Wall, 0.99, k.Nanos) }

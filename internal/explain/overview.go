@@ -1,0 +1,98 @@
+package explain
+
+import (
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
+
+const (
+	maxClasses   = 4096    // later ones are pooled
+	maxInstances = 1 << 16 // in all classes; then the smaller are pooled
+)
+
+// A Collector gathers what an [Overview] is made from.
+type Collector struct {
+	locks, waiters, holders, instances, holds *query.Tree
+
+	worst *Wait
+}
+
+// NewCollector returns a Collector that has seen nothing.
+func NewCollector() *Collector {
+	chains := query.Joined(query.By("mode,via,root-line"))
+	c := &Collector{
+		locks:     byLock("", query.Measure{Lengths: true, Wall: true}),
+		waiters:   byLock(",waiter-line", query.Measure{}),
+		holders:   query.NewTree(append(query.By("lock,holder-line"), chains), query.Measure{}),
+		instances: byLock(",process,instance", query.Measure{}),
+		holds:     byLock(",holder-line,mode", query.Measure{}),
+	}
+	c.holders.MaxBranches = maxClasses
+	c.instances.MaxLeaves = maxInstances
+	return c
+}
+
+// byLock returns a tree by class, and then by further aspects.
+func byLock(further string, m query.Measure) *query.Tree {
+	t := query.NewTree(query.By("lock"+further), m)
+	t.MaxBranches = maxClasses
+	return t
+}
+
+// Observer returns the observer that fills c.
+func (c *Collector) Observer() query.Observer { return query.Observer{Wait: c.wait, Hold: c.hold} }
+
+func (c *Collector) wait(w *blame.Wait) {
+	c.locks.AddWait(w)
+	c.waiters.AddWait(w)
+	c.holders.AddWait(w)
+	c.instances.AddWait(w)
+	if c.worst == nil || w.Longest() > c.worst.Nanos {
+		c.worst = NewWait(w)
+	}
+}
+
+func (c *Collector) hold(h *blame.Hold) {
+	if h.Stack() == nil {
+		return
+	}
+	end := h.End
+	if h.End-h.Start < h.Blur { // all that is known is that it was short
+		end = h.Start
+	}
+	c.holds.Add(query.OfHold(h, h.Holder()), h.Start, end)
+}
+
+// Overview sums up what c has seen.
+func (c *Collector) Overview(t *query.Totals) *Overview {
+	o := &Overview{Wall: min(c.locks.Root.Wall.Nanos(), t.Duration()), Locks: []Lock{}, Worst: c.worst}
+	var classes []*class
+	for _, n := range c.locks.Root.Children() {
+		k := c.class(n, t.Imported)
+		k.Wall = min(k.Wall, o.Wall)
+		classes = append(classes, k)
+		o.Locks = append(o.Locks, k.Lock)
+	}
+	o.Findings = find(o, t, classes)
+	return o
+}
+
+// charges returns the children of n, which are the lines of the aspect a.
+func charges(n *query.Node, a query.Aspect) []Charge {
+	list := []Charge{}
+	for _, line := range n.Children() {
+		if line.Nanos > 0 {
+			list = append(list, chargeOf(line, a))
+		}
+	}
+	sortCharges(list)
+	return list
+}
+
+func chargeOf(line *query.Node, a query.Aspect) Charge {
+	if line.Example == nil {
+		return Charge{Site: symbol.Site{Function: line.Key}, Nanos: line.Nanos, State: blame.Unknown}
+	}
+	return newCharge(a.Caller(line.Example), line.Example.Process, line.Nanos)
+}

@@ -1,0 +1,95 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+// Totals head every JSON document.
+type Totals struct {
+	Nanos     int64 `json:"total_wait_ns"`
+	Waits     int64 `json:"waits"`
+	OpenWaits int   `json:"open_waits"`
+	Lost      int64 `json:"lost_events"`
+	Truncated bool  `json:"truncated"`
+	Thinned   bool  `json:"thinned"`
+	Imported  bool  `json:"imported"`
+	Duration  int64 `json:"duration_ns"`
+	ModeAll   int64 `json:"mode_all_ns"`
+	MinWait   int64 `json:"min_wait_ns"`
+	Runnable  int64 `json:"runnable_ns"`
+	Paused    int64 `json:"paused_ns"`
+
+	Processes []string `json:"processes"`
+
+	// These are left out where they have nothing to say.
+	Skipped   format.Skipped `json:"skipped,omitzero"`
+	Unseen    int64          `json:"waits_without_release,omitempty"`
+	Forgetful bool           `json:"history_trimmed,omitempty"`
+}
+
+// NewTotals converts t.
+func NewTotals(t *query.Totals) Totals {
+	out := Totals{
+		Nanos:     t.Nanos,
+		Waits:     query.Round(t.Waits),
+		OpenWaits: t.OpenWaits,
+		Lost:      t.Lost,
+		Truncated: t.Truncated,
+		Thinned:   t.Thinned,
+		Imported:  t.Imported,
+		Duration:  t.Duration(),
+		ModeAll:   t.RecordedAll,
+		MinWait:   t.MinWait,
+		Runnable:  t.Runnable,
+		Paused:    t.Paused,
+		Processes: []string{},
+		Skipped:   t.Skipped,
+		Unseen:    t.Unseen,
+		Forgetful: t.Forgetful,
+	}
+	for _, p := range t.Processes {
+		out.Processes = append(out.Processes, p.Label)
+	}
+	return out
+}
+
+// Caveats returns what a reader must know before trusting the figures.
+func (t *Totals) Caveats() []string {
+	caveats := []string{}
+	add := func(applies bool, parts ...string) {
+		if applies {
+			caveats = append(caveats, strings.Join(parts, " "))
+		}
+	}
+	add(t.Lost > 0,
+		"Lost:", spell.Plural(t.Lost, "event"), "could not be written, so waiting is undercounted.")
+	add(t.Truncated,
+		"Truncated: the trace was cut short or has a gap, so some waiting may be missing.")
+	add(t.Thinned,
+		"Thinned: the busiest locks were sampled, so their short waits are estimates.",
+		"Every wait over 1 ms is kept.")
+	add(t.Unseen > 0,
+		"Unknown holders: the trace lacks the release that ended", spell.Plural(t.Unseen, "wait")+".",
+		"The recorder had lost track of the lock, or the waiter lost its CPU before it could queue.")
+	add(t.Forgetful,
+		"Unknown holders: some waits outlasted a million changes of hands, and the oldest",
+		"of those were dropped to bound memory.")
+	add(t.MinWait > 0,
+		"Waits shorter than", spell.Duration(t.MinWait), "were not recorded.")
+	add(t.Imported,
+		"Imported: an execution trace has no lock addresses and no waits that only spun.",
+		"Locks are told apart by their call sites,",
+		"and each wait is charged whole to the goroutine that ended it.")
+	add(t.Skipped != format.Skipped{},
+		"Newer: a later lcttrace wrote this trace.",
+		fmt.Sprintf("This one skipped %s, %s and %s that it does not know.",
+			spell.Plural(t.Skipped.Events, "event"),
+			spell.Plural(t.Skipped.Fields, "field"),
+			spell.Plural(t.Skipped.Tables, "table")))
+	return caveats
+}

@@ -1,0 +1,157 @@
+package query
+
+import (
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+)
+
+// A Source is a trace that can be analysed.
+type Source interface {
+	Analyze(Filter, ...Observer) (*Totals, error)
+}
+
+// An Observer is told of what passes the filter. Any function may be nil, and
+// arguments last as those of a blame.Observer do.
+type Observer struct {
+	// Aspects are those by which the observer tells callers apart.
+	Aspects []Aspect
+
+	Wait  func(*blame.Wait)
+	Hold  func(*blame.Hold)
+	Sleep func(*blame.Sleep)
+	Note  func(*blame.Note)
+
+	// Unfiltered returns an observer of everything in the time range. It is for
+	// a search that must see all to find what matches, as that for cycles does.
+	Unfiltered func(*Matcher) blame.Observer
+}
+
+// Totals describe a whole analysis. The waiting is that which passed the filter.
+type Totals struct {
+	blame.Coverage
+	Nanos            int64
+	Waits            float64
+	OpenWaits        int
+	Runnable, Paused int64
+	Thinned          bool
+}
+
+// Options say what to analyse.
+type Options struct {
+	Filter Filter
+	Origin int64 // time zero, in Unix nanoseconds; by default that of the first chunk
+	Fleet  bool  // there are several processes
+}
+
+// An Analysis takes chunks, and tells its observers what passes the filter.
+type Analysis struct {
+	*blame.Analysis
+	matcher    Matcher
+	observers  []Observer
+	unfiltered []blame.Observer
+	totals     Totals
+}
+
+// New returns an analysis that has seen nothing.
+func New(o Options, observers ...Observer) *Analysis {
+	a := &Analysis{matcher: Matcher{filter: o.Filter}, observers: observers}
+	options := blame.Options{From: o.Filter.From, To: o.Filter.To, Origin: o.Origin, Fleet: o.Fleet}
+	for _, c := range o.Filter.Where {
+		c.Aspect.require(&options)
+	}
+	all := blame.Observer{Wait: a.wait, Sleep: a.sleep, Note: a.note}
+	for _, observer := range observers {
+		for _, aspect := range observer.Aspects {
+			aspect.require(&options)
+		}
+		if observer.Unfiltered != nil {
+			a.unfiltered = append(a.unfiltered, observer.Unfiltered(&a.matcher))
+			all.Nest = a.nest
+		}
+		if observer.Hold != nil || observer.Unfiltered != nil { // holds cost time
+			all.Hold = a.hold
+		}
+	}
+	a.Analysis = blame.New(options, all)
+	return a
+}
+
+// require makes the analysis tell callers apart as a does.
+func (a Aspect) require(o *blame.Options) {
+	if a.Form == Goroutine {
+		o.Goroutines = true
+	}
+	if a.Form == Label && !slices.Contains(o.LabelKeys, a.label) {
+		o.LabelKeys = append(o.LabelKeys, a.label)
+	}
+}
+
+// Totals returns the totals so far. Open waits join them at Finish or Cut.
+func (a *Analysis) Totals() *Totals {
+	t := a.totals
+	t.Coverage = a.Coverage()
+	return &t
+}
+
+func tell[T any](observe func(*T), what *T) {
+	if observe != nil {
+		observe(what)
+	}
+}
+
+func (a *Analysis) wait(w *blame.Wait) {
+	for i := range a.unfiltered {
+		tell(a.unfiltered[i].Wait, w)
+	}
+	if !a.matcher.narrow(w) {
+		return
+	}
+	t := &a.totals
+	t.Nanos += w.Nanos
+	t.Waits += w.Weight
+	t.Runnable += w.Runnable
+	t.Paused += w.Paused
+	t.Thinned = t.Thinned || w.Thinned
+	if w.Open {
+		t.OpenWaits++
+	}
+	for i := range a.observers {
+		tell(a.observers[i].Wait, w)
+	}
+}
+
+func (a *Analysis) hold(h *blame.Hold) {
+	for i := range a.unfiltered {
+		tell(a.unfiltered[i].Hold, h)
+	}
+	if a.matcher.hold(h) {
+		for i := range a.observers {
+			tell(a.observers[i].Hold, h)
+		}
+	}
+}
+
+func (a *Analysis) nest(h *blame.Hold, others []*blame.Hold) {
+	for _, o := range a.unfiltered {
+		if o.Nest != nil {
+			o.Nest(h, others)
+		}
+	}
+}
+
+func (a *Analysis) sleep(s *blame.Sleep) {
+	if a.matcher.sleep(s) {
+		for i := range a.observers {
+			tell(a.observers[i].Sleep, s)
+		}
+	}
+}
+
+func (a *Analysis) note(n *blame.Note) {
+	if a.matcher.note(n) {
+		for i := range a.observers {
+			tell(a.observers[i].Note, n)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+// Package symbol gives the functions and stacks of many chunks one identity each.
+package symbol
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/lcttrace/lcttrace/metadata"
+)
+
+// Unknown is the name of whatever a trace does not name.
+const Unknown = "(unknown)"
+
+// A Function is a metadata.Function with its references followed.
+type Function struct {
+	Name, File, Package string
+	Module              metadata.Module
+}
+
+// A Frame is one logical call.
+type Frame struct {
+	*Function
+	Line int
+}
+
+// Site returns the frame's line of code.
+func (f Frame) Site() Site { return Site{f.Name, f.File, f.Line} }
+
+// A Stack is a call stack, innermost first. Equal stacks are one Stack.
+type Stack struct {
+	Frames []Frame
+	Site   Frame  // the innermost outside sync, the runtime and lcttrace
+	Serial uint64 // tells the stacks of one Table apart, for hashing
+}
+
+// Named returns a stack that has only a name.
+func Named(name string) *Stack {
+	site := Frame{Function: &Function{Name: name}}
+	return &Stack{Frames: []Frame{site}, Site: site}
+}
+
+// A Site is a line of code, or a name such as "(handoff)". Its JSON is released.
+type Site struct {
+	Function string `json:"function"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
+}
+
+// Place returns file:line, or "" if there is no file.
+func (s Site) Place() string {
+	if s.File == "" {
+		return ""
+	}
+	return s.File + ":" + strconv.Itoa(s.Line)
+}
+
+// Compare orders sites by name.
+func (s Site) Compare(other Site) int {
+	return cmp.Or(
+		cmp.Compare(s.Function, other.Function),
+		cmp.Compare(s.File, other.File),
+		cmp.Compare(s.Line, other.Line),
+	)
+}
+
+// SiteOf returns the site of a stack, which may be nil.
+func SiteOf(s *Stack) Site {
+	if s == nil {
+		return Site{Function: Unknown}
+	}
+	return s.Site.Site()
+}
+
+// Calls returns the frames of a stack, which may be nil, innermost first.
+func Calls(s *Stack) []Site {
+	calls := []Site{}
+	if s == nil {
+		return calls
+	}
+	for _, f := range s.Frames {
+		if f.Name != "runtime.main" {
+			calls = append(calls, f.Site())
+		}
+	}
+	return calls
+}
