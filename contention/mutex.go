@@ -13,53 +13,77 @@ type Mutex struct{ mu sync.Mutex }
 // Lock is [sync.Mutex.Lock].
 func (m *Mutex) Lock() {
 	if !rt.FastLock(&m.mu) {
-		record.Lock(&m.mu)
+		m.lockSlow()
+	}
+}
+
+func (m *Mutex) lockSlow() {
+	l := rt.LockOf(&m.mu)
+	switch {
+	case rt.Hosted:
+		m.mu.Lock()
+	case m.mu.TryLock(): // Lock would begin with the swap that has just failed
+		if !rt.IsSampled(l) {
+			record.Acquire(l, rt.QueueOf(&m.mu))
+		}
+	default:
+		w := beginWait(l, 0)
+		m.mu.Lock()
+		w.end(l, rt.QueueOf(&m.mu))
 	}
 }
 
 // TryLock is [sync.Mutex.TryLock]. A failure is not contention.
-func (m *Mutex) TryLock() bool { return record.TryLock(&m.mu) }
+func (m *Mutex) TryLock() bool {
+	if !m.mu.TryLock() {
+		return false
+	}
+	if l := rt.LockOf(&m.mu); !rt.IsSampled(l) {
+		record.Acquire(l, rt.Trying|rt.QueueOf(&m.mu))
+	}
+	return true
+}
 
 // Unlock is [sync.Mutex.Unlock].
 func (m *Mutex) Unlock() {
-	if !rt.FastUnlock(&m.mu) {
-		record.Unlock(&m.mu)
+	if word := rt.FastUnlock(&m.mu); word != rt.Gate.Free {
+		m.unlockSlow(word)
 	}
 }
 
-// An RWMutex is a [sync.RWMutex] whose contention is recorded.
-type RWMutex struct{ mu sync.RWMutex }
-
-// Lock is [sync.RWMutex.Lock].
-func (rw *RWMutex) Lock() { record.WriteLock(&rw.mu) }
-
-// TryLock is [sync.RWMutex.TryLock]. A failure is not contention.
-func (rw *RWMutex) TryLock() bool { return record.TryWriteLock(&rw.mu) }
-
-// Unlock is [sync.RWMutex.Unlock].
-func (rw *RWMutex) Unlock() { record.WriteUnlock(&rw.mu) }
-
-// RLock is [sync.RWMutex.RLock].
-func (rw *RWMutex) RLock() {
-	if n := rt.AddReader(&rw.mu); n < rt.Floor {
-		record.ReadLock(&rw.mu, n)
+func (m *Mutex) unlockSlow(word int32) {
+	l := rt.LockOf(&m.mu)
+	if !rt.Direct {
+		record.Release(l, rt.QueueOf(&m.mu))
+		m.mu.Unlock()
+		return
+	}
+	if !rt.IsSampled(l) {
+		record.Release(l, rt.Released|rt.QueueIn(word))
+	}
+	if rt.FinishUnlock(&m.mu, word) {
+		m.mu.Unlock()
 	}
 }
 
-// TryRLock is [sync.RWMutex.TryRLock]. A failure is not contention.
-func (rw *RWMutex) TryRLock() bool { return record.TryReadLock(&rw.mu) }
-
-// RUnlock is [sync.RWMutex.RUnlock].
-func (rw *RWMutex) RUnlock() {
-	if n := rt.DropReader(&rw.mu); n < rt.Floor {
-		record.ReadUnlock(&rw.mu, n)
-	}
+// A wait is the recorder's part of one. The zero wait is not being recorded.
+type wait struct {
+	start  rt.Ticks
+	parked *record.Wait
 }
 
-// RLocker is [sync.RWMutex.RLocker].
-func (rw *RWMutex) RLocker() Locker { return (*readSide)(rw) }
+// beginWait begins a wait for l. Only sync knows when the caller stops spinning, so
+// the recorder is told at once that it may park.
+func beginWait(l rt.Lock, how rt.How) (w wait) {
+	w.start = record.Begin()
+	if w.start != 0 {
+		w.parked = record.Park(l, w.start, how)
+	}
+	return w
+}
 
-type readSide RWMutex
-
-func (r *readSide) Lock()   { (*RWMutex)(r).RLock() }
-func (r *readSide) Unlock() { (*RWMutex)(r).RUnlock() }
+func (w wait) end(l rt.Lock, how rt.How) {
+	if w.start != 0 {
+		record.Enter(l, w.start, w.parked, how)
+	}
+}

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/goid"
 )
 
 // An Object identifies one lock for its lifetime. A new lock at a reused
@@ -19,11 +19,7 @@ type Stack uint64
 type Goroutine uint64
 
 // CurrentGoroutine returns the ID of the calling goroutine.
-func CurrentGoroutine() Goroutine {
-	rt.Calibrate()
-	id, _ := rt.Self()
-	return Goroutine(id)
-}
+func CurrentGoroutine() Goroutine { return Goroutine(goid.Current()) }
 
 // A Monitor identifies one use of the side record that a lock has while it is
 // contended. Records are recycled, so it combines a slot with a generation.

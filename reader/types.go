@@ -29,4 +29,5 @@ const (
 	Wake    = format.Wake    // a goroutine ended another's sleep
 	Sleep   = format.Sleep   // a goroutine slept on a channel, Cond or WaitGroup
 	Unload  = format.Unload  // code was retired
+	Shed    = format.Shed    // mode all gave up a lock
 )

@@ -2,7 +2,6 @@ package stackcache
 
 import (
 	"math/bits"
-	"sync"
 	"sync/atomic"
 
 	"github.com/lcttrace/lcttrace/ids"
@@ -15,7 +14,7 @@ const (
 
 	// entryBytes is what an entry costs beside its counters: itself, and its
 	// share of a table that is at least a quarter full.
-	entryBytes = 80
+	entryBytes = 96
 )
 
 // The ages of an entry.
@@ -31,6 +30,7 @@ type Entry struct {
 	id   ids.Stack
 	pcs  []uintptr
 	age  atomic.Uint32
+	next *Entry // among the purged
 }
 
 // ID returns the entry's identifier.
@@ -48,10 +48,11 @@ func (e *Entry) size() int64 { return entryBytes + int64(len(e.pcs))*bits.UintSi
 type table struct{ slots []atomic.Pointer[Entry] }
 
 type shard struct {
-	table atomic.Pointer[table]
-	mu    sync.Mutex // serialises changes
-	count int
-	_     [rt.CacheLine - 24]byte
+	table  atomic.Pointer[table]
+	mu     rt.Mutex // serialises changes
+	count  int
+	purged [2]*Entry // lists: since the last PurgeUnused, and in the period before
+	_      [rt.CacheLine - 40]byte
 }
 
 // A Cache is a set of stacks. It is safe for concurrent use.
@@ -93,6 +94,17 @@ func (c *Cache) Reserve() ids.Stack { return c.ids.Next() }
 //
 //go:norace
 func (c *Cache) GetOrAdd(pcs []uintptr, reserved ids.Stack) (e *Entry, known bool) {
+	if e := c.Get(pcs); e != nil {
+		return e, true
+	}
+	h := hash(pcs)
+	return c.add(c.shard(h), h, pcs, reserved)
+}
+
+// Get returns the entry for pcs, or nil. It never blocks or allocates.
+//
+//go:norace
+func (c *Cache) Get(pcs []uintptr) *Entry {
 	var sum uint32
 	for _, pc := range pcs {
 		sum += uint32(pc)
@@ -100,22 +112,29 @@ func (c *Cache) GetOrAdd(pcs []uintptr, reserved ids.Stack) (e *Entry, known boo
 	p := rt.Pin()
 	local := &c.locals[p%len(c.locals)]
 	recent := &local.recent[sum%uint32(len(local.recent))]
-	if e = recent.Load(); e == nil || e.age.Load() != fresh || !e.is(pcs) {
-		h := hash(pcs)
-		s := &c.shards[h>>(64-shardBits)]
-		if e, _ = s.table.Load().find(h, pcs); e == nil {
-			rt.Unpin(p)
-			return c.add(s, h, pcs, reserved)
-		}
-		if e.age.Load() == idle {
-			e.age.CompareAndSwap(idle, fresh)
-		}
+	e := recent.Load()
+	if e == nil || e.age.Load() != fresh || !e.is(pcs) {
+		e = c.lookUp(pcs)
 		recent.Store(e)
 	}
-	local.hits++
+	if e != nil {
+		local.hits++
+	}
 	rt.Unpin(p)
-	return e, true
+	return e
 }
+
+//go:norace
+func (c *Cache) lookUp(pcs []uintptr) *Entry {
+	h := hash(pcs)
+	e, _ := c.shard(h).table.Load().find(h, pcs)
+	if e != nil && e.age.Load() == idle {
+		e.age.CompareAndSwap(idle, fresh)
+	}
+	return e
+}
+
+func (c *Cache) shard(hash uint64) *shard { return &c.shards[hash>>(64-shardBits)] }
 
 //go:norace
 func (e *Entry) is(pcs []uintptr) bool { return string(rt.Bytes(e.pcs)) == string(rt.Bytes(pcs)) }
@@ -156,7 +175,8 @@ func (c *Cache) add(s *shard, h uint64, pcs []uintptr, id ids.Stack) (*Entry, bo
 	slot.Store(e)
 	c.bytes.Add(e.size())
 	c.misses.Add(1)
-	if s.count++; 2*s.count > len(t.slots) {
+	s.count++
+	if 2*s.count > len(t.slots) {
 		s.rebuild(t.entries())
 	}
 	return e, false
@@ -200,7 +220,8 @@ type Stats struct {
 //go:norace
 func (c *Cache) Stats() Stats {
 	s := Stats{Purged: c.purged.Load(), Misses: c.misses.Load(), Overflows: c.overflows.Load()}
-	s.Entries, s.Bytes = s.Misses-s.Purged, uint64(c.bytes.Load())
+	s.Entries = s.Misses - s.Purged
+	s.Bytes = uint64(c.bytes.Load())
 	for i := range c.locals {
 		s.Hits += c.locals[i].hits
 	}

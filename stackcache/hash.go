@@ -1,5 +1,3 @@
-//go:build !lcttrace_goroot
-
 package stackcache
 
 import (
@@ -8,4 +6,5 @@ import (
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
+// hash has a stand-in for a patched GOROOT, in internal/launch/instrument/_goroot.
 func hash(pcs []uintptr) uint64 { return xxhash.Sum64(rt.Bytes(pcs)) }

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
-	"github.com/lcttrace/lcttrace/stackcache"
 )
 
-// A builder makes records into events, and derives the tables that they need.
+// A builder makes entries into events, and derives the tables that they need.
 type builder struct {
 	chunk   format.Chunk
 	tables  metadata.Builder
@@ -20,48 +20,73 @@ type builder struct {
 	buf     []byte
 	open    int // waits that the last chunk left open
 
-	locks      memo[*metadata.Lock, metadata.LockRef]
-	stacks     memo[*stackcache.Entry, metadata.StackRef]
+	locks      memo[lockKey, metadata.LockRef]
+	stacks     memo[stackKey, metadata.StackRef]
 	creators   memo[uintptr, metadata.StackRef]
-	labels     memo[*rt.Labels, metadata.LabelsRef]
-	goroutines memo[identity, metadata.GoroutineRef]
+	labels     memo[buffer.LabelsID, metadata.LabelsRef]
+	goroutines memo[goroutineKey, metadata.GoroutineRef]
 }
 
-type identity struct {
-	id      ids.Goroutine
-	creator uintptr
-	labels  *rt.Labels
-}
+// The keys hold all of an entry that one reference depends on.
+type (
+	lockKey struct {
+		object  ids.Object
+		monitor buffer.MonitorSerial
+		given   buffer.StackID // if it is marked Given
+		full    bool
+	}
+	stackKey struct {
+		id    buffer.StackID
+		given bool
+	}
+	goroutineKey struct {
+		id      ids.Goroutine
+		creator uintptr
+		labels  buffer.LabelsID
+	}
+)
 
-// A memo remembers references, the latest of them outside the map. The zero
-// key has reference 0.
+// A memo remembers references, the latest of them outside the map.
 type memo[K comparable, R ~uint32] struct {
-	refs map[K]R
-	key  K
-	ref  R
+	refs   map[K]R
+	recent [16]struct {
+		key K
+		ref R
+	}
 }
 
-func (m *memo[K, R]) get(key K, add func(K) R) R {
+// get returns the reference for key, which add makes if there is none. Equal keys
+// must have one hash. The zero key has reference 0.
+func (m *memo[K, R]) get(key K, hash uint64, add func() R) R {
 	var none K
 	if key == none {
 		return 0
 	}
-	if key != m.key {
-		ref, ok := m.refs[key]
-		if !ok {
-			ref = add(key)
+	recent := &m.recent[hash%uint64(len(m.recent))]
+	if recent.key != key {
+		ref, known := m.refs[key]
+		if !known {
+			ref = add()
 			m.refs[key] = ref
 		}
-		m.key, m.ref = key, ref
+		recent.key = key
+		recent.ref = ref
 	}
-	return m.ref
+	return recent.ref
 }
 
-func (m *memo[K, R]) reset() { *m = memo[K, R]{refs: map[K]R{}} }
+func (m *memo[K, R]) reset() {
+	if m.refs == nil {
+		m.refs = map[K]R{}
+	}
+	clear(m.refs)
+	clear(m.recent[:])
+}
 
 func (b *builder) build(f *flusher) *chunk {
 	c := &b.chunk
-	c.Header, c.Events = f.header, c.Events[:0]
+	c.Header = f.header
+	c.Events = c.Events[:0]
 	b.tables.Reset(&c.Tables)
 	b.locks.reset()
 	b.stacks.reset()
@@ -72,9 +97,10 @@ func (b *builder) build(f *flusher) *chunk {
 	if f.phase != "" {
 		c.Events = append(c.Events, format.Event{Kind: format.Mark, Time: c.Start, Text: b.tables.Text(f.phase)})
 	}
-	steps := b.plan(f)
+	steps := b.fit(b.plan(f), f)
 	first := len(c.Events)
 	c.Events = slices.Grow(c.Events, len(steps))[:first+len(steps)]
+	c.Goroutines = slices.Grow(c.Goroutines, b.open)
 	for i, s := range steps {
 		e := &c.Events[first+i]
 		b.fill(e, f, s)
@@ -85,130 +111,106 @@ func (b *builder) build(f *flusher) *chunk {
 	}
 
 	result := &chunk{header: c.Header, events: len(c.Events)}
-	if b.buf = format.Append(b.buf[:0], c); c.Fits(len(b.buf)) {
+	b.buf = format.Append(b.buf[:0], c)
+	if c.Fits(len(b.buf)) {
 		result.data = slices.Clone(b.buf)
 	}
 	return result
 }
 
-// plan returns the chunk's events as steps, in order.
-func (b *builder) plan(f *flusher) []step {
-	o := &b.order
-	o.begin(f.from, f.to)
-	wanted := waitedFor(f)
-	for i := range f.records {
-		r := &f.records[i]
-		switch {
-		case r.Kind == format.Contend:
-			if o.add(r.Time, afterChange, fromRecord, i) {
-				o.add(max(r.End, r.Time), rankOfEnd(r, f.from), fromEnd, i)
-			}
-		case wanted != nil && r.Kind != format.Retire && r.Lock != nil && !r.Lock.Full && !wanted[r.Lock.Object]:
-		case r.Kind == format.Release && r.Flags&format.Read != 0 && !r.Lock.Full:
-			o.add(r.Time, beforeChange, fromRecord, i)
-		default:
-			o.add(r.Time, change, fromRecord, i)
-		}
+// fit returns as many steps as a chunk has room for, and notes the rest as lost.
+func (b *builder) fit(steps []step, f *flusher) []step {
+	const room = format.MaxEvents - 2 // for a mark and a loss
+	if len(steps) <= room {
+		return steps
 	}
-	b.open = 0
-	for i := range f.open {
-		if o.add(f.open[i].Time, afterChange, fromOpen, i) {
-			b.open++
-		}
-	}
-	for i, n := range f.texts {
-		o.add(n.time, beforeChange, fromNote, i)
-	}
-	return o.sorted()
+	c := &b.chunk
+	lost := int64(len(steps) - room)
+	c.Events = append(c.Events, format.Event{Kind: format.Lost, Time: c.Start, Span: c.End - c.Start, Value: lost})
+	return steps[:room]
 }
 
-// rankOfEnd places a wait's enter among the events of its instant. It must
-// follow its own contend.
-func rankOfEnd(r *Record, from rt.Ticks) rank {
-	if r.End <= max(r.Time, from) || r.Late {
-		return afterChange
-	}
-	return change
-}
-
-// waitedFor returns the locks that have a wait in this chunk, if short waits
-// were left out; the releases of the others explain nothing. Otherwise nil.
-func waitedFor(f *flusher) map[ids.Object]bool {
-	if f.header.MinWait == 0 {
-		return nil
-	}
-	wanted := map[ids.Object]bool{}
-	for _, records := range [][]Record{f.records, f.open} {
-		for i := range records {
-			if records[i].Kind == format.Contend {
-				wanted[records[i].Lock.Object] = true
-			}
-		}
-	}
-	return wanted
-}
-
+// fill sets all of e but its time.
 func (b *builder) fill(e *format.Event, f *flusher, s step) {
-	var r *Record
+	var entry *buffer.Entry
 	switch s.source {
 	case fromNote:
-		n := &f.texts[s.index]
-		*e = format.Event{Kind: n.kind, Span: n.span, Value: n.value}
-		if format.Specs[n.kind].Text {
-			e.Text = b.tables.Text(n.text)
+		n := &f.notes[s.index]
+		*e = format.Event{Kind: n.Kind, Span: int64(n.Span), Value: n.Value}
+		if format.Specs[n.Kind].Text {
+			e.Text = b.tables.Text(n.Text)
 		}
 		return
 	case fromOpen:
-		r = &f.open[s.index]
+		entry = &f.open[s.index]
 	default:
-		r = &f.records[s.index]
+		entry = &f.entries[s.index]
 	}
-	*e = format.Event{}
-	e.Kind, e.Flags, e.Lock = r.Kind, r.Flags, b.locks.get(r.Lock, b.addLock)
-	e.Goroutine = b.goroutines.get(identity{r.Goroutine, r.Creator, r.Labels}, b.addGoroutine)
+	*e = format.Event{Kind: entry.Kind, Flags: entry.Flags, Span: f.clock.length(entry.Span), Value: entry.Value}
+	e.Lock = b.lock(f, entry)
+	e.Goroutine = b.goroutine(f, entry)
 	if s.source == fromEnd { // the stack is that of the contend
-		e.Kind, e.Span, e.Value = format.Enter, f.clock.length(r.Span), f.clock.length(rt.Ticks(r.Value))
+		e.Kind = format.Enter
+		e.Value = f.clock.length(rt.Ticks(entry.Value))
 		return
 	}
-	if e.Stack = b.stacks.get(r.Stack, b.addStack); e.Stack == 0 && r.Stack != nil {
-		e.Stack = b.creators.get(r.Creator, b.addSite) // the lock's method is the whole goroutine
-	}
-	switch r.Kind {
+	e.Stack = b.stack(f, entry)
+	switch entry.Kind {
 	case format.Contend:
 		e.Flags &= format.Read | format.Thinned
-		if r.Time < f.from && f.header.Index > 0 {
-			e.Span = max(1, f.clock.length(f.from-r.Time))
+		e.Span = 0
+		e.Value = 0
+		if entry.Time < f.from && f.header.Index > 0 {
+			e.Span = max(1, f.clock.length(f.from-entry.Time))
 		}
 	case format.Sleep:
-		e.Text = b.tables.Text(r.Sleep.String())
-		fallthrough
-	default:
-		e.Span, e.Value = f.clock.length(r.Span), r.Value
+		e.Text = b.tables.Text(entry.Sleep.String())
 	}
 }
 
-func (b *builder) addLock(l *metadata.Lock) metadata.LockRef { return b.tables.Lock(*l) }
-
-func (b *builder) addStack(e *stackcache.Entry) metadata.StackRef {
-	return b.addFrames(b.symbols.stack(e))
+func (b *builder) lock(f *flusher, e *buffer.Entry) metadata.LockRef {
+	if e.Object == 0 {
+		return 0
+	}
+	key := lockKey{object: e.Object, monitor: e.Monitor, full: e.Marks&buffer.Full != 0}
+	if e.Marks&buffer.Given != 0 {
+		key.given = e.Stack
+	}
+	return b.locks.get(key, uint64(e.Object), func() metadata.LockRef { return b.tables.Lock(f.lookup.lock(e)) })
 }
 
-func (b *builder) addSite(pc uintptr) metadata.StackRef { return b.addFrames(b.symbols.site(pc)) }
-
-func (b *builder) addGoroutine(g identity) metadata.GoroutineRef {
-	return b.tables.Goroutine(metadata.Goroutine{
-		ID:      g.id,
-		Labels:  b.labels.get(g.labels, b.addLabels),
-		Creator: b.creators.get(g.creator, b.addSite),
+func (b *builder) stack(f *flusher, e *buffer.Entry) metadata.StackRef {
+	if e.Stack == 0 {
+		return 0
+	}
+	key := stackKey{e.Stack, e.Marks&buffer.Given != 0}
+	ref := b.stacks.get(key, uint64(e.Stack), func() metadata.StackRef {
+		if stack := f.lookup.stack(e); stack != nil {
+			return b.addFrames(b.symbols.stack(stack))
+		}
+		return 0
 	})
+	if ref == 0 && f.lookup.stack(e) != nil { // the lock's method is the whole goroutine
+		return b.creator(e.Creator)
+	}
+	return ref
 }
 
-func (b *builder) addLabels(l *rt.Labels) metadata.LabelsRef {
-	var labels []metadata.Label
-	for pair := range slices.Chunk(l.Pairs(), 2) {
-		labels = append(labels, metadata.Label{Key: format.Clip(pair[0]), Value: format.Clip(pair[1])})
-	}
-	return b.tables.Labels(labels[:min(len(labels), format.MaxLabels)])
+func (b *builder) creator(pc uintptr) metadata.StackRef {
+	return b.creators.get(pc, uint64(pc), func() metadata.StackRef { return b.addFrames(b.symbols.site(pc)) })
+}
+
+func (b *builder) goroutine(f *flusher, e *buffer.Entry) metadata.GoroutineRef {
+	key := goroutineKey{e.Goroutine, e.Creator, e.Labels}
+	return b.goroutines.get(key, uint64(e.Goroutine), func() metadata.GoroutineRef {
+		labels := b.labels.get(e.Labels, uint64(e.Labels), func() metadata.LabelsRef {
+			return b.tables.Labels(f.buffers.Labels(e.Labels))
+		})
+		// The memo knows them all, and a second map would double the memory of a crowd.
+		g := metadata.Goroutine{ID: e.Goroutine, Creator: b.creator(e.Creator), Labels: labels}
+		b.chunk.Goroutines = append(b.chunk.Goroutines, g)
+		return metadata.GoroutineRef(len(b.chunk.Goroutines) - 1)
+	})
 }
 
 func (b *builder) addFrames(calls []call) metadata.StackRef {

@@ -1,9 +1,13 @@
 package writer
 
-import "github.com/lcttrace/lcttrace/internal/record/rt"
+import (
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+)
 
 // A clock converts ticks to nanoseconds, at the rate measured over the chunk.
 type clock struct {
+	source   *buffer.Clock
 	origin   int64    // the stream's start, on the clock of rt.Nanotime
 	tick     rt.Ticks // the latest pair of readings
 	ns       int64
@@ -16,21 +20,26 @@ type clock struct {
 // than the one already known.
 const minBaseline = 1e6
 
-func (c *clock) begin() {
-	c.tick, c.ns = rt.Sync()
-	c.origin, c.lastTick, c.lastNs = c.ns, c.tick, c.ns
-	c.rate = rt.Calibrate().NanosPerTick
+func (c *clock) begin(source *buffer.Clock) {
+	c.source = source
+	c.tick, c.ns = source.Sync()
+	c.origin = c.ns
+	c.rate = source.NanosPerTick
+	c.advance()
 }
 
 func (c *clock) sync() rt.Ticks {
-	c.tick, c.ns = rt.Sync()
+	c.tick, c.ns = c.source.Sync()
 	if c.ns-c.lastNs >= minBaseline && c.tick > c.lastTick {
 		c.rate = float64(c.ns-c.lastNs) / float64(c.tick-c.lastTick)
 	}
 	return c.tick
 }
 
-func (c *clock) advance() { c.lastTick, c.lastNs = c.tick, c.ns }
+func (c *clock) advance() {
+	c.lastTick = c.tick
+	c.lastNs = c.ns
+}
 
 // since returns the time from the stream's start to t.
 func (c *clock) since(t rt.Ticks) int64 {

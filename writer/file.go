@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
 // A File says where a stream is stored and how much of it is kept.
@@ -42,7 +40,7 @@ func (w *Writer) AttachFile(f File) (*Output, error) {
 	if !f.DumpOnly {
 		return w.attach(s, nil), nil
 	}
-	return w.attach(s, &trigger{threshold: rt.ToTicks(f.Trigger), every: f.TriggerEvery}), nil
+	return w.attach(s, &trigger{threshold: w.buffers.Clock.Ticks(f.Trigger), every: f.TriggerEvery}), nil
 }
 
 type fileSink struct {
@@ -99,8 +97,7 @@ func (s *fileSink) setAside() error {
 
 func (s *fileSink) write(c *chunk) error {
 	var err error
-	if !s.DumpOnly && s.last != nil && (s.RotateSize > 0 && s.size+int64(len(c.data)) > s.RotateSize ||
-		s.RotateAge > 0 && time.Since(s.opened) >= s.RotateAge) {
+	if s.isDue(c) {
 		err = s.rotate()
 	}
 	if e := s.append(c.data); e != nil {
@@ -108,6 +105,13 @@ func (s *fileSink) write(c *chunk) error {
 	}
 	s.last = c
 	return err
+}
+
+// isDue reports whether c should begin a new file.
+func (s *fileSink) isDue(c *chunk) bool {
+	tooLarge := s.RotateSize > 0 && s.size+int64(len(c.data)) > s.RotateSize
+	tooOld := s.RotateAge > 0 && time.Since(s.opened) >= s.RotateAge
+	return !s.DumpOnly && s.last != nil && (tooLarge || tooOld)
 }
 
 // append writes all of data or, where it can, none.

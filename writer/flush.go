@@ -5,27 +5,29 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
-	"github.com/lcttrace/lcttrace/metadata"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
 
 // purgeEvery is how often unused stacks and spare room are freed.
 const purgeEvery = time.Minute
 
-// A flusher decides which records make up the next chunk.
+// A flusher decides which entries make up the next chunk.
 type flusher struct {
-	notes noteStack
+	buffers *buffer.Set
+	lookup  lookup
 
 	header   format.Header // of the next chunk
 	clock    clock
 	from, to rt.Ticks // the next chunk holds what happened in [from, to)
-	records  []Record
-	open     []Record // waits that had not ended when they were collected
-	texts    []note
+	entries  []buffer.Entry
+	open     []buffer.Entry // waits that had not ended when they were collected
+	notes    []buffer.Note
 	phase    string
 
+	quiet     int    // flushes in a row that have had no news
 	collected int64  // when, in nanoseconds
 	purged    int64  // likewise
 	pause     uint64 // ID of the last pause written
@@ -39,126 +41,170 @@ type chunk struct {
 	events int
 }
 
-// closing returns the marker that finishes a file whose last chunk is c.
-// If rotated, the stream goes on in another.
+// closing returns the marker that finishes a file whose last chunk is c. If
+// rotated, the stream goes on in another.
 func (c *chunk) closing(rotated bool) []byte {
 	marker := format.Closing(c.header, c.events, c.header.End, true)
 	marker.Rotated = rotated
 	return format.Append(nil, marker)
 }
 
-func (f *flusher) begin(h format.Header) {
-	f.clock.begin()
-	f.header, f.from = h, f.clock.tick
-	f.header.Epoch = time.Now().UnixNano()
-	f.collected, f.purged = f.clock.origin, f.clock.origin
+func (f *flusher) begin(buffers *buffer.Set, stacks *stackcache.Cache) {
+	f.buffers = buffers
+	f.lookup = newLookup(stacks)
+	f.clock.begin(&buffers.Clock)
+	f.header = format.Header{Stream: ids.NewStream(), Epoch: time.Now().UnixNano(), Process: describeProcess()}
+	f.from = f.clock.tick
+	f.collected = f.clock.origin
+	f.purged = f.clock.origin
 }
 
-// collect takes in what has been recorded, and returns how many records came
-// and over what time. The order matters: whatever is missed by one step began
-// after f.to, or is found by the next.
-func (f *flusher) collect(w *Writer, exact bool) (records int, over time.Duration) {
+// collect takes in what has been recorded, and returns how many entries came and
+// over what time. The chunk will end up to lag before now. The order of the steps
+// matters: whatever one misses began after f.to, or is found by the next.
+func (f *flusher) collect(g *given, lag rt.Ticks) (entries int, over time.Duration) {
 	now := f.clock.sync()
-	if f.to = now + 1; !exact && w.config.Grid > 0 {
-		f.to = now &^ (w.config.Grid - 1)
-	}
 	if now < f.from-1 { // the counter was reset, as by a suspend
 		f.from = now
 	}
-	f.to = max(f.to, f.from)
-	carried := len(f.records)
-	f.open = w.pending.scan(f.open[:0])
-	f.records = w.buffers.drain(f.records)
+	// In a hurry, what is held back must not be much of the whole.
+	f.to = max(now+1-min(lag, (now-f.from)/4), f.from)
+	carried := len(f.entries)
+	records, open := g.take()
+	f.open = f.adopt(f.buffers.Scan(f.open[:0]), open)
+	f.entries = f.adopt(f.buffers.Drain(f.entries), records)
 	f.dropEnded()
-	f.texts = f.notes.drain(f.texts)
-	if n, from, to := w.buffers.losses(); n > 0 {
-		// Losses go on until the drain, which is later than f.to.
-		span := f.clock.length(min(to, rt.Now()) - max(from, f.from))
-		f.texts = append(f.texts, note{kind: format.Lost, time: min(from, f.to-1), span: span, value: n})
+	f.lookup.learn(f.buffers.Names())
+	f.notes = append(f.notes, f.buffers.Notes()...)
+	f.noteLosses()
+	over = time.Duration(f.clock.ns - f.collected)
+	f.collected = f.clock.ns
+	return len(f.entries) - carried, over
+}
+
+// adopt appends the entries of records.
+func (f *flusher) adopt(entries []buffer.Entry, records []Record) []buffer.Entry {
+	for i := range records {
+		r := &records[i]
+		e := r.entry()
+		e.Labels = f.buffers.Intern(r.Labels)
+		e.Stack = f.lookup.keep(r)
+		entries = append(entries, e)
 	}
-	over, f.collected = time.Duration(f.clock.ns-f.collected), f.clock.ns
-	return len(f.records) - carried, over
+	return entries
+}
+
+func (f *flusher) noteLosses() {
+	events, from, to := f.buffers.Losses()
+	if events == 0 {
+		return
+	}
+	// Losses go on until the drain, which is later than f.to.
+	span := f.clock.length(min(to, f.buffers.Clock.Now()) - max(from, f.from))
+	f.notes = append(f.notes, buffer.Note{
+		Kind:  format.Lost,
+		Time:  min(from, f.to-1),
+		Span:  time.Duration(span),
+		Value: events,
+	})
 }
 
 // dropEnded removes from f.open the waits that ended during collect. A thinned
-// record's time is rounded down, and so is that of its open twin.
+// entry's time is rounded down, and so is that of its open twin.
 func (f *flusher) dropEnded() {
-	if len(f.open) == 0 {
-		return
-	}
 	type wait struct {
-		lock  *metadata.Lock
-		began rt.Ticks
+		goroutine ids.Goroutine
+		lock      ids.Object
+		began     rt.Ticks
 	}
-	latest := make(map[ids.Goroutine]wait, len(f.open))
-	for _, r := range f.open {
-		latest[r.Goroutine] = wait{r.Lock, r.Time}
-	}
-	for i := range f.records {
-		if r := &f.records[i]; r.Kind == format.Contend && latest[r.Goroutine] == (wait{r.Lock, r.Time}) {
-			delete(latest, r.Goroutine)
+	// Only a wait that ended a moment ago can have been seen open.
+	recently := f.clock.tick - f.buffers.Clock.Ticks(100*time.Millisecond)
+	ended := map[wait]bool{}
+	for i := 0; i < len(f.entries) && len(f.open) > 0; i++ {
+		if e := &f.entries[i]; e.Kind == format.Contend && e.End >= recently {
+			ended[wait{e.Goroutine, e.Object, e.Time}] = true
 		}
 	}
-	f.open = slices.DeleteFunc(f.open, func(r Record) bool { return latest[r.Goroutine] != wait{r.Lock, r.Time} })
+	f.open = slices.DeleteFunc(f.open, func(e buffer.Entry) bool {
+		return ended[wait{e.Goroutine, e.Object, e.Time}]
+	})
 }
 
 // hasNews reports whether a chunk would say more than the last one did.
 func (f *flusher) hasNews() bool {
-	return len(f.records) > 0 || len(f.texts) > 0 || len(f.open) != f.builder.open ||
-		slices.ContainsFunc(f.open, func(r Record) bool { return r.Time >= f.from })
+	return len(f.entries) > 0 || len(f.notes) > 0 || len(f.open) != f.builder.open ||
+		slices.ContainsFunc(f.open, func(e buffer.Entry) bool { return e.Time >= f.from })
+}
+
+// hasLeftovers reports whether the last chunk ended before something that is known.
+func (f *flusher) hasLeftovers() bool {
+	return len(f.entries) > 0 || len(f.notes) > 0 || len(f.open) != f.builder.open
 }
 
 // encode makes the chunk, and keeps what happened after its end for the next.
-func (f *flusher) encode(stacks *stackcache.Cache) *chunk {
+func (f *flusher) encode() *chunk {
 	h := &f.header
-	h.Start, h.End = h.End, max(h.End, f.clock.since(f.to))
+	h.Start = h.End
+	h.End = max(h.End, f.clock.since(f.to))
 	f.addPauses()
-	if time.Duration(f.clock.ns-f.purged) > purgeEvery {
-		f.purge(stacks)
-	}
-	if stacks != nil {
-		h.Cache = format.CacheStats(stacks.Stats())
+	if f.lookup.cache != nil {
+		h.Cache = format.CacheStats(f.lookup.cache.Stats())
 	}
 	c := f.builder.build(f)
 	h.Index++
 	h.Before += uint64(c.events)
-
-	for _, n := range f.texts {
-		if n.kind == format.Mark && n.time < f.to {
-			f.phase = n.text
-		}
-	}
-	f.texts = slices.DeleteFunc(f.texts, func(n note) bool { return n.time < f.to })
-	later := f.records[:0] // DeleteFunc would copy every record
-	for i := range f.records {
-		if r := &f.records[i]; max(r.Time, r.End) >= f.to {
-			later = append(later, *r)
-		}
-	}
-	clear(f.records[len(later):]) // as with a block
-	f.records = later
+	f.dropWritten()
 	f.from = f.to
 	f.clock.advance()
+	f.buffers.SweepLabels()
+	if time.Duration(f.clock.ns-f.purged) > purgeEvery {
+		f.purge()
+	}
 	return c
 }
 
-// purge lets go of unused stacks, and of the room that a past burst needed.
-func (f *flusher) purge(stacks *stackcache.Cache) {
-	if stacks != nil {
-		stacks.PurgeUnused()
+func (f *flusher) dropWritten() {
+	for _, n := range f.notes {
+		if n.Kind == format.Mark && n.Time < f.to {
+			f.phase = n.Text
+		}
 	}
+	f.notes = slices.DeleteFunc(f.notes, func(n buffer.Note) bool { return n.Time < f.to })
+	later := f.entries[:0] // DeleteFunc would copy every entry
+	for i := range f.entries {
+		switch e := &f.entries[i]; {
+		case max(e.Time, e.End) >= f.to:
+			later = append(later, *e)
+		case e.Kind == format.Retire:
+			f.lookup.retire(e.Object)
+		}
+	}
+	f.entries = later
+	f.lookup.dropGivenBut(later)
+}
+
+// purge lets go of unused stacks, and of the room that a past burst needed.
+func (f *flusher) purge() {
+	f.lookup.purge(f.entries, f.open)
 	f.builder.symbols.forget()
-	if len(f.records) < cap(f.records)/2 {
-		f.records, f.builder = slices.Clone(f.records), builder{}
+	if len(f.entries) < cap(f.entries)/2 {
+		f.entries = slices.Clone(f.entries)
+		f.open = slices.Clone(f.open)
+		f.builder = builder{open: f.builder.open}
 	}
 	f.purged = f.clock.ns
 }
 
 func (f *flusher) addPauses() {
-	for _, p := range rt.Pauses(f.pause) {
-		if f.pause = p.ID; p.Start >= f.clock.origin {
-			f.texts = append(f.texts, note{
-				kind: format.Pause, time: f.clock.tickOf(p.End), span: p.End - p.Start, value: int64(p.ID), text: p.Reason,
+	for _, p := range f.buffers.Clock.Pauses(f.pause) {
+		f.pause = p.ID
+		if p.Start >= f.clock.origin {
+			f.notes = append(f.notes, buffer.Note{
+				Kind:  format.Pause,
+				Time:  f.clock.tickOf(p.End),
+				Span:  time.Duration(p.End - p.Start),
+				Value: int64(p.ID),
+				Text:  p.Reason,
 			})
 		}
 	}

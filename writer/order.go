@@ -12,7 +12,8 @@ type rank uint64
 
 const (
 	beforeChange rank = iota // a reader leaves, which lets a writer in
-	change                   // the lock changes hands
+	release                  // an exclusive holder leaves
+	change                   // the lock changes hands in another way
 	afterChange              // waits begin, and end without being first in their cell
 
 	rankBits = 2
@@ -21,8 +22,8 @@ const (
 type source uint8
 
 const (
-	fromRecord source = iota
-	fromEnd           // of a wait's record
+	fromEntry source = iota
+	fromEnd          // of a wait's entry
 	fromOpen
 	fromNote
 )
@@ -56,7 +57,8 @@ func (o *order) add(t rt.Ticks, r rank, s source, index int) bool {
 	}
 	key := uint64(max(t-o.from, 0))<<rankBits | uint64(r)
 	o.steps = append(o.steps, step{key, uint32(index), s})
-	o.latest, o.shuffled = key, o.shuffled || key < o.latest
+	o.shuffled = o.shuffled || key < o.latest
+	o.latest = key
 	return true
 }
 
@@ -74,7 +76,8 @@ func (o *order) sorted() []step {
 		}
 		var sum uint32
 		for d, n := range next {
-			next[d], sum = sum, sum+n
+			next[d] = sum
+			sum += n
 		}
 		for _, s := range o.steps {
 			d := s.key >> shift % (1 << digit)

@@ -6,16 +6,16 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
 const (
-	// maxQueued is the bytes that may await a slow sink. Chunks beyond it are
-	// dropped, and a reader counts their events from the gap.
+	// maxQueued is the bytes that may await a slow sink, or minQueued chunks if that
+	// is more. Chunks beyond it are dropped, and a reader counts their events from the gap.
 	maxQueued = 4 << 20
+	minQueued = 4
 
 	// patience is how long anyone waits for a sink that makes no progress.
 	patience = 2 * time.Second
@@ -23,38 +23,16 @@ const (
 
 var errStalled = errors.New("the output is stalled; the end of the trace was not written")
 
-// A sink stores chunks. Only its output's goroutine calls it.
-type sink interface {
-	write(c *chunk) error
-	// finish ends the trace. last is the latest chunk, stored or not.
-	finish(last *chunk) error
-}
-
-type streamSink struct{ io.Writer }
-
-func (s streamSink) write(c *chunk) error {
-	if c.data == nil {
-		return nil
-	}
-	_, err := s.Write(c.data)
-	return err
-}
-
-func (s streamSink) finish(last *chunk) error {
-	_, err := s.Write(last.closing(false))
-	return err
-}
-
 // An Output is one destination of a stream.
 type Output struct {
 	w       *Writer
 	sink    sink
 	trigger *trigger // if set, the sink gets dumps of the ring and nothing else
 	last    *chunk   // guarded by w.mu
-	wake    chan struct{}
+	wake    *rt.Signal
 	done    chan struct{}
 
-	mu      sync.Mutex
+	mu      rt.Mutex
 	jobs    []job
 	queued  int
 	dropped int // chunks
@@ -72,7 +50,7 @@ type job struct {
 func (w *Writer) Attach(dst io.Writer) *Output { return w.attach(streamSink{dst}, nil) }
 
 func (w *Writer) attach(s sink, t *trigger) *Output {
-	o := &Output{w: w, sink: s, trigger: t, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	o := &Output{w: w, sink: s, trigger: t, wake: rt.NewSignal(), done: make(chan struct{})}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
@@ -123,33 +101,43 @@ func (o *Output) finish(r *ring) {
 func (o *Output) queue(j job) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if j.bytes > 0 && o.queued > 0 && o.queued+j.bytes > maxQueued {
+	if j.bytes > 0 && len(o.jobs) >= minQueued && o.queued+j.bytes > maxQueued {
 		o.dropped++
 		return
 	}
 	o.jobs = append(o.jobs, j)
 	o.queued += j.bytes
-	signal(o.wake)
+	o.wake.Raise()
 }
 
 func (o *Output) run() {
 	defer close(o.done)
-	for range o.wake {
-		o.mu.Lock()
-		for len(o.jobs) > 0 {
-			j := o.jobs[0]
-			o.jobs = slices.Delete(o.jobs, 0, 1)
-			o.mu.Unlock()
-			err := attempt(j.do)
-			o.mu.Lock()
-			o.queued -= j.bytes
-			if o.err = cmp.Or(o.err, err); j.final {
-				o.mu.Unlock()
-				return
-			}
+	for {
+		j, ok := o.next()
+		if !ok {
+			o.wake.Wait()
+			continue
 		}
+		err := attempt(j.do)
+		o.mu.Lock()
+		o.queued -= j.bytes
+		o.err = cmp.Or(o.err, err)
 		o.mu.Unlock()
+		if j.final {
+			return
+		}
 	}
+}
+
+func (o *Output) next() (j job, ok bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.jobs) == 0 {
+		return job{}, false
+	}
+	j = o.jobs[0]
+	o.jobs = slices.Delete(o.jobs, 0, 1)
+	return j, true
 }
 
 // attempt keeps a sink's panic from ending the program.
@@ -212,7 +200,7 @@ func (o *Output) await(deadline time.Time) error {
 		defer o.mu.Unlock()
 		o.jobs = []job{{final: true, do: func() error { return nil }}}
 		o.stalled = true
-		signal(o.wake)
+		o.wake.Raise()
 		return errStalled
 	}
 	return o.result()

@@ -3,10 +3,6 @@ package writer
 import (
 	"io"
 	"slices"
-	"time"
-
-	"github.com/lcttrace/lcttrace/internal/record/rt"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // defaultRing is the bytes kept for a snapshot when nobody asked for more.
@@ -48,41 +44,4 @@ func (w *Writer) Snapshot(dst io.Writer) error {
 		}
 	}
 	return s.finish(chunks[len(chunks)-1])
-}
-
-// A trigger asks for a dump of the ring when a wait grows past a threshold.
-type trigger struct {
-	threshold rt.Ticks // 0 for never
-	every     time.Duration
-	last      time.Time
-	due       bool
-}
-
-// checkTriggers reports whether a dump is due. While an open wait has yet to
-// reach a threshold it keeps the flusher awake, which ends when the wait does.
-func (w *Writer) checkTriggers() (due bool) {
-	f := &w.flusher
-	for _, o := range w.outputs {
-		t := o.trigger
-		if t == nil || t.threshold == 0 {
-			continue
-		}
-		crossed := false
-		for i := range f.records {
-			r := &f.records[i]
-			at := r.Time + t.threshold
-			crossed = crossed || r.Kind == format.Contend && f.from <= at && at < min(r.End, f.to)
-		}
-		for i := range f.open {
-			at := f.open[i].Time + t.threshold
-			if crossed = crossed || f.from <= at && at < f.to; at >= f.to {
-				w.touch()
-			}
-		}
-		if crossed && (t.last.IsZero() || time.Since(t.last) >= t.every) {
-			t.last, t.due = time.Now(), true
-		}
-		due = due || crossed // even without a dump, so that it is not seen twice
-	}
-	return due
 }

@@ -3,11 +3,10 @@ package writer
 import (
 	"cmp"
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/stackcache"
@@ -18,9 +17,12 @@ type Config struct {
 	// Interval is the longest that a record stays in memory: 500 ms by default.
 	Interval time.Duration
 
-	// Grid is a power of two. Chunks end on its multiples where they can, so
-	// that no cell of a thinned lock is cut in two.
+	// Grid is the most by which a thinned time is rounded down. Where it can, a chunk
+	// ends that long before it is made, so that such times find their own chunk.
 	Grid rt.Ticks
+
+	// Buffers is for lcttrace's own recorder, which fills them in place of calling Put.
+	Buffers *buffer.Set
 
 	// Stacks is the cache to which records point. The writer reports its
 	// figures and purges its unused entries.
@@ -33,17 +35,13 @@ type Config struct {
 
 // A Writer is one stream. Its methods are safe for concurrent use.
 type Writer struct {
-	dirty   atomic.Bool
-	pending pendings
-	wake    chan struct{} // dirty was set
-	urgent  chan struct{} // the buffers are filling
-	quit    chan struct{}
-	done    chan struct{}
 	config  Config
-	_       [rt.CacheLine]byte
-	buffers buffers
+	buffers *buffer.Set
+	given   given
+	closing atomic.Bool
+	done    chan struct{}
 
-	mu      sync.Mutex // guards the rest
+	mu      rt.Mutex // guards the rest
 	closed  bool
 	flusher flusher
 	ring    ring
@@ -54,17 +52,13 @@ type Writer struct {
 //
 //go:norace
 func New(config Config) *Writer {
-	rt.Calibrate()
 	config.Interval = cmp.Or(config.Interval, 500*time.Millisecond)
-	w := &Writer{
-		config: config,
-		wake:   make(chan struct{}, 1),
-		urgent: make(chan struct{}, 1),
-		quit:   make(chan struct{}),
-		done:   make(chan struct{}),
+	w := &Writer{config: config, buffers: config.Buffers, done: make(chan struct{})}
+	if w.buffers == nil {
+		w.buffers = buffer.New(nil)
 	}
 	w.ring.limit = defaultRing
-	w.flusher.begin(format.Header{Stream: ids.NewStream(), Process: describeProcess()})
+	w.flusher.begin(w.buffers, config.Stacks)
 	w.resize()
 	rt.Go(w.run)
 	return w
@@ -73,47 +67,19 @@ func New(config Config) *Writer {
 func (w *Writer) resize() {
 	procs := runtime.GOMAXPROCS(0)
 	w.flusher.header.Process.Procs = uint64(procs)
-	blocks := fewBlocks
-	if w.flusher.header.All {
-		blocks = manyBlocks
-	}
-	w.buffers.limit.Store(int64(blocks + 2*min(procs, maxProcs)))
+	w.buffers.Resize(procs, w.flusher.header.All)
 }
 
-//go:norace
-func (w *Writer) touch() {
-	if !w.dirty.Load() && !w.dirty.Swap(true) {
-		signal(w.wake)
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// run flushes once for each time that it is woken. It clears dirty before it
-// sleeps, so a record whose author still saw dirty set has an interval in which
-// to become visible, and needs no fence.
+// run flushes an interval after the first news, or sooner if the buffers are filling.
 func (w *Writer) run() {
 	defer close(w.done)
-	for {
-		select {
-		case <-w.wake:
-		case <-w.quit:
-			return
+	for w.buffers.News.Wait(); !w.closing.Load(); w.buffers.News.Wait() {
+		w.buffers.Settle()
+		timer := time.AfterFunc(w.config.Interval, w.buffers.Filling.Raise)
+		w.buffers.Filling.Wait()
+		if early := timer.Stop(); early { // some events may not be visible yet
+			w.buffers.Touch()
 		}
-		w.dirty.Store(false)
-		timer := time.NewTimer(w.config.Interval)
-		select {
-		case <-timer.C:
-		case <-w.urgent:
-			w.touch()
-		case <-w.quit:
-		}
-		timer.Stop()
 		w.mu.Lock()
 		w.flush(false)
 		w.mu.Unlock()
@@ -133,17 +99,25 @@ func (w *Writer) flush(force bool) {
 		return
 	}
 	f := &w.flusher
-	records, over := f.collect(w, force)
-	due := w.checkTriggers()
-	if force || due || f.hasNews() {
-		c := f.encode(w.config.Stacks)
+	lag := w.config.Grid
+	if force {
+		lag = 0
+	}
+	records, over := f.collect(&w.given, lag)
+	news := f.hasNews()
+	f.quiet++
+	if news || force {
+		f.quiet = 0
+	}
+	if due := w.checkTriggers(); force || due || news {
+		c := f.encode()
 		w.ring.add(c)
 		for _, o := range w.outputs {
 			o.offer(c, &w.ring)
 		}
 	}
-	if len(f.records) > 0 {
-		w.touch() // some belong to the next chunk
+	if f.hasLeftovers() {
+		w.buffers.Touch()
 	}
 	if w.config.Flushed != nil {
 		w.config.Flushed(records, over)
@@ -159,26 +133,24 @@ func (w *Writer) Describe(all bool, minWait time.Duration) {
 	if len(w.outputs) > 0 {
 		w.flush(true)
 	}
-	w.flusher.header.All, w.flusher.header.MinWait = all, int64(minWait)
+	w.flusher.header.All = all
+	w.flusher.header.MinWait = int64(minWait)
 	w.resize()
 }
 
 // Mark begins a phase.
-func (w *Writer) Mark(phase string) { w.note(note{kind: format.Mark, text: phase}) }
+func (w *Writer) Mark(phase string) { w.note(buffer.Note{Kind: format.Mark, Text: phase}) }
 
 // Unload records that code was retired, and how many stacks went with it.
 func (w *Writer) Unload(what string, stacks int) {
-	w.note(note{kind: format.Unload, text: what, value: int64(stacks)})
+	w.note(buffer.Note{Kind: format.Unload, Text: what, Value: int64(stacks)})
 }
 
 // note leaves n for the flusher without waiting for a flush in progress.
-func (w *Writer) note(n note) {
+func (w *Writer) note(n buffer.Note) {
 	rt.Hide()
 	defer rt.Show()
-	if !w.flusher.notes.push(n) {
-		w.buffers.lose(&Record{Time: rt.Now()})
-	}
-	w.touch()
+	w.buffers.Note(n)
 }
 
 // Close ends the stream. It detaches the outputs that remain and returns the
@@ -194,10 +166,13 @@ func (w *Writer) Close() error {
 	for _, o := range outputs {
 		o.finish(&w.ring)
 	}
-	w.outputs, w.closed = nil, true
+	w.outputs = nil
+	w.closed = true
 	w.mu.Unlock()
 
-	close(w.quit)
+	w.closing.Store(true)
+	w.buffers.Filling.Raise()
+	w.buffers.News.Raise()
 	<-w.done
 	var err error
 	deadline := time.Now().Add(patience)

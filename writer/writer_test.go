@@ -36,7 +36,7 @@ func chunksOf(t *testing.T, write func(*Writer)) (chunks []*format.Chunk) {
 	}
 }
 
-func release(stack *stackcache.Entry) *Record {
+func releaseRecord(stack *stackcache.Entry) *Record {
 	return &Record{Kind: format.Release, Time: rt.Now(), Lock: &metadata.Lock{Object: 1}, Goroutine: 1, Stack: stack}
 }
 
@@ -46,11 +46,11 @@ func TestEveryRecordIsWrittenOrCounted(t *testing.T) {
 	for _, c := range chunksOf(t, func(w *Writer) {
 		w.mu.Lock() // as a flush would that never ends
 		for range n {
-			w.Put(release(nil))
+			w.Put(releaseRecord(nil))
 		}
 		w.mu.Unlock()
 		w.Flush()
-		w.Put(release(nil))
+		w.Put(releaseRecord(nil))
 	}) {
 		for _, e := range c.Events {
 			switch e.Kind {
@@ -69,7 +69,7 @@ func TestEveryRecordIsWrittenOrCounted(t *testing.T) {
 func TestEachChunkRepeatsAnOpenWait(t *testing.T) {
 	var spans []int64
 	for _, c := range chunksOf(t, func(w *Writer) {
-		r := release(nil)
+		r := releaseRecord(nil)
 		r.Kind = format.Contend
 		p := w.Begin(r)
 		w.Flush()
@@ -89,7 +89,7 @@ func TestEachChunkRepeatsAnOpenWait(t *testing.T) {
 
 func TestAnOverflowedStackShows(t *testing.T) {
 	overflow, _ := stackcache.New(0).GetOrAdd([]uintptr{1}, 0)
-	c := chunksOf(t, func(w *Writer) { w.Put(release(overflow)) })[1]
+	c := chunksOf(t, func(w *Writer) { w.Put(releaseRecord(overflow)) })[1]
 	if len(c.Functions) != 2 || c.Functions[1].Name != format.Overflow {
 		t.Errorf("got %v", c.Functions)
 	}
@@ -114,16 +114,16 @@ func TestTheRoomForABurstIsGivenBack(t *testing.T) {
 	events := 0
 	for _, c := range chunksOf(t, func(w *Writer) {
 		for range burst {
-			w.Put(release(nil))
+			w.Put(releaseRecord(nil))
 		}
 		w.Flush()
-		w.Put(release(nil))
+		w.Put(releaseRecord(nil))
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		f := &w.flusher
 		f.purged -= int64(2 * purgeEvery)
 		w.flush(true)
-		if room := cap(f.records) + cap(f.builder.chunk.Events); room > burst/10 {
+		if room := cap(f.entries) + cap(f.builder.chunk.Events); room > burst/10 {
 			t.Errorf("there is still room for %d records and events", room)
 		}
 	}) {

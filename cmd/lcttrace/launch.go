@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +26,7 @@ standard library too. It changes none of your files. When the program ends, in
 whatever way, it prints the report to standard error and keeps the exit status.`,
 		Example: `  lcttrace run ./cmd/server -port 8080
   lcttrace run --out before.lct --mode all -race .`,
-	}, launch.Run, func(rest []string) bool { return len(instrument.ParseArgs(rest).Operands) > 0 })
+	}, launch.Run, endAtOperand)
 }
 
 func newTest() *cobra.Command {
@@ -36,34 +35,46 @@ func newTest() *cobra.Command {
 		Long: "Test is go test with every lock traced. It merges the packages into one trace,\nand never replays a cached result.",
 		Example: `  lcttrace test ./...
   lcttrace test -run '^$' -bench Parallel ./cache`,
-	}, launch.Test, func(rest []string) bool { return slices.Contains(rest, "-args") })
+	}, launch.Test, endAtArgs)
 }
 
-// ownFlags parses the flags in args that are cmd's, and returns the rest. It
-// stops once done says that what follows the rest so far is the program's.
-func ownFlags(cmd *cobra.Command, args []string, done func(rest []string) bool) (rest []string, err error) {
+// A flagsEnd says where, before any "--", the arguments stop being a wrapper's business.
+type flagsEnd int
+
+const (
+	endAtOperand flagsEnd = iota // the program's own arguments follow it
+	endAtArgs                    // at -args
+)
+
+// ownFlags parses the flags in args that are cmd's, and returns the rest.
+func ownFlags(cmd *cobra.Command, args []string, end flagsEnd) (rest []string, err error) {
 	var own []string
-	for ; len(args) > 0 && !done(rest); args = args[1:] {
-		name, _, joined := strings.Cut(strings.TrimLeft(args[0], "-"), "=")
-		switch f := cmd.Flags().Lookup(name); {
-		case args[0] == "-h":
-			own = append(own, args[0])
-		case f == nil || !strings.HasPrefix(args[0], "--"):
-			rest = append(rest, args[0])
-		case !joined && f.NoOptDefVal == "" && len(args) > 1:
-			own, args = append(own, args[:2]...), args[1:]
-		default:
-			own = append(own, args[0])
+	for len(args) > 0 && args[0] != "--" {
+		goFlag, _, isFlag := instrument.CutFlag(args)
+		if goFlag.Name == "args" || !isFlag && end == endAtOperand {
+			break
 		}
+		words := max(len(goFlag.Words), 1)
+		ours := cmd.Flags().Lookup(goFlag.Name)
+		if args[0] == "-h" || ours != nil && strings.HasPrefix(args[0], "--") {
+			if ours != nil && ours.NoOptDefVal == "" && !strings.Contains(args[0], "=") {
+				words = min(2, len(args))
+			}
+			own = append(own, args[:words]...)
+		} else {
+			rest = append(rest, args[:words]...)
+		}
+		args = args[words:]
 	}
 	return append(rest, args...), cmd.Flags().Parse(own)
 }
 
 // wraps makes cmd a command that passes on to run what it does not know itself.
-func wraps(cmd *cobra.Command, done func([]string) bool, run func(rest []string) (launch.Result, error)) *cobra.Command {
-	cmd.DisableFlagParsing, cmd.Flags().SortFlags = true, false
+func wraps(cmd *cobra.Command, end flagsEnd, run func(rest []string) (launch.Result, error)) *cobra.Command {
+	cmd.DisableFlagParsing = true
+	cmd.Flags().SortFlags = false
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		rest, err := ownFlags(cmd, args, done)
+		rest, err := ownFlags(cmd, args, end)
 		if err != nil {
 			return err
 		}
@@ -81,7 +92,11 @@ func wraps(cmd *cobra.Command, done func([]string) bool, run func(rest []string)
 	return cmd
 }
 
-func records(cmd *cobra.Command, start func([]string, launch.Options) (launch.Result, error), done func([]string) bool) *cobra.Command {
+// A launcher is launch.Run or launch.Test.
+type launcher func(args []string, o launch.Options) (launch.Result, error)
+
+// records makes cmd a command that records what start runs, and reports on it.
+func records(cmd *cobra.Command, start launcher, end flagsEnd) *cobra.Command {
 	f := cmd.Flags()
 	out := f.String("out", "lcttrace.lct", "write the trace to `FILE`")
 	f.String("mode", "", "`MODE` is contended (the default), or all")
@@ -90,14 +105,15 @@ func records(cmd *cobra.Command, start func([]string, launch.Options) (launch.Re
 	f.String("rate", "", "thin a lock beyond `N` events a second, or unlimited")
 	sleeps := f.Bool("sleeps", false, "record sleeps on channels, Cond and WaitGroup too")
 	quiet := f.Bool("quiet", false, "print no report")
-	return wraps(cmd, done, func(rest []string) (launch.Result, error) {
+	return wraps(cmd, end, func(rest []string) (launch.Result, error) {
 		o := launch.Options{Out: *out, Settings: record.Environment(), HTTP: os.Getenv(record.HTTPEnv) != "", Say: func(s string) { say(cmd, s) }}
 		for _, name := range []string{"mode", "only", "min-wait", "rate"} {
 			if f.Changed(name) {
 				o.Settings[strings.ReplaceAll(name, "-", "_")], _ = f.GetString(name)
 			}
 		}
-		if o.Settings["out"] = *out; *sleeps {
+		o.Settings["out"] = *out
+		if *sleeps {
 			o.Settings["sleeps"] = "on"
 		}
 		if err := cmp.Or(record.Check(o.Settings), outfile.Check(*out)); err != nil {
@@ -133,7 +149,7 @@ func newBuild() *cobra.Command {
   LCTTRACE_OUT=server.lct ./server`,
 	}
 	http := cmd.Flags().Bool("http", false, "link the endpoints that LCTTRACE_HTTP turns on")
-	return wraps(cmd, func([]string) bool { return false }, func(rest []string) (launch.Result, error) {
+	return wraps(cmd, endAtArgs, func(rest []string) (launch.Result, error) {
 		return launch.Build(rest, launch.Options{HTTP: *http, Say: func(s string) { say(cmd, s) }})
 	})
 }

@@ -32,6 +32,10 @@ type exitError launch.Exit
 func (e exitError) Error() string { return fmt.Sprint("exit status ", e.Code) }
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == launch.ExecCommand {
+		fmt.Fprintln(os.Stderr, "lcttrace:", launch.Exec(os.Args[2:]))
+		os.Exit(exitTrouble)
+	}
 	// A streaming analysis has so little live memory that the collector would run
 	// every few milliseconds. These pages are never touched.
 	defer runtime.KeepAlive(make([]byte, 16<<20))

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path"
-	"sync"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
@@ -26,7 +25,7 @@ func download(w http.ResponseWriter, name string) {
 
 // A client gets chunks from a goroutine that may outlive its request.
 type client struct {
-	mu sync.Mutex
+	mu record.Mutex
 	w  http.ResponseWriter // nil once the request is over
 }
 
@@ -91,7 +90,7 @@ func waiting(w http.ResponseWriter, r *http.Request) *failure {
 // stopped holds the settings of the recording that a request stopped, so that
 // another can resume it. No request can choose a file.
 var stopped struct {
-	sync.Mutex
+	record.Mutex
 	settings map[string]string
 }
 

@@ -202,3 +202,12 @@ func (s *stream) retire(l *lock) {
 		l.forgotten = l.waiters > 0
 	}
 }
+
+// shed forgets the holds of l, whose releases may now pass unseen.
+func (s *stream) shed(e *event, l *lock) {
+	s.dropHolds(l, func(*Hold) bool { return true })
+	if !l.shed {
+		s.coverage.Shed = append(s.coverage.Shed, Shed{l.Lock, e.time})
+	}
+	l.shed = true
+}

@@ -144,6 +144,13 @@ type Coverage struct {
 	Imported  bool
 	Unseen    int64 // waits that slept, and whose holder's release is not in the trace
 	Forgetful bool  // history passed its limit, so that some holders are unknown
+	Shed      []Shed
+}
+
+// A Shed is a lock that mode all gave up, and when.
+type Shed struct {
+	Lock *Lock
+	Time int64
 }
 
 // Duration returns how long the trace lasts, without the gaps between files.

@@ -110,6 +110,8 @@ func (s *stream) play(c *format.Chunk) {
 			s.claim(e, lockOf(e.Lock))
 		case format.Retire:
 			s.retire(s.locks[c.Locks[e.Lock].Object])
+		case format.Shed:
+			s.shed(e, lockOf(e.Lock))
 		case format.Wake:
 			s.wake = wake{ids.Goroutine(e.Value), s.callers.get(e.stack, &e.by.Goroutine, "")}
 		case format.Sleep:

@@ -83,7 +83,7 @@ func (c *HoldCollector) Locks(t *query.Totals) []LockUsage {
 			Name:     holds.Key,
 			Usage:    usageOf(holds, waits),
 			Busy:     busy,
-			Observed: max(busy, min(t.RecordedAll, t.Duration())),
+			Observed: max(busy, observed(t, holds.Key)),
 			Sites:    c.sites(holds, waits),
 		})
 	}
@@ -91,6 +91,17 @@ func (c *HoldCollector) Locks(t *query.Totals) []LockUsage {
 		return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Name, b.Name))
 	})
 	return locks
+}
+
+// observed returns for how long mode all covered a class.
+func observed(t *query.Totals, class string) int64 {
+	nanos := min(t.RecordedAll, t.Duration())
+	for _, s := range t.Shed {
+		if s.Lock.Class.Name == class {
+			nanos = min(nanos, s.Time-t.Start)
+		}
+	}
+	return nanos
 }
 
 // busiest returns the longest that one instance of a class was held in all.

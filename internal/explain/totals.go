@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
@@ -30,6 +31,7 @@ type Totals struct {
 	Skipped   format.Skipped `json:"skipped,omitzero"`
 	Unseen    int64          `json:"waits_without_release,omitempty"`
 	Forgetful bool           `json:"history_trimmed,omitempty"`
+	Shed      []string       `json:"shed_locks,omitempty"` // classes that mode all gave up
 }
 
 // NewTotals converts t.
@@ -55,6 +57,11 @@ func NewTotals(t *query.Totals) Totals {
 	for _, p := range t.Processes {
 		out.Processes = append(out.Processes, p.Label)
 	}
+	for _, s := range t.Shed {
+		out.Shed = append(out.Shed, s.Lock.Class.Name)
+	}
+	slices.Sort(out.Shed)
+	out.Shed = slices.Compact(out.Shed)
 	return out
 }
 
@@ -79,6 +86,9 @@ func (t *Totals) Caveats() []string {
 	add(t.Forgetful,
 		"Unknown holders: some waits outlasted a million changes of hands, and the oldest",
 		"of those were dropped to bound memory.")
+	add(t.Shed != nil,
+		"Too hot for mode all:", strings.Join(t.Shed, ", ")+".",
+		"Waits are all there, but holds and lock order only up to when the recorder fell behind.")
 	add(t.MinWait > 0,
 		"Waits shorter than", spell.Duration(t.MinWait), "were not recorded.")
 	add(t.Imported,

@@ -27,19 +27,17 @@ const quietTime = 300 * time.Millisecond
 // whether there were any.
 func (j *job) merge(dir string, ended time.Time, lasted func(pid int) bool) (bool, error) {
 	entries, err := os.ReadDir(dir)
-	if err != nil || !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		info, err := e.Info()
-		return err == nil && info.Size() > 0
-	}) {
+	if err != nil || !slices.ContainsFunc(entries, hasContent) {
 		return false, err
 	}
-	finder := &source.Finder{Flags: j.args.Only(instrument.SelectingFlags...), Built: j.began.UnixNano()}
-	if finder.Dir, err = filepath.Abs(j.args.Dir); err != nil {
+	sourceDir, err := filepath.Abs(j.args.Dir)
+	if err != nil {
 		return false, err
 	}
-	resolve := names.Resolver(finder.Resolve)
-	if j.args.Value("overlay") != "" { // the files on disk are not what was compiled
-		resolve = nil
+	var resolve names.Resolver
+	if j.tools.Value(j.args, "overlay") == "" { // or the files on disk are not what was compiled
+		flags := j.args.Only(instrument.SelectingFlags...)
+		resolve = (&source.Finder{Dir: sourceDir, Flags: flags, Built: j.began.UnixNano()}).Resolve
 	}
 	trace, err := files.Open([]string{dir}, input.Options{Warn: j.Say}, resolve)
 	if err != nil {
@@ -60,7 +58,8 @@ func (j *job) merge(dir string, ended time.Time, lasted func(pid int) bool) (boo
 				c.Functions[i].File = j.tools.Unshadow(c.Functions[i].File)
 			}
 			end := ended.UnixNano() - c.Epoch
-			if delete(ends, c.Stream); !c.Final && lasted(int(c.Process.PID)) && time.Duration(end-c.End) > quietTime {
+			delete(ends, c.Stream)
+			if !c.Final && lasted(int(c.Process.PID)) && time.Duration(end-c.End) > quietTime {
 				ends[c.Stream] = format.Closing(c.Header, len(c.Events), end, false)
 			}
 			return write(c)
@@ -70,4 +69,9 @@ func (j *job) merge(dir string, ended time.Time, lasted func(pid int) bool) (boo
 		}
 		return err
 	})
+}
+
+func hasContent(e os.DirEntry) bool {
+	info, err := e.Info()
+	return err == nil && info.Size() > 0
 }

@@ -57,7 +57,8 @@ func (r *relay) run(cmd *exec.Cmd) (Exit, error) {
 			r.interrupted = true
 			forward(s)
 		case err := <-done:
-			if r.interrupted = r.interrupted || len(r.signals) > 0; cmd.ProcessState == nil {
+			r.interrupted = r.interrupted || len(r.signals) > 0
+			if cmd.ProcessState == nil {
 				return Exit{}, err
 			}
 			return exitOf(cmd.ProcessState), nil

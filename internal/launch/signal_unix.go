@@ -60,3 +60,6 @@ func (e Exit) Repeat() {
 	}
 	os.Exit(e.Code)
 }
+
+// become replaces this process with the program at path.
+func become(path string, argv []string) error { return syscall.Exec(path, argv, os.Environ()) }

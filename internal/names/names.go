@@ -9,6 +9,7 @@ package names
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -191,5 +192,9 @@ func (n *Namer) choose(sites []*site) string {
 		f, g := a.Stack.Site.Name, b.Stack.Site.Name
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(n.uses[f], n.uses[g]), cmp.Compare(g, f))
 	})
+	// One class for them all, or two functions that use one map would make an order of locks.
+	if strings.HasPrefix(best.Stack.Frames[0].Name, "internal/sync.(*HashTrieMap") {
+		return "sync.Map"
+	}
 	return cmp.Or(best.name.Class, best.Stack.Site.Name)
 }

@@ -29,7 +29,8 @@ var autoOnce sync.Once
 
 func auto() {
 	text := Environment()
-	if rt.Hosted || text["out"] == "" && text["ring"] == "" && text["trigger"] == "" && os.Getenv(HTTPEnv) == "" {
+	asked := text["out"] != "" || text["ring"] != "" || text["trigger"] != "" || os.Getenv(HTTPEnv) != ""
+	if rt.Hosted || !asked {
 		return
 	}
 	var err error
@@ -46,9 +47,27 @@ func auto() {
 	}
 }
 
+// exitPatience is more than the outputs are given, and less than a user would mind.
+const exitPatience = 3 * time.Second
+
 // Exit finishes every recording. A patched runtime calls it as the program ends.
+//
+// Untraced, the program's other goroutines would stop here, so they are frozen. One
+// of them may have something that an output needs, so the trace is not waited for long.
 func Exit() {
-	if err := cmp.Or(own.stop(&own.program), own.stop(&own.launcher)); err != nil {
-		fmt.Fprintf(os.Stderr, "lcttrace: %v\n", err)
+	if !IsActive() {
+		return
+	}
+	rt.Freeze()
+	result := make(chan error, 1)
+	rt.Go(func() { result <- cmp.Or(own.stop(&own.program), own.stop(&own.launcher)) })
+	var err error
+	select {
+	case err = <-result:
+	case <-time.After(exitPatience):
+		err = errors.New("gave up on the end of the trace")
+	}
+	if err != nil {
+		print("lcttrace: ", err.Error(), "\n") // os.Stderr has a lock
 	}
 }

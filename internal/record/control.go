@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/record/rt"
-	"github.com/lcttrace/lcttrace/stackcache"
 	"github.com/lcttrace/lcttrace/writer"
 )
 
@@ -38,6 +37,10 @@ type Control interface {
 	Unload(what string, retired func(pc uintptr) bool) int
 }
 
+// A Mutex is a lock of lcttrace's own, which is never traced. The goroutine that locks
+// it must unlock it.
+type Mutex = rt.Mutex
+
 // Get returns the recorder that this program uses.
 func Get() Control {
 	if host, ok := rt.Host().(Control); ok {
@@ -53,27 +56,24 @@ var errNotRecording = errors.New("not recording")
 // A controller runs the stream for as long as anyone wants it: the program, or
 // the launcher, whose recording the program cannot stop.
 type controller struct {
-	mu          sync.Mutex
-	writer      *writer.Writer
-	stacks      *stackcache.Cache
-	serial      uint64
+	mu          rt.Mutex
+	stream      *stream           // nil while nothing is recorded
 	text        map[string]string // the settings in force
-	program     *claim
-	launcher    *claim
+	program     *recording
+	launcher    *recording
 	subscribers map[*io.Writer]*writer.Output
+
+	fakeClock func() rt.Ticks // for tests
 }
 
-// A claim is one party's recording.
-type claim struct {
-	text    map[string]string
-	outputs []*writer.Output
-}
+// A recording is what the program, or the launcher, has asked for.
+type recording struct{ outputs []*writer.Output }
 
 func (c *controller) Start(text map[string]string, dst io.Writer) error {
 	return c.start(&c.program, text, dst, 0)
 }
 
-func (c *controller) start(who **claim, text map[string]string, dst io.Writer, interval time.Duration) error {
+func (c *controller) start(who **recording, text map[string]string, dst io.Writer, every time.Duration) error {
 	set, err := parseSettings(text)
 	switch {
 	case err != nil:
@@ -81,63 +81,66 @@ func (c *controller) start(who **claim, text map[string]string, dst io.Writer, i
 	case rt.InBubble():
 		return errors.New("cannot start inside a synctest bubble")
 	case rt.Hosted:
-		return errors.New("the standard library is instrumented, but the program was not built by this version of lcttrace")
+		return errors.New("the standard library is instrumented, " +
+			"but the program was not built by this version of lcttrace")
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if *who != nil {
 		return errors.New("already recording")
 	}
-	w, fresh := c.writer, c.writer == nil
-	if fresh {
-		c.stacks = stackcache.New(stackBytes)
-		w = writer.New(writer.Config{
-			Interval: interval, Stacks: c.stacks, Flushed: flushed, Grid: powerOfTwoBelow(rt.ToTicks(widestCell)),
-		})
-		w.Describe(set.all, set.minWait)
+	if c.stream != nil { // the choice of events stands
+		*who, err = attach(c.stream.writer, set, dst)
+		return err
 	}
-	mine := &claim{text: maps.Clone(text)}
+	s := newStream(every, c.fakeClock)
+	s.writer.Describe(set.all, set.minWait)
+	*who, err = attach(s.writer, set, dst)
+	if err != nil {
+		s.close()
+		return err
+	}
+	c.stream = s
+	for dst := range c.subscribers {
+		c.subscribers[dst] = s.writer.Attach(*dst)
+	}
+	c.apply(text, set)
+	return nil
+}
+
+// attach sends w's stream to where set says, and to dst unless that is nil.
+func attach(w *writer.Writer, set *settings, dst io.Writer) (*recording, error) {
+	r := new(recording)
 	if set.file.Path != "" {
 		o, err := w.AttachFile(set.file)
 		if err != nil {
-			if fresh {
-				err = errors.Join(err, w.Close())
-			}
-			return err
+			return nil, err
 		}
-		mine.outputs = append(mine.outputs, o)
+		r.outputs = append(r.outputs, o)
 	}
 	if dst != nil {
-		mine.outputs = append(mine.outputs, w.Attach(dst))
+		r.outputs = append(r.outputs, w.Attach(dst))
 	}
 	if set.ring > 0 {
 		w.Keep(set.ring)
 	}
-	*who, c.writer = mine, w
-	if fresh { // otherwise the launcher's choice of events stands
-		for dst := range c.subscribers {
-			c.subscribers[dst] = w.Attach(*dst)
-		}
-		c.apply(mine.text, set)
-	}
-	return nil
+	return r, nil
 }
 
 func (c *controller) apply(text map[string]string, set *settings) {
-	c.serial++
 	c.text = map[string]string{"mode": "contended"}
 	for name, value := range text {
 		if value != "" {
 			c.text[name] = value
 		}
 	}
-	activate(newSession(c.writer, c.stacks, c.serial, set), set.sleeps)
+	activate(newSession(c.stream, set), set.sleeps)
 }
 
 func (c *controller) Change(changes map[string]string) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.writer == nil {
+	if c.stream == nil {
 		return errNotRecording
 	}
 	text := maps.Clone(c.text)
@@ -150,7 +153,7 @@ func (c *controller) Change(changes map[string]string) error {
 	if set.all {
 		c.apply(text, set)
 	}
-	c.writer.Describe(set.all, set.minWait)
+	c.stream.writer.Describe(set.all, set.minWait)
 	if !set.all {
 		c.apply(text, set)
 	}
@@ -165,7 +168,7 @@ func (c *controller) Settings() map[string]string {
 
 func (c *controller) Stop() error { return c.stop(&c.program) }
 
-func (c *controller) stop(who **claim) (err error) {
+func (c *controller) stop(who **recording) (err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	mine := *who
@@ -173,13 +176,10 @@ func (c *controller) stop(who **claim) (err error) {
 		return nil
 	}
 	*who = nil
-	last := c.program == nil && c.launcher == nil
-	if last {
-		// The session goes on until the writer has closed, so that the waits in
-		// the last chunk have their releases.
-		_ = c.writer.Close() // each output's error goes to its own party
-		activate(nil, false)
-		c.writer, c.stacks, c.text = nil, nil, nil
+	if c.program == nil && c.launcher == nil {
+		c.stream.close()
+		c.stream = nil
+		c.text = nil
 	}
 	for _, o := range mine.outputs {
 		err = cmp.Or(err, o.Detach())
@@ -189,12 +189,12 @@ func (c *controller) stop(who **claim) (err error) {
 
 func (c *controller) Snapshot(dst io.Writer) error {
 	c.mu.Lock()
-	w := c.writer
+	s := c.stream
 	c.mu.Unlock()
-	if w == nil {
+	if s == nil {
 		return errNotRecording
 	}
-	return w.Snapshot(dst)
+	return s.writer.Snapshot(dst)
 }
 
 func (c *controller) Subscribe(dst io.Writer) (catchUp func(), cancel func() error) {
@@ -203,8 +203,9 @@ func (c *controller) Subscribe(dst io.Writer) (catchUp func(), cancel func() err
 	if c.subscribers == nil {
 		c.subscribers = map[*io.Writer]*writer.Output{}
 	}
-	if c.subscribers[&dst] = nil; c.writer != nil {
-		c.subscribers[&dst] = c.writer.Attach(dst)
+	c.subscribers[&dst] = nil
+	if c.stream != nil {
+		c.subscribers[&dst] = c.stream.writer.Attach(dst)
 	}
 	output := func(remove bool) *writer.Output {
 		c.mu.Lock()
@@ -230,8 +231,8 @@ func (c *controller) Subscribe(dst io.Writer) (catchUp func(), cancel func() err
 }
 
 func (*controller) Name(lock sync.Locker, class string) {
-	if m := rt.Identify(lock); m != nil && !rt.Hosted {
-		name(m, class)
+	if l := rt.Identify(lock); l != nil && !rt.Hosted {
+		name(l, class)
 	}
 }
 

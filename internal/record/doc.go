@@ -1,26 +1,35 @@
-// Package record is the slow path of every traced lock, for both ways in.
+// Package record hears of lock operations that leave the fast path, and decides
+// which become events. Package contention and a patched sync both call it.
 //
-// A contended lock has a monitor, found by its address, and an object, which
-// keeps its identity and name while no monitor exists. The recorder keeps these
-// invariants:
+// A lock that has been contended has a monitor, found by its address, which keeps
+// its identity and says how it is sampled. The recorder keeps these invariants:
 //
-//  1. A lock operation does to the lock exactly what sync would. Recording only
-//     happens before and after it.
-//  2. A monitor has no lock of its own: it is changed only by whoever holds the
-//     traced lock exclusively. Otherwise the tracer would add contention.
-//  3. A release is timed and written before the lock is released. Otherwise
-//     the next enter could come first.
-//  4. Changes of hands on one monitor get increasing times, whatever the clock
+//  1. It never operates a lock; its callers do what sync would. Otherwise tracing
+//     could change what a program does.
+//  2. A monitor has no lock. Its counters are changed by whoever has or just had
+//     the traced lock, and a lost update costs one sample. Otherwise the tracer
+//     would add contention.
+//  3. Changes of hands on one monitor get increasing times, whatever the clock
 //     says. Otherwise a coarse clock would reorder them.
-//  5. Nothing refers to a lock strongly. Otherwise what contains it would
-//     never be collected.
-//  6. The race detector sees none of this; see package rt.
+//  4. A lock that has waiters keeps its identity. Otherwise its release would be
+//     recorded as another lock's.
+//  5. Nothing refers to the program's memory strongly, once a call has returned.
+//     Otherwise that would never be collected.
+//  6. The usual paths have small frames, and allocate nothing. Otherwise each
+//     waiter's stack would double.
+//  7. The race detector sees none of this; see package rt.
 //
 // # Thinning
 //
-// A lock that changes hands too often gets a grid: a spacing in time, under a
-// millisecond. Only the first change in each cell is recorded. It tells who had
-// the lock at the grid point before it, so each holder is sampled in proportion
-// to the time that it holds. A wait is kept if it contains a grid point, which
-// all long waits do, and a short one that is kept stands for a whole cell.
+// A lock that changes hands too often is sampled at points in time, and only the
+// first change after each point is recorded. It tells who had the lock at that
+// point, so each holder is sampled in proportion to the time that it holds. The
+// points are random, so that no workload keeps in step with them.
+//
+// They come from a grid on the clock, in grid.go. But a goroutine that barges in
+// millions of times a second cannot afford to read the clock. For such a lock the
+// points are the ticks of an rt.Ticker, and between them an operation costs two loads.
+//
+// Waiters always read the clock, so a long wait keeps its true length. Short ones are
+// sampled, and one that is kept stands for the others.
 package record

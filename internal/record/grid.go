@@ -1,115 +1,119 @@
 package record
 
 import (
-	"math"
-	"math/bits"
-	"sync/atomic"
 	"time"
 
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-const (
-	// defaultRate is the events a second that one lock may record without
-	// being thinned.
-	defaultRate = 20_000
-
-	// burstTime at the budgeted rate is what a lock may spend all at once.
-	burstTime = 100 * time.Millisecond
-
-	// The grid is reconsidered after this many events, or this long.
-	reviewEvents = 256
-	reviewTime   = 50 * time.Millisecond
-
-	// Every wait longer than a cell is kept, so the widest stays under 1 ms.
-	widestCell    = 800 * time.Microsecond
-	narrowestCell = 2 * time.Microsecond
-)
-
-// A budget says how many events each lock may record.
-type budget struct {
-	base              float64       // events per tick; 0 for no limit
-	rate              atomic.Uint64 // bits of a float64: base, or less under pressure
-	burst, review     rt.Ticks
-	widest, narrowest rt.Ticks
+// mix turns x into bits that look random.
+func mix(x uint64) uint64 {
+	x *= 0x9e3779b97f4a7c15
+	x ^= x >> 32
+	x *= 0xd6e8feb86659fd93
+	return x ^ x>>32
 }
 
-func powerOfTwoBelow(t rt.Ticks) rt.Ticks { return 1 << (bits.Len64(uint64(t|1)) - 1) }
+// The grid cuts time into cells of a lock's width, and has one point at a random
+// place in each. A sample is dated by the start of its point's cell, so that each
+// stands for the same time.
 
-//go:norace
-func (b *budget) init(perSecond int) {
-	b.base = float64(perSecond) / float64(rt.ToTicks(time.Second))
-	b.rate.Store(math.Float64bits(b.base))
-	b.burst, b.review = rt.ToTicks(burstTime), rt.ToTicks(reviewTime)
-	b.widest, b.narrowest = powerOfTwoBelow(rt.ToTicks(widestCell)), rt.ToTicks(narrowestCell)
-}
-
-// press lowers every lock's budget while all together record more than one
-// lock's budget for each P, and restores it when they stop.
-func (b *budget) press(records int, over time.Duration, procs int) {
-	load := float64(records) / (b.base * float64(procs) * float64(rt.ToTicks(max(over, time.Microsecond))))
-	rate := math.Float64frombits(b.rate.Load()) / min(max(load, 0.5), 8)
-	if b.base != 0 {
-		b.rate.Store(math.Float64bits(min(max(rate, b.base/64), b.base)))
+// gridPoint returns the start of the cell of the latest point up to now, and how long
+// ago that point was.
+func gridPoint(now, width rt.Ticks) (cell, ago rt.Ticks) {
+	cell = now &^ (width - 1)
+	point := cell + rt.Ticks(mix(uint64(cell)))&(width-1)
+	if point > now {
+		cell -= width
+		point = cell + rt.Ticks(mix(uint64(cell)))&(width-1)
 	}
+	return cell, now - point
 }
 
-// isFirst reports whether a change of hands now is the first in its cell.
-// Without a grid every change is.
+// usesTicks reports whether m's points are ticks now, and not those of its grid.
 //
 //go:norace
-func (mon *monitor) isFirst(now rt.Ticks) bool { return uint64(now-mon.cell) >= uint64(mon.width) }
+func (s *session) usesTicks(m *monitor) bool { return m.hurriedUntil != 0 && s.ticker.Running() }
 
-// maxSkew is the most that stamp corrects. A clock further behind has been
-// reset, or the value was torn by a race on a 32-bit machine.
-const maxSkew = 1 << 26
-
-// stamp returns the time to record for an event that happens now.
+// cell returns the dates of m's latest two points up to now.
 //
 //go:norace
-func (mon *monitor) stamp(now rt.Ticks) rt.Ticks {
-	earliest := mon.last + 1
-	if width := mon.width; width != 0 {
-		now, earliest = now&^(width-1), mon.last
+func (s *session) cell(m *monitor, now rt.Ticks) (previous, latest rt.Ticks) {
+	if s.usesTicks(m) {
+		return s.ticker.Cell(now)
 	}
-	if uint64(earliest-now) < maxSkew {
-		return earliest
-	}
-	return now
+	width := max(m.width, 1) // another goroutine may just have ended the thinning
+	latest, _ = gridPoint(now, width)
+	return latest - width, latest
 }
 
-// advance notes a change of hands that happened now and was recorded at
-// stamped. The caller holds the lock exclusively.
+// lateness is more than a goroutine takes to read the clock after it has released a lock.
+const lateness = 2 * time.Microsecond
+
+// sample reports whether the change of hands e is the first of a thinned lock since
+// its latest point. If so it dates e.
+//
+// A release is timed after the fact, so the enter that it let in can seem to be first.
+// A cell that an enter has opened therefore stays open for one release by another
+// goroutine, which gets the same date and is sorted before it.
 //
 //go:norace
-func (mon *monitor) advance(s *session, now, stamped rt.Ticks) {
-	mon.last = stamped
-	if mon.lock.Full || s.budget.base == 0 {
-		return
+func (s *session) sample(m *monitor, l rt.Lock, e *buffer.Entry, now rt.Ticks) bool {
+	epoch := rt.CurrentEpoch()
+	previous, point := s.cell(m, now)
+	e.Time = point
+	e.Flags |= format.Thinned
+	first := point > m.changed
+	releases := e.Kind == format.Release
+	switch {
+	case releases && e.Flags&format.Read != 0:
+		if first && wasWoken(m, point) { // it was not reading yet at the point
+			return false
+		}
+	case first && e.Kind == format.Enter:
+		m.leaveOpen(now)
+	case releases && m.opener != 0:
+		first = first || m.opener != self() && now-m.opened < s.lateness
+		m.opener = 0
 	}
-	if spent := mon.spent.Add(1); spent >= reviewEvents || now-mon.window >= s.budget.review {
-		mon.review(&s.budget, now)
+	ticking := s.usesTicks(m)
+	if ticking && releases {
+		e.Span = point - previous
 	}
-	mon.cell = now &^ (mon.width - 1)
+	if ticking && !first && m.opener == 0 {
+		rt.SetSampled(l, epoch)
+	}
+	return first
 }
 
-// review widens or narrows the grid to fit the budget.
+// leaveOpen notes that the caller's enter is the first change in its cell.
 //
 //go:norace
-func (mon *monitor) review(b *budget, now rt.Ticks) {
-	rate := math.Float64frombits(b.rate.Load())
-	spent, allowed := float64(mon.spent.Swap(0)), rate*float64(now-mon.window)
-	burst := rate * float64(b.burst)
-	mon.window, mon.debt = now, min(max(mon.debt+spent-allowed, 0), burst)
-	switch width := mon.width; {
-	case width == 0 && mon.debt == burst:
-		mon.width = min(powerOfTwoBelow(max(rt.Ticks(4/rate), b.narrowest)), b.widest)
-	case width == 0:
-	case spent > allowed:
-		mon.width = min(2*width, b.widest)
-	case spent < allowed/16, spent < allowed/4 && width <= b.narrowest:
-		mon.width = 0
-	case spent < allowed/4:
-		mon.width = width / 2
-	}
+func (m *monitor) leaveOpen(now rt.Ticks) {
+	m.opener = self()
+	m.opened = now
+}
+
+// wokenReaders remembers which readers have ended a wait since their lock's latest
+// point. Goroutines that share a place cost each other a sample at most.
+var wokenReaders [1024]uint64
+
+//go:norace
+func wokenKey(m *monitor, point rt.Ticks) (place *uint64, key uint64) {
+	g := uint64(self())
+	return &wokenReaders[g%uint64(len(wokenReaders))], mix(g+uint64(m.addr)) + uint64(point)
+}
+
+//go:norace
+func noteWoken(m *monitor, point rt.Ticks) {
+	place, key := wokenKey(m, point)
+	*place = key
+}
+
+//go:norace
+func wasWoken(m *monitor, point rt.Ticks) bool {
+	place, key := wokenKey(m, point)
+	return *place == key
 }

@@ -2,9 +2,11 @@ package record
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/stackcache"
 	"github.com/lcttrace/lcttrace/writer"
@@ -14,26 +16,90 @@ const (
 	// stackBytes holds some 12,000 stacks of 30 frames.
 	stackBytes = 4 << 20
 
-	// longestSpin is more than Go lets a waiter spin before it parks.
-	longestSpin = 10 * time.Microsecond
-
-	// idleTime without an event deflates a monitor.
-	idleTime = time.Second
+	// maxRounding is more than thinning rounds a time down by: two slow ticks.
+	maxRounding = 8 * time.Millisecond
 )
 
-// A session is a recording under one set of settings. Changing them replaces
-// the session and its monitors, and keeps the stream.
+// Serial numbers count from 1. Monitors have them in place of pointers, which would
+// keep the buffers of a finished recording alive.
+type (
+	streamSerial  uint32
+	sessionSerial uint32
+)
+
+var lastSerial atomic.Uint32
+
+// A stream is a recording from its start to its stop.
+type stream struct {
+	serial  streamSerial
+	clock   buffer.Clock
+	began   rt.Ticks
+	buffers *buffer.Set
+	stacks  *stackcache.Cache
+	ticker  *rt.Ticker
+	writer  *writer.Writer
+	waits   sync.Pool // of *Wait
+}
+
+// newStream begins a stream. But for tests, fake is nil.
+//
+//go:norace
+func newStream(interval time.Duration, fake func() rt.Ticks) *stream {
+	buffers := buffer.New(fake)
+	s := &stream{
+		serial:  streamSerial(lastSerial.Add(1)),
+		clock:   buffers.Clock,
+		began:   buffers.Clock.Now(),
+		buffers: buffers,
+		stacks:  stackcache.New(stackBytes),
+		ticker:  new(rt.Ticker),
+	}
+	if fake == nil {
+		s.ticker.Start()
+	}
+	s.writer = writer.New(writer.Config{
+		Interval: interval,
+		Grid:     s.clock.Ticks(maxRounding),
+		Buffers:  buffers,
+		Stacks:   s.stacks,
+		Flushed:  s.flushed,
+	})
+	return s
+}
+
+// close ends the stream. Its session goes on until the writer has closed, so that the
+// waits in the last chunk have their releases.
+func (s *stream) close() {
+	_ = s.writer.Close() // each output's error goes to whoever attached it
+	activate(nil, false)
+	s.ticker.Stop()
+}
+
+// flushed does the housekeeping, for the writer.
+func (s *stream) flushed(entries int, over time.Duration) {
+	rt.Hide()
+	defer rt.Show()
+	if session := active.Load(); session != nil && session.stream == s {
+		session.budget.press(entries, s.clock.Ticks(over), runtime.GOMAXPROCS(0))
+		session.sweep()
+	}
+}
+
+// A session is a stream under one set of settings. Changing them replaces the
+// session, and so every monitor.
 type session struct {
-	writer       *writer.Writer
-	stacks       *stackcache.Cache
-	serial       uint64
-	all          bool
-	only         []string
-	minWait      rt.Ticks
-	longestSpin  rt.Ticks
-	ticksPerNano float64
-	budget       budget
-	monitors     monitors
+	*stream
+	serial sessionSerial
+	all    bool
+	only   []string
+	budget budget
+
+	// Durations, on the stream's clock.
+	minWait, longWait, longestSpin, lateness rt.Ticks
+
+	_      [rt.CacheLine]byte
+	shedAt float64  // the load at which a lock was last shed
+	swept  rt.Ticks // the writer's own
 }
 
 var active atomic.Pointer[session]
@@ -46,17 +112,25 @@ func current() *session {
 	return s
 }
 
+// IsActive reports whether this copy of the package is recording.
+func IsActive() bool { return current() != nil }
+
 //go:norace
-func newSession(w *writer.Writer, stacks *stackcache.Cache, serial uint64, set *settings) *session {
+func newSession(stream *stream, set *settings) *session {
 	s := &session{
-		writer: w, stacks: stacks, serial: serial, all: set.all,
-		minWait: rt.ToTicks(set.minWait), longestSpin: rt.ToTicks(longestSpin), ticksPerNano: 1 / rt.Calibrate().NanosPerTick,
-		only: make([]string, len(set.only)),
+		stream:      stream,
+		serial:      sessionSerial(lastSerial.Add(1)),
+		all:         set.all,
+		only:        make([]string, len(set.only)),
+		minWait:     stream.clock.Ticks(set.minWait),
+		longWait:    stream.clock.Ticks(longWait),
+		longestSpin: stream.clock.Ticks(longestSpin),
+		lateness:    stream.clock.Ticks(lateness),
 	}
 	for i, text := range set.only {
 		s.only[i] = rt.Clone(text)
 	}
-	s.budget.init(set.rate)
+	s.budget.init(set.rate, &stream.clock)
 	return s
 }
 
@@ -65,16 +139,6 @@ func activate(s *session, sleeps bool) {
 	rt.Hide()
 	active.Store(s)
 	rt.Show()
-	rt.Divert(s != nil && s.all)
+	rt.SetGate(s != nil, s != nil && s.all)
 	rt.WatchSleeps(sleeps)
-}
-
-// flushed does the session's housekeeping, on the writer's goroutine.
-func flushed(records int, over time.Duration) {
-	rt.Hide()
-	defer rt.Show()
-	if s := active.Load(); s != nil {
-		s.budget.press(records, over, runtime.GOMAXPROCS(0))
-		s.monitors.deflateIdle(rt.Now() - rt.ToTicks(idleTime))
-	}
 }

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/build"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -20,55 +22,133 @@ var SelectingFlags = []string{"tags", "race", "msan", "asan", "mod", "modfile", 
 
 // Mains returns the directories of the main packages among a's operands.
 func (t *Toolchain) Mains(a Args) ([]string, error) {
-	if slices.ContainsFunc(a.Operands, func(s string) bool { return strings.Contains(s, "@") && !filepath.IsAbs(s) && s[0] != '.' }) {
-		return nil, errors.New("cannot add the recorder to a package@version: clone the module and run it from there")
+	const advice = "clone the module and run it from there"
+	if slices.ContainsFunc(a.Operands, hasVersion) {
+		return nil, errors.New("cannot add the recorder to a package@version: " + advice)
 	}
-	list := slices.Concat([]string{"list", "-find", "-buildvcs=false", "-f", `{{if eq .Name "main"}}{{.Dir}}{{"\n"}}{{end}}`}, a.Only(SelectingFlags...), a.Operands)
-	cmd := t.Command(a.Dir, list...)
-	cmd.Stdout = nil
-	out, err := cmd.Output()
-	dirs := strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
+	dirs, err := t.listMains(a, nil, a.Operands)
 	for _, dir := range dirs {
 		if strings.HasPrefix(dir, t.GOMODCACHE+string(filepath.Separator)) {
-			return nil, fmt.Errorf("cannot add the recorder to %s, which is in the module cache: clone the module and run it from there", dir)
+			return nil, fmt.Errorf("cannot add the recorder to %s, which is in the module cache: %s", dir, advice)
 		}
 	}
 	return dirs, err
 }
 
+func hasVersion(operand string) bool { return strings.Contains(operand, "@") && !isPath(operand) }
+
+func isPath(pattern string) bool { return filepath.IsAbs(pattern) || build.IsLocalImport(pattern) }
+
+// listMains asks go list for the directories of the main packages that patterns match.
+func (t *Toolchain) listMains(a Args, flags, patterns []string) ([]string, error) {
+	list := []string{"list", "-find", "-buildvcs=false", "-json=Name,Dir"}
+	cmd := t.Command(a.Dir, slices.Concat(list, flags, a.Only(SelectingFlags...), []string{"--"}, patterns)...)
+	cmd.Stdout = nil
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, err
+	}
+	var dirs []string
+	for packages := json.NewDecoder(strings.NewReader(string(out))); packages.More(); {
+		var p struct{ Name, Dir string }
+		if err := packages.Decode(&p); err != nil {
+			return nil, fmt.Errorf("reading what go list prints: %w", err)
+		}
+		if p.Name == "main" {
+			dirs = append(dirs, p.Dir)
+		}
+	}
+	return dirs, nil
+}
+
 // Build returns a go build command that links the recorder into the main
 // packages in dirs and, if http, its endpoints too. It writes files in scratch.
 func (t *Toolchain) Build(a Args, dirs []string, http bool, scratch string) (*exec.Cmd, error) {
-	all := ParseArgs(strings.Fields(t.GOFLAGS))
-	all.Flags = append(all.Flags, a.Flags...)
-	if all.Value("cover") == "true" || all.Value("coverpkg") != "" || all.Value("covermode") != "" {
-		if http {
-			return nil, errors.New("the HTTP endpoints cannot be combined with coverage")
-		}
-		return t.Command(a.Dir, slices.Concat([]string{"build"}, a.Without(), a.Operands)...), nil
+	if mode := t.Value(a, "buildmode"); mode == "c-archive" || mode == "c-shared" {
+		return nil, fmt.Errorf("-buildmode=%s: a C program ends without telling Go, so its trace would "+
+			"never be finished. Swap the import, and call contention.Stop before the end", mode)
 	}
+	uncovered, err := t.uncovered(a, dirs)
+	if err != nil {
+		return nil, err
+	}
+	if http && len(uncovered) < len(dirs) {
+		return nil, errors.New("the HTTP endpoints cannot be linked into a main package that is built for coverage")
+	}
+	link := "link"
+	if http {
+		link = "linkhttp"
+	}
+	overlay, err := t.writeOverlay(a, uncovered, home+link, scratch)
+	if err != nil {
+		return nil, err
+	}
+	operands := a.Operands
+	if len(uncovered) > 0 && namesFiles(a) { // spelled as the others are, or go refuses it
+		operands = append(slices.Clip(operands), strings.TrimSuffix(operands[0], filepath.Base(operands[0]))+linkFile)
+	}
+	args := slices.Concat([]string{"build", "-overlay=" + overlay}, a.Without("overlay"), []string{"--"}, operands)
+	return t.Command(a.Dir, args...), nil
+}
+
+func namesFiles(a Args) bool { return len(a.Operands) > 0 && strings.HasSuffix(a.Operands[0], ".go") }
+
+// uncovered returns those of the main packages in dirs that are not built for coverage.
+// The others cannot take an overlay, and get the recorder with runtime/coverage.
+func (t *Toolchain) uncovered(a Args, dirs []string) ([]string, error) {
+	covers := false
+	for _, f := range slices.Concat(t.flags, a.Flags) {
+		switch f.Name {
+		case "cover":
+			covers, _ = strconv.ParseBool(f.Value) // go will refuse a bad one
+		case "covermode", "coverpkg":
+			covers = true
+		}
+	}
+	if !covers {
+		return dirs, nil
+	}
+	if t.Value(a, "coverpkg") == "" {
+		return nil, nil
+	}
+	patterns := strings.Split(t.Value(a, "coverpkg"), ",")
+	if slices.Contains(patterns, "all") || namesFiles(a) && slices.Contains(patterns, "command-line-arguments") {
+		return nil, nil
+	}
+	if namesFiles(a) { // their package has no import path
+		patterns = slices.DeleteFunc(patterns, func(p string) bool { return !isPath(p) })
+	}
+	if len(patterns) == 0 {
+		return dirs, nil
+	}
+	covered, err := t.listMains(a, []string{"-e"}, patterns)
+	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return slices.Contains(covered, dir) }), err
+}
+
+// writeOverlay writes the user's overlay, if any, with a file added to each of dirs
+// that imports link. It returns the overlay's name.
+func (t *Toolchain) writeOverlay(a Args, dirs []string, link, scratch string) (string, error) {
 	overlay := struct{ Replace map[string]string }{map[string]string{}}
-	if name := all.Value("overlay"); name != "" {
+	if name := t.Value(a, "overlay"); name != "" {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(a.Dir, name)
 		}
 		data, err := os.ReadFile(name)
-		if err = cmp.Or(err, json.Unmarshal(data, &overlay)); err != nil {
-			return nil, fmt.Errorf("-overlay: %w", err)
+		if err := cmp.Or(err, json.Unmarshal(data, &overlay)); err != nil {
+			return "", fmt.Errorf("-overlay: %w", err)
 		}
 	}
-	link, linkPath, overlayPath := "link", filepath.Join(scratch, linkFile), filepath.Join(scratch, "overlay.json")
-	if http {
-		link = "linkhttp"
+	source := filepath.Join(scratch, linkFile)
+	if err := os.WriteFile(source, fmt.Appendf(nil, "package main\n\nimport _ %q\n", link), 0o600); err != nil {
+		return "", err
 	}
-	operands := a.Operands
 	for _, dir := range dirs {
-		overlay.Replace[filepath.Join(dir, linkFile)] = linkPath
-		if len(operands) > 0 && strings.HasSuffix(operands[0], ".go") { // spelled as the others are, or go refuses it
-			operands = append(slices.Clip(operands), strings.TrimSuffix(operands[0], filepath.Base(operands[0]))+linkFile)
-		}
+		overlay.Replace[filepath.Join(dir, linkFile)] = source
 	}
 	data, err := json.Marshal(overlay)
-	err = cmp.Or(err, os.WriteFile(overlayPath, data, 0o600), os.WriteFile(linkPath, importing("main", link), 0o600))
-	return t.Command(a.Dir, slices.Concat([]string{"build", "-overlay=" + overlayPath}, a.Without("overlay"), operands)...), err
+	if err != nil {
+		return "", err
+	}
+	name := filepath.Join(scratch, "overlay.json")
+	return name, os.WriteFile(name, data, 0o600)
 }

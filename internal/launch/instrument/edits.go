@@ -5,53 +5,147 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
-// An edit replaces a pattern that must occur just so many times in a file.
+// An edit changes one line of Go's source, and adds none.
 type edit struct {
-	file, pattern, with string
-	times               int
+	in    string // the start of the line that begins the declaration
+	match string // a pattern that must occur just once in that declaration
+	with  string // what takes its place; $0 is the match
 }
 
-var edits = []edit{
-	{"sync/mutex.go", `(?m)^(func \(\w+ \*)Mutex\)`, "${1}PlainMutex)", 3},
-	{"sync/rwmutex.go", `(?m)^(func \(\w+ \*)RWMutex(\) \w+(Lock|Unlock|Slow)\(|\) (Lock|Unlock)\()`, "${1}PlainRWMutex${2}", 7},
-	{"sync/rwmutex.go", `(?m)^(\tw +)Mutex\b`, "${1}PlainMutex", 1},
-	{"sync/pool.go", `(?m)^(\tallPoolsMu +)Mutex\b`, "${1}PlainMutex", 1}, // it is released with the P pinned
-	{"sync/cond.go", `runtime_notifyListWait\(.*\)`, "lcttraceDoze(); $0; lcttraceRise(3)", 1},
-	{"sync/waitgroup.go", `runtime_SemacquireWaitGroup\(.*\)`, "lcttraceDoze(); $0; lcttraceRise(4)", 1},
-
-	{"runtime/runtime2.go", `(?m)^\tvalgrindStackID +uintptr$`, "$0; lcttrace lcttraceState", 1},
-	{"runtime/proc.go", `(?m)^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin()", 1},
-	{"runtime/proc.go", `(?m)^func goexit1\(\) \{$`, "$0 lcttraceEnd()", 1},
-	{"runtime/proc.go", `(?m)^func goready\(gp \*g, .*\{$`, "$0 lcttraceWake(gp)", 1},
-	{"runtime/proc.go", `(?m)^\tmcall\(park_m\)$`, "$0; lcttraceResume()", 1},
-	{"runtime/proc.go", `(?m)^\ttotalTime := now - w\.startedStopping$`, "$0; lcttraceStopped(w.reason, w.startedStopping, now)", 1},
-	{"runtime/panic.go", `(?m)^\t(fatalpanic\(&p\))`, "\tlcttraceDie(); $1", 1},
-	{"runtime/mgc.go", `(?m)^\t\t<-ready$`, "lcttraceQuiet(true); $0; lcttraceQuiet(false)", 1},
-	{"runtime/chan.go", `(?m)^\tc\.(send|recv)q\.enqueue\(mysg\)$`, "LcttraceDoze(); $0", 2},
-	{"runtime/chan.go", `(?ms)^func chansend\(.*?^\treleaseSudog\(mysg\)$`, "$0; LcttraceRise(0)", 1},
-	{"runtime/chan.go", `(?ms)^func chanrecv\(.*?^\treleaseSudog\(mysg\)$`, "$0; LcttraceRise(1)", 1},
-	{"runtime/select.go", `(?m)^\tgopark\(selparkcommit,`, "LcttraceDoze(); $0", 1},
-	{"runtime/select.go", `(?m)^retc:$`, "$0 LcttraceRise(2)", 1},
-	{"runtime/select.go", `(?ms)^sclose:$.*?^\tselunlock\(.*?$`, "$0; LcttraceRise(2)", 1},
+// edits has them by file. What they call is in the directory _goroot.
+var edits = map[string][]edit{
+	"internal/sync/mutex.go": {
+		{"func (m *Mutex) Lock(", `&m\.state, 0,`, "&m.state, LcttraceGate.Free,"},
+		{"func (m *Mutex) TryLock(", `TryLock\(\) bool`, "Lcttrace$0"},
+		{lockSlow, `^\tfor \{$`,
+			"var wait LcttraceWait; $0 if old&(mutexLocked|mutexStarving) != 0 { wait.Begin(m) }"},
+		{lockSlow, `runtime_SemacquireMutex\(`, "wait.Park(m, 0); $0"},
+		{lockSlow, `^\tif race\.Enabled \{$`,
+			"if wait.start != 0 || m.LcttraceWanted() { wait.End(m, m.LcttraceQueue()) }; $0"},
+		{"func (m *Mutex) Unlock(", `new != 0`, "new != LcttraceGate.Free"},
+		{"func (m *Mutex) unlockSlow(", `^\tif new&mutexStarving == 0 \{$`,
+			"if m.LcttraceWanted() { m.lcttraceUnlocked(new) }; $0"},
+	},
+	"sync/rwmutex.go": {
+		{"import (", `"sync/atomic"`, `$0; isync "internal/sync"`},
+		{readLock, `if rw\.readerCount\.Add\(1\) < 0`, // the method would put RLock over the inlining budget
+			"if n := atomic.AddInt32((*int32)(unsafe.Pointer(&rw.readerCount)), 1); n < isync.LcttraceGate.Floor"},
+		{readLock, `runtime_SemacquireRWMutexR\(.*\)`, "rw.lcttraceRLock(n)"},
+		{"func (rw *RWMutex) TryRLock(", `return true`, "rw.lcttraceTriedReading(); $0"},
+		{"func (rw *RWMutex) RUnlock(", `; r < 0 \{`, "; r < isync.LcttraceGate.Floor {"},
+		{"func (rw *RWMutex) rUnlockSlow(", `rw\.readerWait\.Add\(-1\) == 0`, "rw.lcttraceRUnlocked(r) && $0"},
+		{writeLock, `rw\.w\.Lock\(\)`, "var wait lcttraceWait; slow := !rw.w.mu.LcttraceFastLock(); " +
+			"if slow && rw.lcttraceQueue(&wait) { $0; lcttraceUnmute() }"},
+		{writeLock, `^\tr := .*$`, "$0; if r != 0 { rw.lcttraceClaim(&wait) }"},
+		{writeLock, `race\.Enabled \{\n\t\trace\.Enable\(\)`,
+			"slow || r != 0 { rw.lcttraceLocked(&wait, r) }; if $0"},
+		{tryWriteLock, `rw\.w\.TryLock\(\)`, "rw.w.mu.LcttraceTryLock()"},
+		{tryWriteLock, `rw\.w\.Unlock\(\)`, "lcttraceMute(); $0; lcttraceUnmute()"},
+		{tryWriteLock, `return true`, "rw.lcttraceTried(); $0"},
+		{writeUnlock, `^\tfor `,
+			"slow := r != 0 || !rw.w.mu.LcttraceIsAlone(); if slow { rw.lcttraceUnlocked(r) }; $0"},
+		{writeUnlock, `rw\.w\.Unlock\(\)`, "$0; if slow { lcttraceUnmute() }"},
+	},
+	"sync/cond.go": {
+		{"func (c *Cond) Wait(", `runtime_notifyListWait\(.*\)`,
+			"lcttraceBeginSleep(); $0; lcttraceEndSleep(lcttraceCond)"},
+	},
+	"sync/waitgroup.go": {
+		{"func (wg *WaitGroup) Wait(", `runtime_SemacquireWaitGroup\(.*\)`,
+			"lcttraceBeginSleep(); $0; lcttraceEndSleep(lcttraceWaitGroup)"},
+	},
+	"runtime/chan.go": {
+		{"func chansend(", `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); $0"},
+		{"func chansend(", `releaseSudog\(mysg\)`, "$0; LcttraceEndSleep(LcttraceChanSend)"},
+		{"func chanrecv(", `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); $0"},
+		{"func chanrecv(", `releaseSudog\(mysg\)`, "$0; LcttraceEndSleep(LcttraceChanReceive)"},
+	},
+	"runtime/select.go": {
+		{"func selectgo(", `^\tgopark\(selparkcommit,`, "LcttraceBeginSleep(); $0"},
+		{"func selectgo(", `^retc:$`, "$0 LcttraceEndSleep(LcttraceSelect)"},
+		{"func selectgo(", `panic\(plainError\("send on closed`, "LcttraceEndSleep(LcttraceSelect); $0"},
+	},
+	"runtime/runtime2.go": {
+		{"type g struct", `^\tvalgrindStackID +uintptr$`, "$0; lcttrace lcttraceState"},
+	},
+	"runtime/proc.go": {
+		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin()"},
+		{"func goexit1(", opening, "$0 lcttraceEnd()"},
+		{"func goready(", opening, "$0 lcttraceWake(gp)"},
+		{"func gopark(", `^\tmcall\(park_m\)$`, "$0; lcttraceResume()"},
+		{"func startTheWorldWithSema(", `^\ttotalTime := now - w\.startedStopping$`,
+			"$0; lcttracePaused(w.reason, w.startedStopping, now)"},
+		{"func schedEnableUser(", opening, "$0 enable = enable && !lcttraceFrozen.Load()"},
+		{"func schedEnabled(", `isSystemGoroutine\(gp, true\)`,
+			"$0 || gp.lcttrace.depth > 0 && lcttraceFrozen.Load()"},
+	},
+	"runtime/panic.go": {
+		{"func gopanic(", `fatalpanic\(&p\)`, "lcttraceDie(); $0"},
+	},
+	"runtime/mgc.go": { // this sleep is inside the allocator, which the recorder uses
+		{"func gcBgMarkStartWorkers(", `^\t\t<-ready$`,
+			"muted := getg().lcttrace.muted; LcttraceMute(); $0; getg().lcttrace.muted = muted"},
+	},
+	"runtime/mgcmark.go": {
+		{"func gcAssistAlloc(", opening, "$0 if lcttraceExcuse(gp) { return }"},
+	},
+	"runtime/mprof.go": {
+		{"func blockevent(", opening, unprofiled},
+		{"func mutexevent(", opening, unprofiled},
+		{"func (prof *mLockProfile) recordUnlock(", opening, unprofiled},
+	},
+	"runtime/extern.go": {
+		{"func GOROOT(", `return defaultGOROOT`, "return lcttraceGOROOT()"},
+	},
 }
 
-// applyEdits adds the edited files of the GOROOT at root to files.
-func applyEdits(root string, files fileSet) error {
-	for _, e := range edits {
-		text, edited := files[e.file]
-		if !edited {
-			var err error
-			if text, err = os.ReadFile(filepath.Join(root, "src", e.file)); err != nil {
-				return err
-			}
-		}
-		pattern := regexp.MustCompile(e.pattern)
-		if n := len(pattern.FindAllIndex(text, -1)); n != e.times {
-			return fmt.Errorf("its %s is not as expected", e.file)
-		}
-		files[e.file] = pattern.ReplaceAll(text, []byte(e.with))
+const (
+	lockSlow     = "func (m *Mutex) lockSlow("
+	readLock     = "func (rw *RWMutex) RLock("
+	writeLock    = "func (rw *RWMutex) Lock("
+	tryWriteLock = "func (rw *RWMutex) TryLock("
+	writeUnlock  = "func (rw *RWMutex) Unlock("
+
+	opening    = `^func .*\{$`
+	unprofiled = "$0 if lcttraceIsRunning() { return }"
+)
+
+// edited returns the file called name in the GOROOT at root, with its edits made.
+func edited(root, name string) ([]byte, error) {
+	data, err := os.ReadFile(filepath.Join(root, "src", name))
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	text := string(data)
+	for _, e := range edits[name] {
+		next, ok := e.apply(text)
+		if !ok {
+			return nil, fmt.Errorf("its %s is not as expected in %q", name, e.in)
+		}
+		text = next
+	}
+	return []byte(text), nil
+}
+
+// declarationEnd matches the last line of a declaration that gofmt has laid out.
+var declarationEnd = regexp.MustCompile(`(?m)^[})]$`)
+
+func (e edit) apply(text string) (string, bool) {
+	start := strings.Index(text, "\n"+e.in)
+	if start < 0 {
+		return "", false
+	}
+	end := declarationEnd.FindStringIndex(text[start:])
+	if end == nil {
+		return "", false
+	}
+	declaration := text[start : start+end[0]]
+	pattern := regexp.MustCompile("(?m)" + e.match)
+	if len(pattern.FindAllStringIndex(declaration, -1)) != 1 {
+		return "", false
+	}
+	return text[:start] + pattern.ReplaceAllString(declaration, e.with) + text[start+end[0]:], true
 }

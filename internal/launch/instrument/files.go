@@ -1,73 +1,101 @@
 package instrument
 
 import (
-	"bytes"
 	"embed"
+	"go/parser"
+	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 )
 
-// Source holds the packages that go into a shadow. The module's root sets it.
+// Source holds the module's packages that go into a shadow. The module's root sets it.
 var Source fs.FS
 
-//go:embed patches
-var patches embed.FS
+// goroot has the files that only a shadow has, laid out as they are below its src.
+// One with the name of a file in Source takes its place.
+//
+//go:embed all:_goroot
+var goroot embed.FS
 
-// home is the recorder's import path in a shadow. The underscore keeps it out of
-// the pattern "std", and has it initialised before the program's packages.
-const home = "_lcttrace/"
+const (
+	module = "github.com/lcttrace/lcttrace/"
+
+	// home takes the place of module in a shadow. The underscore keeps the recorder out
+	// of the pattern "std", and has it initialised before the program's packages.
+	home = "_lcttrace/"
+
+	// Every toolchain has a copy of the package that writes profiles.
+	profilePackage = "github.com/google/pprof/profile"
+	profileHome    = home + "internal/profile"
+)
 
 // A fileSet is what a shadow has in place of the original, by path below src.
 type fileSet map[string][]byte
 
-var transplant = strings.NewReplacer(
-	"github.com/lcttrace/lcttrace/", home,
-	"github.com/google/pprof/profile", home+"internal/profile",
-	"sync.Mutex", "sync.PlainMutex",
-	"sync.RWMutex", "sync.PlainRWMutex",
-	"//go:build lcttrace_goroot\n", "\n",
-)
-
-func importing(pkg, link string) []byte {
-	return []byte("package " + pkg + "\n\nimport _ \"" + home + link + "\"\n")
-}
-
 // shadowFiles returns all that differs in a shadow of the GOROOT at root.
 func shadowFiles(root string) (fileSet, error) {
-	// No overlay reaches a test's main package, or one that is built for coverage.
-	// Each of those imports one of these.
-	files := fileSet{
-		"testing/internal/testdeps/lcttrace.go": importing("testdeps", "link"),
-		"runtime/coverage/lcttrace.go":          importing("coverage", "link"),
-	}
-	for _, pkg := range []string{"runtime", "sync", home + "hooks", home + "link", home + "linkhttp"} {
-		text, err := patches.ReadFile("patches/" + strings.TrimPrefix(pkg, home) + ".go.txt")
+	files := fileSet{}
+	for _, name := range slices.Sorted(maps.Keys(edits)) {
+		text, err := edited(root, name)
 		if err != nil {
 			return nil, err
 		}
-		files[pkg+"/lcttrace.go"] = []byte(transplant.Replace(string(text)))
+		files[name] = text
 	}
-	if err := files.transplant(Source, home); err != nil {
+	if err := files.add(Source, home); err != nil {
 		return nil, err
 	}
-	// Every toolchain has a copy of the package that writes profiles. Without it
-	// only --http fails.
-	_ = files.transplant(os.DirFS(filepath.Join(root, "src/cmd/vendor/github.com/google/pprof/profile")), home+"internal/profile")
-	return files, applyEdits(root, files)
+	// Without this package only --http fails.
+	_ = files.add(os.DirFS(filepath.Join(root, "src/cmd/vendor", profilePackage)), profileHome)
+	own, err := fs.Sub(goroot, "_goroot")
+	if err != nil {
+		return nil, err
+	}
+	return files, files.add(own, "")
 }
 
-func (files fileSet) transplant(from fs.FS, to string) error {
+// add puts the files of from, but for tests, below dir.
+func (files fileSet) add(from fs.FS, dir string) error {
 	return fs.WalkDir(from, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") {
 			return err
 		}
 		text, err := fs.ReadFile(from, name)
-		if !bytes.HasPrefix(text, []byte("//go:build !lcttrace_goroot")) {
-			files[path.Join(to, name)] = []byte(transplant.Replace(string(text)))
+		if err == nil && strings.HasSuffix(name, ".go") {
+			text, err = moveImports(name, text)
 		}
+		files[path.Join(dir, name)] = text
 		return err
 	})
+}
+
+// moveImports makes a Go file import the shadow's copies of packages. It changes nothing else.
+func moveImports(name string, text []byte) ([]byte, error) {
+	file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range slices.Backward(file.Imports) {
+		imported, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
+		from := int(spec.Path.Pos() - file.FileStart)
+		to := int(spec.Path.End() - file.FileStart)
+		text = slices.Replace(text, from, to, []byte(strconv.Quote(pathInShadow(imported)))...)
+	}
+	return text, nil
+}
+
+func pathInShadow(imported string) string {
+	if rest, ok := strings.CutPrefix(imported, module); ok {
+		return home + rest
+	}
+	if imported == profilePackage {
+		return profileHome
+	}
+	return imported
 }

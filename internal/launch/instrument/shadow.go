@@ -3,14 +3,12 @@ package instrument
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"go/version"
 	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,14 +21,6 @@ const CacheEnv = "LCTTRACE_CACHE"
 
 // The language versions whose toolchains the edits were tried on.
 const oldest, newest = "go1.26", "go1.27"
-
-// A Toolchain is the user's Go toolchain and its shadow.
-type Toolchain struct {
-	GOROOT, GOVERSION, GOMODCACHE, GOFLAGS string // as "go env" gives them
-
-	Shadow string
-	Fresh  bool // the shadow was made just now, so nothing is compiled for it yet
-}
 
 func shadowsDir() (string, error) {
 	dir := os.Getenv(CacheEnv)
@@ -58,18 +48,15 @@ func Clean() (string, error) {
 // Prepare returns the toolchain that the go command would use in dir, with a
 // shadow that is ready. It calls progress before any slow step.
 func Prepare(dir string, progress func(string)) (*Toolchain, error) {
-	cmd := exec.Command("go", "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOFLAGS")
-	cmd.Dir, cmd.Stderr = dir, os.Stderr
-	out, err := cmd.Output()
-	t := new(Toolchain)
-	if err != nil || json.Unmarshal(out, t) != nil {
-		return nil, fmt.Errorf("running the go command: %w", cmp.Or(err, errors.New("its output is not JSON")))
+	t, err := findToolchain(dir)
+	if err != nil {
+		return nil, err
 	}
 	shadows, err := shadowsDir()
 	if err != nil {
 		return nil, err
 	}
-	if filepath.Dir(t.GOROOT) == shadows { // a traced test runs lcttrace
+	if filepath.Dir(t.GOROOT) == shadows { // the user has pointed GOROOT at one
 		t.Shadow = t.GOROOT
 		return t, nil
 	}
@@ -108,7 +95,10 @@ func (t *Toolchain) create(files fileSet) error {
 	// Our files go first, so that none of them is ever a link.
 	for name, text := range files {
 		name = filepath.Join(tmp, "src", name)
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, text, 0o444)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return err
+		}
+		if err := os.WriteFile(name, text, 0o444); err != nil {
 			return err
 		}
 	}
@@ -168,21 +158,4 @@ func copyNew(from, to string) error {
 	}
 	_, err = io.Copy(dst, src)
 	return cmp.Or(err, dst.Close())
-}
-
-// Command returns the go command of the shadow, to be run in dir.
-func (t *Toolchain) Command(dir string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(t.Shadow, "bin", "go"), args...)
-	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOROOT="+t.Shadow, "GOTOOLCHAIN=local")
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	return cmd
-}
-
-// Unshadow returns the path that a file of the shadow has in the real GOROOT.
-func (t *Toolchain) Unshadow(file string) string {
-	if rest, ok := strings.CutPrefix(file, filepath.ToSlash(t.Shadow)+"/"); ok {
-		return filepath.ToSlash(t.GOROOT) + "/" + rest
-	}
-	return file
 }

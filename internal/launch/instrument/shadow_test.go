@@ -47,9 +47,9 @@ func TestAnUnknownToolchainIsRefused(t *testing.T) {
 	if Builds(t); runtime.GOOS == "windows" {
 		t.Skip("the stand-in for go is a shell script")
 	}
-	for version, why := range map[string]string{"go1.99.0": "this lcttrace knows", "go1.26.0": "sync/mutex.go is not as expected"} {
+	for version, why := range map[string]string{"go1.99.0": "this lcttrace knows", "go1.26.0": "internal/sync/mutex.go is not as expected"} {
 		root := t.TempDir()
-		Write(t, root, "src/sync/mutex.go", "package sync")
+		Write(t, root, "src/internal/sync/mutex.go", "package sync")
 		Check(t, os.Chmod(Write(t, root, "go", `#!/bin/sh`+"\n"+`echo '{"GOROOT": "`+root+`", "GOVERSION": "`+version+`"}'`), 0o755))
 		t.Setenv("PATH", root)
 		_, err := instrument.Prepare("", quiet)

@@ -29,7 +29,8 @@ func Expand(pcs []uintptr) []runtime.Frame {
 		}
 		if len(stack) == 0 && f.Entry != below {
 			if statement, ok := statementAt(below); ok {
-				stack, deferred = append(stack, statement), statement.Function
+				stack = append(stack, statement)
+				deferred = statement.Function
 			}
 		}
 		switch {
@@ -38,7 +39,8 @@ func Expand(pcs []uintptr) []runtime.Frame {
 		case deferred == f.Function:
 			deferred = ""
 		default:
-			stack, deferred = append(stack, f), ""
+			stack = append(stack, f)
+			deferred = ""
 		}
 	}
 	return stack
@@ -70,16 +72,21 @@ func cutWrapper(function string) (outer string, ok bool) {
 func IsLocking(function string) bool {
 	pkg := metadata.PackageOf(function)
 	name := function[min(len(pkg)+1, len(function)):]
+	receiver, _, _ := strings.Cut(name, ".")
 	switch pkg {
-	case "sync":
-		receiver, _, _ := strings.Cut(name, ".")
-		return strings.HasSuffix(receiver, "Mutex)") || receiver == "(*rlocker)" || strings.HasPrefix(name, "lcttrace")
+	case "sync", "internal/sync":
+		return strings.HasSuffix(receiver, "Mutex)") || receiver == "(*rlocker)" || isPatch(name)
 	case "runtime":
-		return strings.HasPrefix(name, "lcttrace") || strings.HasPrefix(name, "Lcttrace")
+		return isPatch(name)
 	}
 	// The patched GOROOT's copy has another path, which ends the same.
 	_, own, _ := strings.Cut(strings.Replace(pkg, "lcttrace/lcttrace/", "_lcttrace/", 1), "_lcttrace/")
-	return own == "contention" || own == "internal/record" || own == "internal/record/rt"
+	return own == "contention" || own == "hooks" || own == "internal/record" || own == "internal/record/rt"
+}
+
+// isPatch reports whether lcttrace has added the function name to a package of Go's.
+func isPatch(name string) bool {
+	return strings.HasPrefix(name, "lcttrace") || strings.HasPrefix(name, "Lcttrace")
 }
 
 // IsMachinery reports whether function belongs to sync, the runtime or

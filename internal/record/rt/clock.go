@@ -14,6 +14,7 @@ var useCounter bool
 
 // Now reads the clock. [Calibrate] must have been called.
 //
+//go:nosplit
 //go:norace
 func Now() Ticks {
 	if hasCounter && useCounter {
@@ -26,9 +27,13 @@ func Now() Ticks {
 func Sync() (t Ticks, ns int64) {
 	best := Ticks(math.MaxInt64)
 	for range 4 {
-		before, n, after := Now(), Nanotime(), Now()
-		if d := after - before; d < best {
-			best, t, ns = d, before+d/2, n
+		before := Now()
+		between := Nanotime()
+		gap := Now() - before
+		if gap < best {
+			best = gap
+			t = before + gap/2
+			ns = between
 		}
 	}
 	return t, ns
@@ -55,11 +60,6 @@ func chooseClock() float64 {
 			return float64(ns-ns0) / float64(t-t0)
 		}
 	}
-}
-
-// ToTicks converts a duration, roughly.
-func ToTicks(d time.Duration) Ticks {
-	return Ticks(min(float64(d)/Calibrate().NanosPerTick, math.MaxInt64/4))
 }
 
 // InBubble reports whether the caller is inside a testing/synctest bubble.

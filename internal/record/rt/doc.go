@@ -1,8 +1,8 @@
 // Package rt holds all of lcttrace's unsafe code, assembly and linknames.
 //
 // It offers what the runtime knows and does not export: the words of a lock,
-// the current goroutine, its frame pointers, its P and a cheap clock. Each has
-// two guards.
+// the current goroutine, its frame pointers, its P, a cheap clock and a tick that
+// needs no P. Each has two guards.
 //
 //  1. Linknames are compiled only for Go versions they were tried on, because
 //     no run-time check can catch a failed link. Other versions, and the build

@@ -1,12 +1,12 @@
 package rt
 
 import (
-	"bytes"
 	"math/bits"
 	"runtime"
-	"strconv"
 	"sync"
 	"unsafe"
+
+	"github.com/lcttrace/lcttrace/internal/record/goid"
 )
 
 // Abilities says which fast paths passed their checks.
@@ -30,7 +30,17 @@ func calibrate() Abilities {
 		usePointers = checkWalk()
 	}
 	useHandles = linked && checkHandles()
+	useAllocations = linked && checkAllocations()
+	useLabels = linked && checkLabels()
 	return Abilities{idOffset != 0, usePointers, chooseClock()}
+}
+
+func init() {
+	goid.Current = func() uint64 {
+		Calibrate()
+		id, _ := Self()
+		return id
+	}
 }
 
 // Self returns the calling goroutine's ID and, if known, the return address of
@@ -40,22 +50,13 @@ func calibrate() Abilities {
 //go:nocheckptr
 func Self() (id uint64, creator uintptr) {
 	if !hasAssembly || idOffset == 0 {
-		return printedID(), 0
+		return goid.Printed(), 0
 	}
 	g := getg()
 	if creatorOffset != 0 {
 		creator = *(*uintptr)(unsafe.Add(g, creatorOffset))
 	}
 	return *(*uint64)(unsafe.Add(g, idOffset)), creator
-}
-
-// printedID parses the first line of a traceback: "goroutine 7 [running]:".
-func printedID() uint64 {
-	var buf [40]byte
-	line := bytes.TrimPrefix(buf[:runtime.Stack(buf[:], false)], []byte("goroutine "))
-	digits, _, _ := bytes.Cut(line, []byte(" "))
-	id, _ := strconv.ParseUint(string(digits), 10, 64)
-	return id
 }
 
 // scanned is how many words of a goroutine record are searched. The record has
@@ -74,7 +75,7 @@ func findOffsets() (id, creator uintptr) {
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			want := printedID()
+			want := goid.Printed()
 			for i, word := range snapshot() {
 				if uint64(word) != want {
 					ids &^= 1 << i

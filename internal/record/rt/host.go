@@ -1,16 +1,118 @@
 package rt
 
-// A Pause is one stop of the world, on the clock of [Nanotime].
-type Pause struct {
-	ID         uint64
-	Start, End int64
-	Reason     string
+import (
+	"bytes"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+)
+
+// This file is what an ordinary toolchain can do. In a patched GOROOT another takes
+// its place, from internal/launch/instrument/_goroot.
+
+// Instrumented reports whether this is the copy of the package that lives in a
+// patched GOROOT.
+const Instrumented = false
+
+// A Mutex is a lock of lcttrace's own, which is never traced.
+type Mutex = sync.Mutex
+
+// A How is a set of circumstances, such as [Reading].
+type How uint8
+
+// A patched sync announces itself with a method that the real one lacks.
+type announcer interface{ LcttraceHost() any }
+
+// Hosted reports whether sync is patched, and so has a recorder of its own to
+// which this copy must leave the work.
+var _, Hosted = any(new(sync.Cond)).(announcer)
+
+// Host returns what the patched GOROOT's recorder has published, or nil.
+func Host() any {
+	if a, ok := any(new(sync.Cond)).(announcer); ok {
+		return a.LcttraceHost()
+	}
+	return nil
 }
 
-// A SleepKind says what a goroutine slept on. The patched runtime uses the same
-// numbers.
-type SleepKind uint8
+// sampled is described in sampled.go.
+var sampled struct {
+	_     [CacheLine]byte
+	Epoch uintptr // changes at each tick
+	_     [CacheLine]byte
+	Marks [1 << sampledBits]uintptr // a lock's address, plus the epoch of its sample
+	_     [CacheLine]byte
+}
 
-func (k SleepKind) String() string {
-	return [...]string{"chan send", "chan receive", "select", "Cond", "WaitGroup"}[k]
+func shareGate(_, _ bool) {}
+
+func spawn(f func()) { go f() }
+
+// Freeze keeps the program's goroutines from running again, where that can be done.
+func Freeze() {}
+
+// WatchRunnable starts a count of the caller's time spent woken but not running.
+func WatchRunnable() {}
+
+// Runnable ends that count and returns it in ticks; 0 if it is not known.
+func Runnable() Ticks { return 0 }
+
+// Introduce returns the caller's age in nanoseconds the first time it is called
+// on a goroutine, and asks to be told of its end. Otherwise it returns 0.
+func Introduce() int64 { return 0 }
+
+// WatchSleeps turns the reporting of sleeps on or off.
+func WatchSleeps(bool) {}
+
+// Pauses returns the pauses after the one with the given ID, oldest first.
+// Public API gives one for each recent collection: its two stops added up,
+// placed at the end of the second.
+func Pauses(after uint64) []Pause {
+	var stats debug.GCStats
+	debug.ReadGCStats(&stats)
+	wall, now := time.Now(), Nanotime()
+	var pauses []Pause
+	for i := len(stats.Pause) - 1; i >= 0; i-- {
+		if id := uint64(stats.NumGC) - uint64(i); id > after {
+			end := now - int64(wall.Sub(stats.PauseEnd[i]))
+			pauses = append(pauses, Pause{id, end - int64(stats.Pause[i]), end, "GC"})
+		}
+	}
+	return pauses
+}
+
+// maxInspected bounds the goroutines for which AllAsleep stops the world.
+const maxInspected = 1000
+
+// AllAsleep reports whether every goroutine but the caller waits for another, so
+// that Go would end the program if the caller did too. Public API shows no timers,
+// so here a goroutine that waits for a timer's channel counts as well.
+func AllAsleep() bool {
+	n := runtime.NumGoroutine()
+	if n > maxInspected {
+		return false
+	}
+	dump := make([]byte, (n+8)<<12)
+	size := runtime.Stack(dump, true)
+	if size == len(dump) {
+		return false
+	}
+	others := bytes.Split(dump[:size], []byte("\n\ngoroutine "))[1:]
+	for _, traceback := range others {
+		_, state, _ := bytes.Cut(traceback, []byte(" ["))
+		if !waitsForAnother(state) {
+			return false
+		}
+	}
+	return true
+}
+
+func waitsForAnother(state []byte) bool {
+	for _, prefix := range []string{"sync.", "semacquire", "chan ", "select", "coroutine", "waiting"} {
+		if bytes.HasPrefix(state, []byte(prefix)) {
+			return true
+		}
+	}
+	return false
 }

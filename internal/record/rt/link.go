@@ -23,6 +23,12 @@ func Unpin(int) { procUnpin() }
 //go:linkname procUnpin runtime.procUnpin
 func procUnpin()
 
+// findObject returns the start of the heap allocation that contains addr. Elsewhere
+// base is nil, and span is 0 unless addr is on a stack.
+//
+//go:linkname findObject runtime.findObject
+func findObject(addr, _, _ uintptr) (base *byte, span, index uintptr)
+
 //go:linkname getLabels runtime/pprof.runtime_getProfLabel
 func getLabels() unsafe.Pointer
 

@@ -7,34 +7,58 @@ import (
 	"unsafe"
 )
 
-// rwWords is the layout of sync.RWMutex. A sync.Mutex starts with its state,
-// which is 0 when free, 1 when held, and larger when anyone is queued.
-type rwWords struct {
-	state     int32
-	_         uint32
-	writerSem uint32
-	readerSem uint32
-	readers   int32 // minus writerBias from a writer's claim to its release
-	departing int32 // readers that the claiming writer still waits for
+// A Lock is the first word of a sync.Mutex or sync.RWMutex. Its address is the
+// lock's identity.
+type Lock = *int32
+
+// LockOf returns the identity of m.
+func LockOf(m *sync.Mutex) Lock { return (*int32)(unsafe.Pointer(m)) }
+
+// Addr returns the address of l.
+func Addr(l Lock) uintptr { return uintptr(unsafe.Pointer(l)) }
+
+// Identify returns the identity of a *sync.Mutex or *sync.RWMutex, or nil.
+func Identify(l sync.Locker) Lock {
+	switch l := l.(type) {
+	case *sync.Mutex:
+		return LockOf(l)
+	case *sync.RWMutex:
+		return LockOf(Inner(l))
+	}
+	return nil
 }
 
-const writerBias = 1 << 30
-
-// The gate holds the operands of the fast paths. A shut gate holds values that
-// no lock ever has, so every operation takes the slow path, and an open one
-// costs no branch. Its reads race with [Divert] harmlessly: either value leads
-// to a correct lock operation.
-var (
-	gateFree int32 = -1
-	gateHeld int32 = -1
-
-	// Floor is the smallest result of [AddReader] and [DropReader] that needs
-	// no slow path. A function would put their callers over the inlining budget.
-	Floor int32 = math.MaxInt32
-
-	// What a reader adds on the way in and out: 0 unless Direct.
-	gateIn, gateOut int32
+// The first word of a Mutex has these bits, and counts its waiters above them.
+const (
+	locked   = 1
+	woken    = 2 // a waiter is on its way, so an unlock need wake nobody
+	starving = 4 // an unlock hands the lock straight to the first waiter
 )
+
+// impossible is a value that no lock's word ever has.
+const impossible = math.MinInt32
+
+// Gate holds the operands of the fast paths. A shut gate holds values that
+// no lock ever has, so every operation takes the slow path, and an open one
+// costs no branch. Its reads race with [SetGate] harmlessly: either value leads
+// to a correct lock operation. Functions in place of the exported fields would put
+// their callers over the inlining budget.
+var Gate = gate{Free: impossible, Floor: math.MaxInt32}
+
+type gate struct {
+	_ [CacheLine]byte // keeps the program's busy variables off this line
+
+	// Free is the word of a lock that needs no slow path, before Lock or after Unlock.
+	Free int32
+
+	// Floor is the smallest result of [AddReader] and [DropReader] that needs none.
+	Floor int32
+
+	// What the fast paths add to a word: 0 unless Direct.
+	plusOne, minusOne int32
+
+	_ [CacheLine]byte
+}
 
 var (
 	// Transparent reports whether the words of a lock may be read.
@@ -47,22 +71,26 @@ var (
 
 func init() {
 	if Direct {
-		gateIn, gateOut = 1, -1
-		Divert(false)
+		Gate.plusOne = 1
+		Gate.minusOne = -1
+		SetGate(false, false)
 	}
 }
 
-// Divert sends every lock operation down the slow path, or stops doing so.
-func Divert(all bool) {
-	if !Direct {
-		return
+// SetGate says whether anything is being recorded, and whether every lock operation
+// must take the slow path.
+func SetGate(recording, all bool) {
+	shareGate(recording, all)
+	endEpoch()
+	switch {
+	case !Direct:
+	case all:
+		Gate.Free = impossible
+		Gate.Floor = math.MaxInt32
+	default:
+		Gate.Free = 0
+		Gate.Floor = 0
 	}
-	if all {
-		gateFree, gateHeld, Floor = -1, -1, math.MaxInt32
-	} else {
-		gateFree, gateHeld, Floor = 0, 1, 0
-	}
-	shareGate(gateFree, gateHeld, Floor)
 }
 
 // checkLocks takes real locks through their states and compares the words.
@@ -74,111 +102,66 @@ func checkLocks() bool {
 	}
 	state := (*[2]int32)(unsafe.Pointer(&m))
 	m.Lock()
-	ok := *state == [2]int32{1, 0}
+	ok := *state == [2]int32{locked, 0}
 	m.Unlock()
 	rw.RLock()
 	ok = ok && *words(&rw) == rwWords{readers: 1}
 	rw.RUnlock()
 	rw.Lock()
-	ok = ok && *words(&rw) == rwWords{state: 1, readers: -writerBias}
+	ok = ok && *words(&rw) == rwWords{state: locked, readers: -writerBias}
 	rw.Unlock()
-	return ok && *state == [2]int32{} && *words(&rw) == rwWords{}
+	ok = ok && *state == [2]int32{} && *words(&rw) == rwWords{}
+
+	// Of the two other bits, only starving keeps a newcomer out.
+	state[0] = starving
+	ok = ok && !m.TryLock()
+	state[0] = woken
+	return ok && m.TryLock()
 }
-
-func words(rw *sync.RWMutex) *rwWords { return (*rwWords)(unsafe.Pointer(rw)) }
-
-// Inner returns the mutex on which rw's writers queue. It has rw's address and
-// so serves as rw's identity; it may be locked only if Direct.
-func Inner(rw *sync.RWMutex) *sync.Mutex { return (*sync.Mutex)(unsafe.Pointer(rw)) }
-
-// Addr returns the address of m.
-func Addr(m *sync.Mutex) uintptr { return uintptr(unsafe.Pointer(m)) }
 
 // FastLock locks m if it is free, nobody is queued and the gate is open.
 func FastLock(m *sync.Mutex) bool {
-	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), gateFree, 1)
+	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), Gate.Free, locked)
 }
 
-// FastUnlock unlocks m if nobody is queued and the gate is open.
-func FastUnlock(m *sync.Mutex) bool {
-	return linked && !Race && atomic.CompareAndSwapInt32((*int32)(unsafe.Pointer(m)), gateHeld, 0)
-}
-
-// AddReader counts a reader in, if Direct, and returns the new count. If that
-// is negative, the caller must call [AwaitWriter].
-func AddReader(rw *sync.RWMutex) int32 {
+// FastUnlock unlocks m, if Direct, and returns its word. If that is not Gate.Free,
+// the caller must call [FinishUnlock].
+func FastUnlock(m *sync.Mutex) int32 {
 	if !linked || Race {
 		return 0
 	}
-	return atomic.AddInt32(&(*rwWords)(unsafe.Pointer(rw)).readers, gateIn)
+	return atomic.AddInt32((*int32)(unsafe.Pointer(m)), Gate.minusOne)
 }
 
-// DropReader counts a reader out, if Direct, and returns the new count. If
-// that is negative, the caller must call [Depart].
-func DropReader(rw *sync.RWMutex) int32 {
-	if !linked || Race {
-		return 0
-	}
-	return atomic.AddInt32(&(*rwWords)(unsafe.Pointer(rw)).readers, gateOut)
-}
-
-// AwaitWriter sleeps until the writer in a counted reader's way has released.
-func AwaitWriter(rw *sync.RWMutex) { sleepAsReader(&words(rw).readerSem, false, 1) }
-
-// Depart tells the claiming writer that one of its readers has left. Until
-// then the writer cannot enter. count is the result of [DropReader].
-func Depart(rw *sync.RWMutex, count int32) {
-	w := words(rw)
-	if count == -1 || count == -1-writerBias {
-		// There was no reader. Undo, so that sync dies with its own message.
-		atomic.AddInt32(&w.readers, 1)
-		rw.RUnlock()
-		return
-	}
-	if atomic.AddInt32(&w.departing, -1) == 0 {
-		wake(&w.writerSem, false, 2)
+// FinishUnlock sees to the waiters that [FastUnlock] found in word. Only sync can
+// wake one. So if that is needed, m is locked again, the result is true, and the
+// caller must unlock it through sync.
+func FinishUnlock(m *sync.Mutex, word int32) (relocked bool) {
+	switch {
+	case word&(starving|locked) != 0:
+		// Nobody can have taken a starving lock. And if it was not locked at all,
+		// sync must find it so, and die with its own message.
+		atomic.AddInt32(LockOf(m), locked)
+		return true
+	case word == 0 || word&woken != 0:
+		return false
+	default:
+		return m.TryLock() // or else whoever has taken it will wake a waiter
 	}
 }
 
-// Claim shuts out new readers and returns how many are still inside. The
-// caller holds Inner(rw), and must pass a nonzero result to [AwaitReaders].
-func Claim(rw *sync.RWMutex) int32 {
-	return atomic.AddInt32(&words(rw).readers, -writerBias) + writerBias
-}
+// QueueOf returns [Queued] if anyone has queued for m, which the caller holds. It
+// and the functions like it are hints, and give 0 unless Transparent.
+//
+//go:norace
+func QueueOf(m *sync.Mutex) How { return queuedIf(Transparent && *LockOf(m) > locked) }
 
-// AwaitReaders sleeps until the n readers that [Claim] found have left.
-func AwaitReaders(rw *sync.RWMutex, n int32) {
-	if w := words(rw); atomic.AddInt32(&w.departing, n) != 0 {
-		sleepAsWriter(&w.writerSem, false, 1)
+// QueueIn is [QueueOf] for the result of [FastUnlock].
+func QueueIn(word int32) How { return queuedIf(word != 0) }
+
+func queuedIf(queued bool) How {
+	if queued {
+		return Queued
 	}
+	return 0
 }
-
-// FastUnclaim undoes [Claim] if nobody is queued and the gate is open. The
-// caller must then unlock Inner(rw).
-func FastUnclaim(rw *sync.RWMutex) bool {
-	w := words(rw)
-	return linked && !Race && w.state == gateHeld && atomic.CompareAndSwapInt32(&w.readers, -writerBias, 0)
-}
-
-// Busy reports whether m is held or wanted. It and the functions below are hints,
-// and false unless Transparent.
-//
-//go:norace
-func Busy(m *sync.Mutex) bool { return Transparent && *(*int32)(unsafe.Pointer(m)) != 0 }
-
-// Queued reports whether anyone has queued for m, which the caller holds.
-//
-//go:norace
-func Queued(m *sync.Mutex) bool { return Transparent && *(*int32)(unsafe.Pointer(m)) > 1 }
-
-// QueuedBehindWriter is [Queued] for a caller that holds rw for writing.
-//
-//go:norace
-func QueuedBehindWriter(rw *sync.RWMutex) bool {
-	return Transparent && (words(rw).state > 1 || words(rw).readers > -writerBias)
-}
-
-// QueuedBehindReader is [Queued] for a caller that holds rw for reading.
-//
-//go:norace
-func QueuedBehindReader(rw *sync.RWMutex) bool { return Transparent && words(rw).readers < 0 }

@@ -47,7 +47,10 @@ func Pin() int {
 // Unpin gives up the index that [Pin] returned.
 func Unpin(i int) { pins[i].Unlock() }
 
-// Public API cannot read a goroutine's labels.
+// Public API cannot find an allocation from an address within it.
+func findObject(_, _, _ uintptr) (base *byte, span, index uintptr) { return nil, 0, 0 }
+
+// Nor can it read a goroutine's labels.
 func getLabels() unsafe.Pointer { return nil }
 func setLabels(unsafe.Pointer)  {}
 

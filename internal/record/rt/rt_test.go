@@ -1,18 +1,21 @@
 package rt
 
 import (
-	"context"
 	"runtime"
-	"runtime/pprof"
-	"slices"
 	"sync"
 	"testing"
+	"unsafe"
+
+	"github.com/lcttrace/lcttrace/internal/record/goid"
 )
 
 func TestTheFastPathsPassTheirChecks(t *testing.T) {
 	can := Calibrate()
-	if can.GoroutineID != hasAssembly || can.FramePointers != hasAssembly || Transparent != linked || useHandles != linked {
-		t.Errorf("%+v, transparent locks %t, weak handles %t", can, Transparent, useHandles)
+	if can.GoroutineID != hasAssembly || can.FramePointers != hasAssembly || Transparent != linked {
+		t.Errorf("%+v, transparent locks %t", can, Transparent)
+	}
+	if useHandles != linked || useAllocations != linked || useLabels != linked {
+		t.Errorf("weak handles %t, allocations %t, labels %t", useHandles, useAllocations, useLabels)
 	}
 }
 
@@ -22,8 +25,8 @@ func TestSelfIsWhatATracebackPrints(t *testing.T) {
 	for range 100 {
 		group.Go(func() {
 			id, creator := Self()
-			if id == 0 || id != printedID() || hasAssembly && runtime.FuncForPC(creator).Name() != "sync.(*WaitGroup).Go" {
-				t.Errorf("goroutine %d has ID %d and creator %#x", printedID(), id, creator)
+			if id == 0 || id != goid.Printed() || hasAssembly && runtime.FuncForPC(creator).Name() != "sync.(*WaitGroup).Go" {
+				t.Errorf("goroutine %d has ID %d and creator %#x", goid.Printed(), id, creator)
 			}
 		})
 	}
@@ -36,41 +39,100 @@ func TestWithoutASoleOffsetSelfFallsBack(t *testing.T) {
 	defer func(offset uintptr) { idOffset = offset }(idOffset)
 	for _, candidates := range []uint64{0, 0b1010} {
 		idOffset = soleOffset(candidates)
-		if id, _ := Self(); id != printedID() {
-			t.Errorf("candidates %b give ID %d, not %d", candidates, id, printedID())
+		if id, _ := Self(); id != goid.Printed() {
+			t.Errorf("candidates %b give ID %d, not %d", candidates, id, goid.Printed())
 		}
 	}
 }
 
-func TestLabelsHaveTheExpectedLayout(t *testing.T) {
-	if !linked {
-		t.Skip("the portable path reads no labels")
+// These are what a Go release would cause that keeps labels in another way.
+func TestLabelsOfAnotherLayoutFailTheCheck(t *testing.T) {
+	want := []Label{{"a", "1"}, {"b", "2"}}
+	type inMap struct {
+		labels map[string]string
+		_      [2]uintptr
 	}
-	pprof.Do(context.Background(), pprof.Labels("b", "2", "a", "1"), func(context.Context) {
-		if got := CurrentLabels().Pairs(); !slices.Equal(got, []string{"a", "1", "b", "2"}) {
-			t.Errorf("got %q", got)
+	type hashed struct {
+		hash       uint64
+		key, value string
+	}
+	for name, set := range map[string]unsafe.Pointer{
+		"none":          nil,
+		"a map":         unsafe.Pointer(&inMap{labels: map[string]string{"a": "1", "b": "2"}}),
+		"wider entries": unsafe.Pointer(&[]hashed{{7, "a", "1"}, {8, "b", "2"}}),
+		"values first":  unsafe.Pointer(&[]Label{{"1", "a"}, {"2", "b"}}),
+	} {
+		if hasLayout(set, want) {
+			t.Errorf("%s passes", name)
 		}
-	})
+	}
+	if !hasLayout(unsafe.Pointer(&Labels{want}), want) {
+		t.Error("the expected layout fails")
+	}
 }
 
-func TestWeakTellsADeadLockFromItsSuccessor(t *testing.T) {
+func TestALifeTellsADeadLockFromItsSuccessor(t *testing.T) {
 	Calibrate()
 	type box struct {
-		sync.Mutex
 		_ *int
+		sync.Mutex
 	}
-	dead := map[uintptr]Weak{}
+	dead := map[uintptr]Life{}
 	for reused := 0; reused < 100; runtime.GC() {
 		for range 100 {
-			m := &new(box).Mutex
-			if old, ok := dead[Addr(m)]; ok {
-				if reused++; old.Is(m) {
+			b := new(box)
+			escaped = b
+			l := LockOf(&b.Mutex)
+			if old, ok := dead[Addr(l)]; ok {
+				reused++
+				if old.Lasts() {
 					t.Fatal("a new lock was taken for the old one")
 				}
 			}
-			if dead[Addr(m)] = MakeWeak(m); !dead[Addr(m)].Is(m) {
+			life := Watch(l)
+			dead[Addr(l)] = life
+			if !life.Lasts() {
 				t.Fatal("a live lock is not itself")
 			}
+			runtime.KeepAlive(b)
+		}
+	}
+}
+
+var escaped any
+
+func TestTheLocksOfOneAllocationShareAWeakPointer(t *testing.T) {
+	if Calibrate(); !useAllocations {
+		t.Skip("public API cannot find an allocation")
+	}
+	locks := make([]sync.Mutex, 100_000)
+	escaped = locks
+	locks[99_999].Lock()
+	first, last := Watch(LockOf(&locks[0])), Watch(LockOf(&locks[99_999]))
+	if first.allocation != last.allocation || first.MayBeHeld() || !last.MayBeHeld() {
+		t.Errorf("got %+v and %+v", first, last)
+	}
+}
+
+func TestTheTickerRestsAndWakes(t *testing.T) {
+	if Calibrate(); !CanTick {
+		t.Skip("there is no ticker here")
+	}
+	var ticker Ticker
+	ticker.Start()
+	defer ticker.Stop()
+	l := new(int32)
+	for range 2 {
+		for !ticker.Running() {
+			ticker.Want()
+			runtime.Gosched()
+		}
+		SetSampled(l, CurrentEpoch())
+		for ticker.Running() || ticker.woken.Load() {
+			runtime.Gosched()
+		}
+		if previous, latest := ticker.Cell(Now()); IsSampled(l) || previous >= latest {
+			t.Errorf("sampled %t, after ticks at %d and %d", IsSampled(l), previous, latest)
 		}
 	}
 }

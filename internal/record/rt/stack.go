@@ -15,12 +15,26 @@ var usePointers bool
 //
 //go:norace
 func Callers(pcs []uintptr) int {
-	if hasAssembly && usePointers {
-		if n := walk(unsafe.SliceData(pcs), len(pcs)); n >= 0 {
-			return n
-		}
+	if n := Walk(pcs); n >= 0 {
+		return n
 	}
 	return runtime.Callers(2, pcs)
+}
+
+// WalkFrames is how many addresses at the start of a [Walk] lie in that function and
+// its caller. It is set once, by Calibrate: some compilers put a wrapper between.
+var WalkFrames int
+
+// Walk is [Callers] by frame pointers alone, so that it may be called while pinned.
+// It returns -1 where those cannot be used.
+//
+//go:norace
+//go:noinline
+func Walk(pcs []uintptr) int {
+	if !hasAssembly || !usePointers {
+		return -1
+	}
+	return walk(unsafe.SliceData(pcs), len(pcs))
 }
 
 // checkWalk compares walk with the runtime's unwinder on a known stack.
@@ -36,9 +50,16 @@ func compareWalks(depth int) bool {
 		return compareWalks(depth - 1)
 	}
 	var got, want [16]uintptr
-	n, m := walk(&got[0], len(got)), runtime.Callers(2, want[:])
+	n := rawWalk(got[:])
+	m := runtime.Callers(2, want[:])
+	WalkFrames = n - m
 	return n >= m && slices.Equal(got[n-m:n], want[:m])
 }
+
+// rawWalk is Walk without its check, and has as many frames.
+//
+//go:noinline
+func rawWalk(pcs []uintptr) int { return walk(unsafe.SliceData(pcs), len(pcs)) }
 
 // Bytes returns the memory of pcs, for hashing.
 func Bytes(pcs []uintptr) []byte {

@@ -21,7 +21,7 @@ import (
 type hub struct {
 	catchUp func()
 
-	mu      sync.Mutex
+	mu      record.Mutex
 	chunk   format.Chunk
 	namer   names.Namer
 	watches map[*Watch]bool

@@ -151,6 +151,9 @@ func (c *Check) checkOrder(found *hang.Report, f query.Filter, rules Rules) erro
 			c.add(Order, false, name+`: see "lcttrace deadlocks"`)
 		}
 	}
+	if c.Shed != nil {
+		c.incomplete(rules, "mode all gave up on "+strings.Join(c.Shed, ", "))
+	}
 	if found.Incomplete {
 		c.incomplete(rules, "there were too many nested locks to check every order")
 	} else if problems == nil {

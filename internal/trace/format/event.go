@@ -15,7 +15,8 @@ const (
 	// of it spent runnable and, if Thinned, Span is its true length.
 	Enter
 
-	// Release: the goroutine is about to release the lock.
+	// Release: the goroutine released the lock. If Thinned, a nonzero Span is the
+	// time since the point of the sample before.
 	Release
 
 	// Claim: a writer reached the head of the queue and now waits for readers.
@@ -49,6 +50,10 @@ const (
 
 	// Unload: the code that Text names was retired, and Value stacks purged.
 	Unload
+
+	// Shed: mode all gave up the lock, which made events too fast. From now on it is
+	// recorded as in mode contended.
+	Shed
 
 	// NumKinds bounds the kinds.
 	NumKinds
@@ -107,6 +112,7 @@ var Specs = [NumKinds]Spec{
 	Wake:    {Name: "wake", Goroutine: true, Stack: true},
 	Sleep:   {Name: "sleep", Goroutine: true, Stack: true, Text: true},
 	Unload:  {Name: "unload", Text: true},
+	Shed:    {Name: "shed", Lock: true},
 }
 
 // String returns the kind's name in the text form.

@@ -1,0 +1,161 @@
+// The files named lcttrace are added to package runtime by lcttrace. The edits in
+// edits.go call them from the scheduler, and package rt calls what they export.
+//
+// A function that checks its stack can be preempted there, and the runtime
+// counts on that not happening in places. So the hooks on the way into and out
+// of every park are nosplit, until they find work to do for a user's goroutine.
+
+package runtime
+
+import "internal/runtime/exithook"
+
+// lcttraceState is a field of every goroutine.
+type lcttraceState struct {
+	born     int64
+	readied  int64 // when it was last woken, if watched
+	runnable int64 // while watched
+	sleep    *lcttraceSleep
+	depth    int16 // calls into the recorder, and locks of the recorder's that it holds
+	watched  bool
+	counter  bool // readied and runnable are CPU ticks, not nanoseconds
+	seen     bool // the recorder wants to hear of its end
+	muted    bool // it must not enter the recorder
+	own      bool // it is one of the recorder's
+}
+
+// LcttraceHooks are the recorder's functions that the runtime calls.
+type LcttraceHooks struct {
+	GoEnd func()
+	Exit  func()
+	Slept func(kind LcttraceSleepKind, total, runnable int64, waker uint64, stack []uintptr)
+}
+
+var lcttraceHooks LcttraceHooks
+
+// LcttraceInstall connects the recorder.
+func LcttraceInstall(hooks LcttraceHooks) {
+	lcttraceHooks = hooks
+	exithook.Add(exithook.Hook{RunOnFailure: true, F: hooks.Exit})
+}
+
+// LcttraceEnter reports whether the caller may call the recorder. If so, it must call
+// LcttraceLeave afterwards.
+func LcttraceEnter() bool {
+	gp := getg()
+	s := &gp.lcttrace
+	if s.depth > 0 || s.muted || gp.m.locks > 0 {
+		return false
+	}
+	s.depth++
+	return true
+}
+
+// LcttraceHold is LcttraceEnter for a caller that is about to take a lock of the recorder's.
+func LcttraceHold() { getg().lcttrace.depth++ }
+
+// LcttraceLeave undoes LcttraceEnter or LcttraceHold.
+func LcttraceLeave() {
+	getg().lcttrace.depth--
+	if lcttraceFrozen.Load() {
+		Gosched() // for good, unless it is exempt
+	}
+}
+
+// LcttraceMute keeps the caller out of the recorder until LcttraceUnmute.
+func LcttraceMute()   { getg().lcttrace.muted = true }
+func LcttraceUnmute() { getg().lcttrace.muted = false }
+
+// lcttraceIsRunning reports whether this thread is doing the recorder's work, which
+// stays out of the mutex and block profiles.
+//
+//go:nosplit
+func lcttraceIsRunning() bool {
+	gp := getg().m.curg
+	return gp != nil && (gp.lcttrace.own || gp.lcttrace.depth > 0)
+}
+
+// LcttraceGo runs f on a goroutine that leak checks and stack dumps do not show.
+func LcttraceGo(f func()) { go lcttraceRun(f) }
+
+func lcttraceRun(f func()) {
+	getg().lcttrace.own = true
+	f()
+}
+
+// begin resets the state for a new goroutine, which may reuse an old one's record.
+func (s *lcttraceState) begin() {
+	*s = lcttraceState{born: nanotime(), sleep: s.sleep}
+}
+
+// lcttraceEnd runs last on a goroutine.
+func lcttraceEnd() {
+	if getg().lcttrace.seen && LcttraceEnter() {
+		lcttraceHooks.GoEnd()
+		LcttraceLeave()
+	}
+}
+
+// LcttraceIntroduce is rt.Introduce.
+func LcttraceIntroduce() (age int64) {
+	s := &getg().lcttrace
+	if s.seen || s.born == 0 || lcttraceHooks.GoEnd == nil {
+		return 0
+	}
+	s.seen = true
+	return max(1, nanotime()-s.born)
+}
+
+//go:nosplit
+func (s *lcttraceState) now() int64 {
+	if s.counter {
+		return cputicks()
+	}
+	return nanotime()
+}
+
+// LcttraceWatch is rt.WatchRunnable.
+func LcttraceWatch(counter bool) {
+	s := &getg().lcttrace
+	s.watched = true
+	s.counter = counter
+	s.runnable = 0
+}
+
+// LcttraceRunnable is rt.Runnable.
+func LcttraceRunnable() int64 {
+	s := &getg().lcttrace
+	s.watched = false
+	return s.runnable
+}
+
+// lcttraceWake runs on the goroutine that is about to make gp runnable.
+//
+//go:nosplit
+func lcttraceWake(gp *g) {
+	s := &gp.lcttrace
+	if s.watched {
+		s.readied = s.now()
+	} else if s.sleep != nil && s.sleep.start != 0 {
+		s.sleep.wake()
+	}
+}
+
+// lcttraceResume runs first after a park. If a garbage collection's worker were
+// preempted here, it would lose the P that has its orders.
+//
+//go:nosplit
+func lcttraceResume() {
+	if s := &getg().lcttrace; s.readied != 0 {
+		s.runnable += max(0, s.now()-s.readied)
+		s.readied = 0
+	}
+}
+
+// lcttraceGOROOT is the default of GOROOT. A program that lcttrace has launched is told
+// of the real one, so that a go command it runs from there builds ordinary programs.
+func lcttraceGOROOT() string {
+	if real := gogetenv("LCTTRACE_GOROOT"); real != "" && defaultGOROOT != "" {
+		return real
+	}
+	return defaultGOROOT
+}

@@ -1,0 +1,148 @@
+package record
+
+import (
+	"math"
+	"math/bits"
+	"sync/atomic"
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+)
+
+const (
+	// defaultRate is the events a second that one lock may record without
+	// being thinned.
+	defaultRate = 20_000
+
+	// burstTime at the budgeted rate is what a lock may spend all at once.
+	burstTime = 100 * time.Millisecond
+
+	// The grid is reconsidered after this many events, or this long.
+	reviewEvents = 256
+	reviewTime   = 50 * time.Millisecond
+
+	// A wait of two cells is sure to be kept, and every one over 1 ms must be.
+	widestCell    = longWait / 2
+	narrowestCell = 2 * time.Microsecond
+)
+
+// A lock is hurried if it changes hands so often that reading the clock each time
+// would show. That is so if a third of its points have a change right after them.
+const (
+	promptChange = time.Microsecond
+	hurrySamples = 24
+
+	// hurryTime later it is looked at again, on the grid.
+	hurryTime = 500 * time.Millisecond
+)
+
+// A budget says how many events each lock may record.
+type budget struct {
+	base              float64       // events per tick; 0 for no limit
+	rate              atomic.Uint64 // bits of a float64: base, or less under pressure
+	burst, review     rt.Ticks
+	widest, narrowest rt.Ticks
+	prompt, hurry     rt.Ticks
+}
+
+func powerOfTwoBelow(t rt.Ticks) rt.Ticks { return 1 << (bits.Len64(uint64(t|1)) - 1) }
+
+//go:norace
+func (b *budget) init(perSecond int, clock *buffer.Clock) {
+	b.base = float64(perSecond) / float64(clock.Ticks(time.Second))
+	b.rate.Store(math.Float64bits(b.base))
+	b.burst = clock.Ticks(burstTime)
+	b.review = clock.Ticks(reviewTime)
+	b.widest = powerOfTwoBelow(clock.Ticks(widestCell))
+	b.narrowest = clock.Ticks(narrowestCell)
+	b.prompt = clock.Ticks(promptChange)
+	b.hurry = clock.Ticks(hurryTime)
+}
+
+// press lowers every lock's budget while all together record more than one
+// lock's budget for each P, and restores it when they stop.
+func (b *budget) press(entries int, over rt.Ticks, procs int) {
+	if b.base == 0 {
+		return
+	}
+	load := float64(entries) / (b.base * float64(procs) * float64(max(over, 1)))
+	rate := math.Float64frombits(b.rate.Load()) / min(max(load, 0.5), 8)
+	b.rate.Store(math.Float64bits(min(max(rate, b.base/64), b.base)))
+}
+
+// spend counts events that m has recorded, and now and then reviews how it is sampled.
+// The caller has yet to note its change of hands in m.changed.
+//
+//go:norace
+func (s *session) spend(m *monitor, now rt.Ticks, events int32) {
+	m.spent += events
+	switch {
+	case m.full:
+		if m.spent >= shedEvents {
+			s.considerShedding(m, now)
+		}
+	case s.budget.base != 0:
+		if m.width != 0 {
+			s.watchHurry(m, now)
+		}
+		if m.spent >= reviewEvents || now-m.reviewed >= s.budget.review {
+			m.review(&s.budget, now, s.usesTicks(m))
+		}
+	}
+}
+
+// watchHurry moves m between the grid and the ticker.
+//
+//go:norace
+func (s *session) watchHurry(m *monitor, now rt.Ticks) {
+	if m.hurriedUntil != 0 {
+		s.ticker.Want()
+		if now > m.hurriedUntil {
+			m.hurriedUntil = 0
+		}
+		return
+	}
+	cell, ago := gridPoint(now, max(m.width, 1))
+	if cell <= m.changed {
+		return
+	}
+	m.samples++
+	if ago < s.budget.prompt {
+		m.prompt++
+	}
+	if 3*m.prompt >= hurrySamples {
+		m.hurriedUntil = now + s.budget.hurry
+		s.ticker.Want()
+	}
+	if m.hurriedUntil != 0 || m.samples >= hurrySamples {
+		m.samples = 0
+		m.prompt = 0
+	}
+}
+
+// review widens or narrows the grid to fit the budget.
+//
+//go:norace
+func (m *monitor) review(b *budget, now rt.Ticks, ticking bool) {
+	rate := math.Float64frombits(b.rate.Load())
+	spent := float64(m.spent)
+	allowed := rate * float64(now-m.reviewed)
+	burst := rate * float64(b.burst)
+	debt := min(max(float64(m.debt)+spent-allowed, 0), burst)
+	m.spent = 0
+	m.reviewed = now
+	m.debt = float32(debt)
+	switch width := m.width; {
+	case width == 0 && debt == burst:
+		m.width = min(powerOfTwoBelow(max(rt.Ticks(4/rate), b.narrowest)), b.widest)
+	case width == 0, ticking: // what ticks record says nothing of the grid
+	case spent > allowed:
+		m.width = min(2*width, b.widest)
+	case spent < allowed/16, spent < allowed/4 && width <= b.narrowest:
+		m.width = 0
+		m.hurriedUntil = 0
+	case spent < allowed/4:
+		m.width = width / 2
+	}
+}

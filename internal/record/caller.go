@@ -1,0 +1,98 @@
+package record
+
+import (
+	"time"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/stackcache"
+)
+
+// maxDepth is how many physical frames are kept, innermost first.
+const maxDepth = 64
+
+// scratch has room for a stack on each P. On a goroutine's own stack that room would
+// be a quarter of the whole, and make it grow. Pages that no P uses are never touched.
+var scratch [256][maxDepth]uintptr
+
+// stack returns the ID of the caller's stack.
+//
+//go:norace
+//go:noinline
+func (s *session) stack() buffer.StackID {
+	var known *stackcache.Entry
+	p := rt.Pin()
+	if p < len(scratch) {
+		if n := rt.Walk(scratch[p][:]); n > rt.WalkFrames {
+			known = s.stacks.Get(scratch[p][rt.WalkFrames:n])
+		}
+	}
+	rt.Unpin(p)
+	if known == nil {
+		known = s.addStack()
+	}
+	return buffer.StackID(known.ID())
+}
+
+// addStack is the slower way, which may allocate, and unwinds where Walk cannot. It
+// leaves out one frame more than stack does, its own, so that both find one entry.
+//
+//go:norace
+//go:noinline
+func (s *session) addStack() *stackcache.Entry {
+	var pcs [maxDepth + 1]uintptr
+	n := rt.Walk(pcs[:])
+	skip := rt.WalkFrames + 1
+	if n <= skip {
+		n = rt.Callers(pcs[:])
+		skip = 0
+	}
+	e, _ := s.stacks.GetOrAdd(pcs[skip:n], 0)
+	return e
+}
+
+func self() ids.Goroutine {
+	id, _ := rt.Self()
+	return ids.Goroutine(id)
+}
+
+// identify makes the caller the goroutine of e.
+//
+//go:norace
+func identify(e *buffer.Entry) {
+	id, creator := rt.Self()
+	e.Goroutine = ids.Goroutine(id)
+	e.Creator = creator
+}
+
+// put records e as the caller's event on the lock of m, which may be nil.
+//
+//go:norace
+func (s *session) put(m *monitor, e *buffer.Entry) {
+	if m != nil {
+		m.describe(e)
+	}
+	identify(e)
+	e.Labels = s.buffers.Intern(rt.CurrentLabels())
+	if age := rt.Introduce(); age != 0 {
+		s.introduce(e, time.Duration(age))
+	}
+	s.buffers.Put(e)
+}
+
+// introduce records the start of the goroutine whose first event is e.
+//
+//go:norace
+//go:noinline
+func (s *session) introduce(e *buffer.Entry, age time.Duration) {
+	s.buffers.Put(&buffer.Entry{
+		Kind:      format.GoStart,
+		Time:      max(e.Time, e.End),
+		Span:      s.clock.Ticks(age),
+		Goroutine: e.Goroutine,
+		Creator:   e.Creator,
+		Labels:    e.Labels,
+	})
+}

@@ -1,0 +1,148 @@
+package record
+
+import (
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+// A lock's slow path calls these. A caller may skip Acquire, Release and Claim for a
+// lock of which rt.IsSampled is true.
+
+// Begin returns the start of a wait that the caller is beginning, or 0 if nothing is
+// being recorded. Unless it is 0, [Enter] must follow.
+//
+//go:norace
+func Begin() rt.Ticks {
+	if s := current(); s != nil {
+		return s.clock.Now()
+	}
+	return 0
+}
+
+// Park says that the caller, which has been waiting since start, may go to sleep. Its
+// wait shows in the trace from now on. The result, which may be nil, is for [Enter].
+//
+//go:norace
+func Park(l rt.Lock, start rt.Ticks, how rt.How) (w *Wait) {
+	rt.Hide()
+	if s := active.Load(); s != nil {
+		w = s.park(s.monitor(l), start, how)
+	}
+	rt.Show()
+	return w
+}
+
+// Enter ends the caller's wait. w is nil if it has not parked.
+//
+//go:norace
+func Enter(l rt.Lock, start rt.Ticks, w *Wait, how rt.How) {
+	rt.Hide()
+	if s := active.Load(); s != nil && start >= s.began {
+		now := s.clock.Now()
+		s.enter(s.monitor(l), start, now, w, how)
+	}
+	if w != nil {
+		w.close()
+	}
+	rt.Show()
+}
+
+// Acquire notes that the caller has taken l without a wait.
+//
+//go:norace
+func Acquire(l rt.Lock, how rt.How) {
+	rt.Hide()
+	if s := active.Load(); s != nil {
+		if m := s.interested(l, how); m != nil && (m.full || how&rt.Reading == 0) {
+			s.change(m, l, format.Enter, s.clock.Now(), how)
+		}
+	}
+	rt.Show()
+}
+
+// Release notes that the caller is releasing l.
+//
+//go:norace
+func Release(l rt.Lock, how rt.How) {
+	rt.Hide()
+	if s := active.Load(); s != nil && (how&rt.Queued != 0 || s.all || !rt.Transparent) {
+		now := s.clock.Now() // first, since the next holder may be entering already
+		if m := s.interested(l, how); m != nil {
+			s.change(m, l, format.Release, now, how)
+		}
+	}
+	rt.Show()
+}
+
+// Claim notes that the caller, a writer, now waits only for readers.
+//
+//go:norace
+func Claim(l rt.Lock) {
+	rt.Hide()
+	if s := active.Load(); s != nil {
+		s.change(s.monitor(l), l, format.Claim, s.clock.Now(), rt.Queued)
+	}
+	rt.Show()
+}
+
+// interested returns l's monitor, if an operation without a wait is of any interest.
+//
+//go:norace
+func (s *session) interested(l rt.Lock, how rt.How) *monitor {
+	if how&rt.Queued != 0 {
+		return s.monitor(l)
+	}
+	if s.all && rt.CurrentLabels() != rt.Own {
+		if m := s.monitor(l); m.full {
+			return m
+		}
+	}
+	if !rt.Transparent { // the caller cannot see a queue
+		if m := latestMonitor(l); m != nil && m.waiters.Load() > 0 {
+			return s.monitor(l)
+		}
+	}
+	return nil
+}
+
+// change records a change of hands that is not the end of a wait, unless it is
+// thinned out.
+//
+//go:norace
+func (s *session) change(m *monitor, l rt.Lock, kind format.Kind, now rt.Ticks, how rt.How) {
+	e := buffer.Entry{Kind: kind, Flags: flagsOf(how)}
+	if m.width == 0 {
+		e.Time = m.after(now)
+	} else if !s.sample(m, l, &e, now) {
+		return
+	}
+	if how&rt.Queued != 0 && !m.contended {
+		m.contended = true
+	}
+	switch {
+	case kind == format.Release && how&rt.Released != 0:
+		e.Marks = buffer.AfterTheFact
+	case kind == format.Enter:
+		e.Marks = buffer.AwaitsRelease
+	}
+	// Blame goes to the releasing call, and hold times to the acquiring one.
+	if kind == format.Release && (m.contended || !m.full) || kind == format.Enter && m.full {
+		e.Stack = s.stack()
+	}
+	s.put(m, &e)
+	s.spend(m, now, 1)
+	if how&rt.Reading == 0 {
+		m.changed = max(m.changed, e.Time)
+	}
+}
+
+func flagsOf(how rt.How) (flags format.Flags) {
+	if how&rt.Reading != 0 {
+		flags |= format.Read
+	}
+	if how&rt.Trying != 0 {
+		flags |= format.Try
+	}
+	return flags
+}

@@ -1,0 +1,160 @@
+package record
+
+import (
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+const (
+	// longestSpin is more than Go lets a waiter spin before it parks.
+	longestSpin = 10 * time.Microsecond
+
+	// longWait is the length from which every wait is kept.
+	longWait = time.Millisecond
+)
+
+// A Wait is what a goroutine has from [Park] to [Enter]. It is in a pool and not on
+// the goroutine's stack, which it would make grow.
+type Wait struct {
+	buffer.Slot
+	stream  *stream
+	monitor *monitor
+	width   rt.Ticks // of the lock's grid at the time
+}
+
+//go:norace
+func (s *session) park(m *monitor, start rt.Ticks, how rt.How) *Wait {
+	w, _ := s.waits.Get().(*Wait)
+	if w == nil {
+		w = &Wait{stream: s.stream}
+	}
+	w.monitor = m
+	w.width = m.width
+	if !m.contended {
+		m.contended = true
+	}
+	if !rt.Transparent {
+		m.waiters.Add(1)
+	}
+	e := &w.Entry
+	*e = buffer.Entry{Kind: format.Contend, Flags: flagsOf(how), Time: start}
+	if m.width != 0 {
+		e.Flags |= format.Thinned
+		_, e.Time = s.cell(m, start)
+	}
+	// The stack is taken now. Once the caller has the lock, every nanosecond is
+	// someone else's wait.
+	e.Stack = s.stack()
+	m.describe(e)
+	identify(e)
+	w.Labels = rt.CurrentLabels()
+	s.buffers.Open(&w.Slot)
+	rt.WatchRunnable()
+	return w
+}
+
+//go:norace
+func (w *Wait) close() {
+	w.Close()
+	if !rt.Transparent {
+		w.monitor.waiters.Add(-1)
+	}
+	w.monitor = nil
+	w.stream.waits.Put(w)
+}
+
+// enter ends a wait, and records it unless it is thinned out or too short.
+//
+//go:norace
+func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
+	length := max(now-start, 1)
+	e := buffer.Entry{Kind: format.Contend, Flags: flagsOf(how), Time: start}
+	slept := false
+	if w != nil {
+		e.Time = w.Entry.Time
+		e.Stack = w.Entry.Stack
+		e.Value = int64(rt.Runnable())
+		// Package contention parks before it spins, so only the length can tell there.
+		slept = rt.Instrumented || length >= s.longestSpin
+	}
+	unseen := !slept && how&(rt.Queued|rt.Reading) == 0 // by the holder, which saw no queue
+	if !unseen || m.full {
+		e.Marks = buffer.AwaitsRelease
+	}
+	keep, first := true, true
+	if m.width == 0 {
+		e.End = m.after(max(now, start+1))
+	} else {
+		keep, first = s.thin(m, &e, start, now, w)
+	}
+	if m.width != 0 || w != nil && w.width != 0 {
+		e.Flags |= format.Thinned
+		e.Span = length
+	}
+	if unseen {
+		e.Flags |= format.Spin
+	}
+	exclusive := how&rt.Reading == 0
+	changed := e.End
+	switch {
+	case keep && length >= s.minWait:
+		if e.Stack == 0 {
+			e.Stack = s.stack()
+		}
+		s.put(m, &e)
+		s.spend(m, now, 2)
+	case exclusive && first || m.full: // to those still waiting it is a barger
+		e = buffer.Entry{Kind: format.Enter, Flags: e.Flags &^ format.Weighted, Time: e.End, Stack: e.Stack, Marks: e.Marks}
+		s.put(m, &e)
+		s.spend(m, now, 1)
+	}
+	if exclusive && first {
+		m.changed = changed
+	}
+}
+
+// thin rounds the times of the wait e, and marks it. It reports whether the wait is
+// in the sample, and whether its enter is the first change of hands in its cell.
+//
+//go:norace
+func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait) (keep, first bool) {
+	previous, point := s.cell(m, now)
+	first = point > m.changed
+	e.End = max(point, m.changed)
+	if w == nil {
+		_, e.Time = s.cell(m, start)
+	}
+	switch reading := e.Flags&format.Read != 0; {
+	case reading && first:
+		noteWoken(m, point)
+		e.Marks |= buffer.NotFirst
+	case first:
+		m.leaveOpen(now)
+	default:
+		e.Marks |= buffer.NotFirst
+	}
+	length := now - start
+	switch {
+	case s.usesTicks(m):
+		// Ticks disturb the program: their thread takes a core from it. So waits are
+		// more likely at a tick, and to keep those would be biased. A wait is drawn by
+		// its length alone, and is given the last cell whose holder is known.
+		gap := point - previous
+		short := length < min(gap, s.longWait)
+		if short || e.Time >= point {
+			e.Time = previous
+		}
+		if short {
+			e.Flags |= format.Weighted
+			return rt.Ticks(mix(uint64(now))%uint64(gap)) < length, first
+		}
+	case length < 2*m.width && (w == nil || w.width == m.width):
+		// Two points are less than two cells apart, so a longer wait is sure of one.
+		e.Flags |= format.Weighted
+		return point > e.Time, first
+	}
+	return true, first
+}

@@ -1,0 +1,80 @@
+package writer
+
+import (
+	"time"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+// plan returns the next chunk's events as steps, in order.
+func (b *builder) plan(f *flusher) []step {
+	o := &b.order
+	o.begin(f.from, f.to)
+	wanted := waitedFor(f)
+	for i := range f.entries {
+		e := &f.entries[i]
+		full := e.Marks&buffer.Full != 0
+		switch {
+		case e.Kind == format.Contend:
+			if o.add(e.Time, afterChange, fromEntry, i) {
+				o.add(max(e.End, e.Time), rankOfEnd(e, f.from), fromEnd, i)
+			}
+		case wanted != nil && changesHands(e.Kind) && !full && !wanted[e.Object]:
+		case e.Kind != format.Release:
+			o.add(e.Time, change, fromEntry, i)
+		case e.Flags&format.Read != 0 && !full:
+			o.add(e.Time, beforeChange, fromEntry, i)
+		default:
+			o.add(e.Time, release, fromEntry, i)
+		}
+	}
+	b.open = 0
+	for i := range f.open {
+		if o.add(f.open[i].Time, afterChange, fromOpen, i) {
+			b.open++
+		}
+	}
+	for i, n := range f.notes {
+		o.add(n.Time, beforeChange, fromNote, i)
+	}
+	steps := o.sorted()
+	repair(steps, f.entries, f.buffers.Clock.Ticks(maxLateness))
+	return steps
+}
+
+func changesHands(k format.Kind) bool {
+	return k == format.Enter || k == format.Release || k == format.Claim
+}
+
+// rankOfEnd places a wait's enter among the events of its instant. It must
+// follow its own contend.
+func rankOfEnd(e *buffer.Entry, from rt.Ticks) rank {
+	if e.End <= max(e.Time, from) || e.Marks&buffer.NotFirst != 0 {
+		return afterChange
+	}
+	return change
+}
+
+// waitedFor returns the locks that have a wait in this chunk, if short waits
+// were left out; the releases of the others explain nothing. Otherwise nil.
+func waitedFor(f *flusher) map[ids.Object]bool {
+	if f.header.MinWait == 0 {
+		return nil
+	}
+	wanted := map[ids.Object]bool{}
+	for _, entries := range [][]buffer.Entry{f.entries, f.open} {
+		for i := range entries {
+			if entries[i].Kind == format.Contend {
+				wanted[entries[i].Object] = true
+			}
+		}
+	}
+	return wanted
+}
+
+// maxLateness is more than a goroutine takes from releasing a lock to reading the
+// clock, unless it loses its CPU in between.
+const maxLateness = 50 * time.Microsecond

@@ -1,0 +1,69 @@
+package writer
+
+import (
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+// A trigger asks for a dump of the ring when a wait grows past a threshold.
+type trigger struct {
+	threshold rt.Ticks // 0 for never
+	every     time.Duration
+	last      time.Time
+	due       bool
+}
+
+// quietFlushes without news come before the writer asks whether the program hangs.
+const quietFlushes = 2
+
+// checkTriggers reports whether a chunk must be made for a trigger's sake.
+//
+// While an open wait has yet to reach a threshold, the writer must keep looking. But
+// its timer would keep Go from ending a program whose goroutines are all asleep. The
+// waits of such a program pass any threshold, so it is dumped at once and left alone.
+func (w *Writer) checkTriggers() (due bool) {
+	f := &w.flusher
+	for _, o := range w.outputs {
+		t := o.trigger
+		if t == nil || t.threshold == 0 {
+			continue
+		}
+		crossed, coming := t.examine(f)
+		if crossed && (t.last.IsZero() || time.Since(t.last) >= t.every) {
+			t.last = time.Now()
+			t.due = true
+		}
+		switch {
+		case !coming:
+		case f.quiet >= quietFlushes && rt.AllAsleep():
+			t.due = true
+		default:
+			w.buffers.Touch()
+		}
+		due = due || crossed || t.due // even without a dump, so that a wait crosses once
+	}
+	return due
+}
+
+// examine reports whether a wait crosses the threshold in f's next chunk, and whether
+// an open one may do so later.
+func (t *trigger) examine(f *flusher) (crossed, coming bool) {
+	for i := range f.entries {
+		e := &f.entries[i]
+		at := e.Time + t.threshold
+		if e.Kind == format.Contend && f.from <= at && at < min(e.End, f.to) {
+			crossed = true
+		}
+	}
+	for i := range f.open {
+		switch at := f.open[i].Time + t.threshold; {
+		case at >= f.to:
+			coming = true
+		case at >= f.from:
+			crossed = true
+		}
+	}
+	return crossed, coming
+}
