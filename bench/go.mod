@@ -8,7 +8,9 @@ require (
 	github.com/lcttrace/lcttrace v0.0.0
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.55.0
+	github.com/patrickmn/go-cache v2.1.0+incompatible
 	github.com/sasha-s/go-deadlock v0.3.9
+	github.com/sirupsen/logrus v1.10.2
 	go.etcd.io/bbolt v1.5.0
 )
 

@@ -1,6 +1,6 @@
 // Bench measures lcttrace and its peers. Run it from this directory:
 //
-//	go run . [-rounds N] [-only PATTERN] [-variants PATTERN] [overhead|accuracy|memory|reading|limits|setup|stdlib|soak]...
+//	go run . [flags] [overhead|accuracy|memory|reading|limits|setup|stdlib|soak]...
 //
 // It prints Markdown. Without an argument it measures overhead.
 package main
@@ -18,9 +18,10 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 30, "interleaved rounds of each comparison")
-	only   = flag.String("only", "", "a pattern for the workloads whose overhead is measured")
-	among  = flag.String("variants", "", "a pattern for the variants that are compared with plain sync")
+	rounds  = flag.Int("rounds", 30, "interleaved rounds of each comparison")
+	layouts = flag.Int("layouts", 10, "orders of the functions in each build, which take turns")
+	only    = flag.String("only", "", "a pattern for the workloads that are measured")
+	among   = flag.String("variants", "", "a pattern for the variants that are compared with plain sync")
 
 	scratch string
 )
@@ -61,7 +62,8 @@ func must[T any](v T, err error) T {
 
 func command(dir string, args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Stderr = dir, os.Stderr
+	cmd.Dir = dir
+	cmd.Stderr = os.Stderr
 	return cmd
 }
 
@@ -95,13 +97,16 @@ func interval(samples []float64) (mean, margin float64) {
 	return mean, student * math.Sqrt(margin)
 }
 
-func spell(format string, samples []float64) string {
+func spellMean(format string, samples []float64) string {
 	mean, margin := interval(samples)
 	return fmt.Sprintf(format+" ± "+format, mean, margin)
 }
 
 // spellRatio spells the geometric mean of the ratios whose logarithms are given.
 func spellRatio(logs []float64) string {
+	if logs == nil {
+		return "–"
+	}
 	mean, margin := interval(logs)
 	return fmt.Sprintf("%.2f ± %.2f", math.Exp(mean), math.Exp(mean+margin)-math.Exp(mean))
 }

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -28,6 +28,23 @@ func churn(n int) {
 		<-coming
 		runtime.Gosched()
 		mu.Unlock()
+	}
+	group.Wait()
+}
+
+// hammer has 8 goroutines fight over a lock for about a second.
+func hammer() {
+	var mu contention.Mutex
+	var group sync.WaitGroup
+	end := time.Now().Add(time.Second)
+	for range 8 {
+		group.Go(func() {
+			for over := false; !over; {
+				mu.Lock()
+				over = time.Now().After(end)
+				mu.Unlock()
+			}
+		})
 	}
 	group.Wait()
 }
@@ -68,30 +85,44 @@ func soak() {
 	before := liveHeap()
 	check(contention.Start(contention.Options{Path: filepath.Join(dir, "soak.lct"), RotateSize: 4 << 20, RotateAge: 20 * time.Second, MaxSize: 32 << 20}))
 	printHead("Minute", "Memory", "Disk", "Files read", "Events read", "Events lost", "Files truncated")
-	read := map[string]bool{}
-	var events, lost, truncated int64
+	seen := rotated{read: map[string]bool{}}
 	for minute := 1; minute <= 10; minute++ {
 		var disk int64
 		for end := time.Now().Add(time.Minute); time.Now().Before(end); {
 			churn(20_000)
-			(&contest{lock: new(contention.Mutex), unit: 400, ratio: 3}).run(8)
-			var size int64
-			for _, entry := range must(os.ReadDir(dir)) {
-				f, err := os.Open(filepath.Join(dir, entry.Name()))
-				if err != nil { // rotated just now
-					continue
-				}
-				if size += must[fs.FileInfo](f.Stat()).Size(); entry.Name() != "soak.lct" && !read[entry.Name()] {
-					totals := analyze(f) // which panics at any damage
-					if read[entry.Name()], events, lost = true, events+totals.Events, lost+totals.Lost; totals.Truncated {
-						truncated++
-					}
-				}
-				f.Close()
-			}
-			disk = max(disk, size)
+			hammer()
+			disk = max(disk, seen.readNew(dir))
 		}
-		printRow(fmt.Sprint(minute), spell.Bytes(liveHeap()-before), spell.Bytes(disk), fmt.Sprint(len(read)), spell.Count(events), spell.Count(lost), spell.Count(truncated))
+		printRow(fmt.Sprint(minute), spell.Bytes(liveHeap()-before), spell.Bytes(disk), fmt.Sprint(len(seen.read)),
+			spell.Count(seen.events), spell.Count(seen.lost), spell.Count(seen.truncated))
 	}
 	check(contention.Stop())
+}
+
+// rotated adds up the files that have been set aside.
+type rotated struct {
+	read                    map[string]bool
+	events, lost, truncated int64
+}
+
+// readNew reads those in dir that it has not seen, and returns the size of all its files.
+func (r *rotated) readNew(dir string) (size int64) {
+	for _, entry := range must(os.ReadDir(dir)) {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err != nil { // rotated just now
+			continue
+		}
+		size += int64(len(data))
+		if entry.Name() == "soak.lct" || r.read[entry.Name()] {
+			continue
+		}
+		r.read[entry.Name()] = true
+		totals := analyze(bytes.NewReader(data)) // which panics at any damage
+		r.events += totals.Events
+		r.lost += totals.Lost
+		if totals.Truncated {
+			r.truncated++
+		}
+	}
+	return size
 }

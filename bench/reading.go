@@ -66,7 +66,7 @@ func timeOpening(page string) {
 		}
 		seconds = append(seconds, time.Since(began).Seconds())
 	}
-	fmt.Printf("Chromium starts and draws it in %s s.\n", spell("%.2f", seconds))
+	fmt.Printf("Chromium starts and draws it in %s s.\n", spellMean("%.2f", seconds))
 }
 
 func timeCommand(what, path string, events int64, args ...string) {
@@ -81,7 +81,7 @@ func timeCommand(what, path string, events int64, args ...string) {
 		seconds, rates = append(seconds, elapsed), append(rates, float64(events)/elapsed/1e6)
 		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
 	}
-	printRow(args[0], what+", "+spell.Bytes(must(os.Stat(path)).Size()), spell.Count(events), spell("%.2f", seconds), spell("%.1f", rates), spell.Bytes(peak))
+	printRow(args[0], what+", "+spell.Bytes(must(os.Stat(path)).Size()), spell.Count(events), spellMean("%.2f", seconds), spellMean("%.1f", rates), spell.Bytes(peak))
 }
 
 // repeat writes trace again and again, as one stream, until there are size bytes.

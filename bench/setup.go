@@ -44,7 +44,7 @@ func setup() {
 	for range 1 + *rounds {
 		added = append(added, timed(tool(), "run", ".")-timed("go", "run", "."))
 	}
-	fmt.Printf("A warm lcttrace run adds %s s to go run.\n", spell("%.2f", added[1:]))
+	fmt.Printf("A warm lcttrace run adds %s s to go run.\n", spellMean("%.2f", added[1:]))
 
 	size := func(builder string) int64 {
 		output(dir, builder, "build", "-mod=mod", "-o", "small", ".")

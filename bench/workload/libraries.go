@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -10,19 +11,23 @@ import (
 	"net/http/httptest"
 	"os"
 	"slices"
+	"strconv"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+	gocache "github.com/patrickmn/go-cache"
+	"github.com/sirupsen/logrus"
 	"go.etcd.io/bbolt"
 )
 
 // bolt has 16 readers and 2 writers on one database.
-func bolt(dir string) []func() int {
+func bolt(dir string) []worker {
 	const keys = 10_000
 	db := must(bbolt.Open(dir+"/db", 0o600, &bbolt.Options{NoSync: true, InitialMmapSize: 1 << 30}))
-	bucket, value := []byte("bucket"), make([]byte, 64)
+	bucket := []byte("bucket")
+	value := make([]byte, 64)
 	key := func(n int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
 	check(db.Update(func(tx *bbolt.Tx) error {
 		b := must(tx.CreateBucket(bucket))
@@ -40,18 +45,18 @@ func bolt(dir string) []func() int {
 		time.Sleep(time.Millisecond)
 		return 1
 	}
-	return append(slices.Repeat([]func() int{read}, 16), write, write)
+	return append(slices.Repeat([]worker{read}, 16), write, write)
 }
 
 // cache has goroutines share a cache that holds half of their keys.
 func cache(shards, goroutines int) workload {
 	const size = 8192
-	return func(string) []func() int {
+	return func(string) []worker {
 		caches := make([]*lru.Cache[int, int], shards)
 		for i := range caches {
 			caches[i] = must(lru.New[int, int](size / shards))
 		}
-		return slices.Repeat([]func() int{func() int {
+		return slices.Repeat([]worker{func() int {
 			for range 100 {
 				key := rand.IntN(2 * size)
 				if _, ok := caches[key%shards].Get(key); !ok {
@@ -64,9 +69,10 @@ func cache(shards, goroutines int) workload {
 }
 
 // broker has 8 publishers and 4 subscribers on one subject of an embedded server.
-func broker(string) []func() int {
+func broker(string) []worker {
 	s := must(server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, NoLog: true, NoSigs: true}))
-	if s.Start(); !s.ReadyForConnections(10 * time.Second) {
+	s.Start()
+	if !s.ReadyForConnections(10 * time.Second) {
 		log.Fatal("the NATS server did not start")
 	}
 	for range 4 {
@@ -74,7 +80,7 @@ func broker(string) []func() int {
 		must(c.Subscribe("prices", func(*nats.Msg) {}))
 		check(c.Flush())
 	}
-	var workers []func() int
+	var workers []worker
 	message := make([]byte, 128)
 	for range 8 {
 		c := must(nats.Connect(s.ClientURL()))
@@ -90,7 +96,7 @@ func broker(string) []func() int {
 }
 
 // webServer has 32 clients of a server that logs each request to a file.
-func webServer(dir string) []func() int {
+func webServer(dir string) []worker {
 	logger := log.New(must(os.Create(dir+"/log")), "", log.LstdFlags)
 	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		logger.Println(r.Method, r.URL, r.RemoteAddr)
@@ -98,11 +104,43 @@ func webServer(dir string) []func() int {
 		logger.Println(r.URL, http.StatusOK)
 	}))
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
-	return slices.Repeat([]func() int{func() int {
+	return slices.Repeat([]worker{func() int {
 		resp, err := client.Get(s.URL)
 		check(err)
 		must(io.Copy(io.Discard, resp.Body))
 		check(resp.Body.Close())
 		return 1
 	}}, 32)
+}
+
+// logger has 16 goroutines write structured lines through one logger.
+func logger(string) []worker {
+	l := logrus.New()
+	l.SetOutput(bufio.NewWriter(io.Discard))
+	return slices.Repeat([]worker{func() int {
+		for n := range 10 {
+			l.WithField("request", n).Info("served")
+		}
+		return 10
+	}}, 16)
+}
+
+// store has 16 goroutines use a map behind an RWMutex. One call in ten writes.
+func store(string) []worker {
+	keys := make([]string, 10_000)
+	c := gocache.New(gocache.NoExpiration, 0)
+	for n := range keys {
+		keys[n] = "key" + strconv.Itoa(n)
+		c.SetDefault(keys[n], n)
+	}
+	return slices.Repeat([]worker{func() int {
+		for n := range 100 {
+			if key := keys[rand.IntN(len(keys))]; n%10 == 0 {
+				c.SetDefault(key, n)
+			} else {
+				c.Get(key)
+			}
+		}
+		return 100
+	}}, 16)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -12,8 +13,8 @@ var (
 	shared sync.RWMutex
 )
 
-func uncontended(string) []func() int {
-	return []func() int{func() int {
+func uncontended(string) []worker {
+	return []worker{func() int {
 		for range batch {
 			plain.Lock()
 			plain.Unlock() //nolint:staticcheck // The pair is what is measured.
@@ -22,8 +23,8 @@ func uncontended(string) []func() int {
 	}}
 }
 
-func uncontendedRead(string) []func() int {
-	return []func() int{func() int {
+func uncontendedRead(string) []worker {
+	return []worker{func() int {
 		for range batch {
 			shared.RLock()
 			shared.RUnlock() //nolint:staticcheck // Likewise.
@@ -32,8 +33,8 @@ func uncontendedRead(string) []func() int {
 	}}
 }
 
-func uncontendedWrite(string) []func() int {
-	return []func() int{func() int {
+func uncontendedWrite(string) []worker {
+	return []worker{func() int {
 		for range batch {
 			shared.Lock()
 			shared.Unlock() //nolint:staticcheck // Likewise.
@@ -47,19 +48,29 @@ type counter struct {
 	value uint64
 }
 
-// tight has 8 goroutines share a critical section of about 20 ns.
-func tight(string) []func() int {
-	c := new(counter)
-	return slices.Repeat([]func() int{func() int {
-		for range batch {
-			c.mu.Lock()
-			x := c.value
-			for range 16 {
-				x = x*6364136223846793005 + 1
+// steps does n steps of arithmetic, each of which needs the last.
+func steps(x uint64, n int) uint64 {
+	for range n {
+		x = x*6364136223846793005 + 1
+	}
+	return x
+}
+
+// tight has goroutines share a critical section of about 20 ns, and do so many steps
+// between two of them.
+func tight(goroutines, outside int) workload {
+	return func(string) []worker {
+		c := new(counter)
+		return slices.Repeat([]worker{func() int {
+			var own uint64
+			for range batch {
+				c.mu.Lock()
+				c.value = steps(c.value, 16)
+				c.mu.Unlock()
+				own = steps(own, outside)
 			}
-			c.value = x
-			c.mu.Unlock()
-		}
-		return batch
-	}}, 8)
+			runtime.KeepAlive(own)
+			return batch
+		}}, goroutines)
+	}
 }

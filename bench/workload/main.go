@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"runtime/trace"
 	"slices"
 	"sync"
@@ -25,15 +26,33 @@ import (
 	"github.com/lcttrace/lcttrace/contention"
 )
 
-// A workload returns its workers. Each call of one does some operations, and
-// returns their number.
-type workload func(dir string) []func() int
+// A worker does some operations at each call, and returns their number.
+type worker func() int
+
+// A workload returns its workers. It may keep files in dir.
+type workload func(dir string) []worker
 
 var workloads = map[string]workload{
-	"mutex": uncontended, "rwmutex-read": uncontendedRead, "rwmutex-write": uncontendedWrite, "tight": tight,
-	"bbolt": bolt, "lru": cache(1, 32), "nats": broker, "http": webServer,
-	"lru-sharded": cache(64, 32), "lru-pooled": cache(64, runtime.GOMAXPROCS(0)), // the tutorial's fixes
+	"mutex":         uncontended,
+	"rwmutex-read":  uncontendedRead,
+	"rwmutex-write": uncontendedWrite,
+	"tight":         tight(8, 0),
+	"tight-half":    tight(12, 16),
+	"bbolt":         bolt,
+	"lru":           cache(1, 32),
+	"nats":          broker,
+	"http":          webServer,
+	"logrus":        logger,
+	"go-cache":      store,
+
+	// The tutorial's fixes.
+	"lru-sharded": cache(64, 32),
+	"lru-pooled":  cache(64, runtime.GOMAXPROCS(0)),
 }
+
+// ballast is heap that every variant has. Without it a tracer's few megabytes would make
+// collections rarer, and so the program faster.
+const ballast = 64 << 20
 
 func check(err error) {
 	if err != nil {
@@ -52,28 +71,51 @@ func main() {
 	warmUp := flag.Duration("warm-up", 0, "how long to run before that")
 	keep := flag.String("out", "", "where to keep the tracer's output")
 	flag.Parse()
-	prepare := workloads[flag.Arg(0)]
-	if prepare == nil {
-		log.Fatal("name a workload: ", slices.Sorted(maps.Keys(workloads)))
-	}
-	deadlock.Opts.LogBuf, deadlock.Opts.OnPotentialDeadlock = io.Discard, func() {}
+	defer runtime.KeepAlive(make([]byte, ballast))
+	deadlock.Opts.LogBuf = io.Discard
+	deadlock.Opts.OnPotentialDeadlock = func() {}
 	dir := must(os.MkdirTemp("", "workload-"))
 	defer os.RemoveAll(dir)
-	workers := prepare(dir)
+	var workers []worker
+	var players []*player
+	if c, ok := contests[flag.Arg(0)]; ok {
+		players, workers = c.seat()
+	} else if prepare, ok := workloads[flag.Arg(0)]; ok {
+		workers = prepare(dir)
+		faultIn()
+	} else {
+		log.Panic("name a workload: ", slices.Sorted(maps.Keys(workloads)), slices.Sorted(maps.Keys(contests)))
+	}
 
 	out := must(os.Create(cmp.Or(*keep, dir+"/trace")))
 	traced := time.Now()
 	stop := start(*tracer, out)
 	run(workers, *warmUp)
-	began, cpu := time.Now(), cpuTime()
+	began := time.Now()
+	cpu := cpuTime()
 	ops := run(workers, *length)
 	wall := time.Since(began)
 	stop() // what is still buffered counts as CPU time
-	check(json.NewEncoder(os.Stdout).Encode(map[string]float64{
-		"ops_per_s": float64(ops) / wall.Seconds(),
-		"wall_ns":   float64(wall) / float64(ops), "cpu_ns": float64(cpuTime()-cpu) / float64(ops),
+	figures := map[string]float64{
+		"ops_per_s":   float64(ops) / wall.Seconds(),
+		"wall_ns":     float64(wall) / float64(ops),
+		"cpu_ns":      float64(cpuTime()-cpu) / float64(ops),
 		"bytes_per_s": float64(must(out.Stat()).Size()) / time.Since(traced).Seconds(),
-	}))
+	}
+	if players != nil {
+		figures = truth(players)
+	}
+	check(json.NewEncoder(os.Stdout).Encode(figures))
+}
+
+// faultIn touches the memory that the heap will grow into, so that no run pays for that.
+func faultIn() {
+	room := make([]byte, ballast)
+	for i := 0; i < len(room); i += os.Getpagesize() {
+		room[i] = 1
+	}
+	runtime.KeepAlive(room)
+	runtime.GC()
 }
 
 func start(tracer string, out *os.File) (stop func()) {
@@ -92,10 +134,14 @@ func start(tracer string, out *os.File) (stop func()) {
 	case "profiles":
 		runtime.SetMutexProfileFraction(1)
 		runtime.SetBlockProfileRate(1)
+		return func() { check(pprof.Lookup("mutex").WriteTo(out, 0)) }
 	case "exectrace":
 		buffered := bufio.NewWriter(out)
 		check(trace.Start(buffered))
-		return func() { trace.Stop(); check(buffered.Flush()) }
+		return func() {
+			trace.Stop()
+			check(buffered.Flush())
+		}
 	case "none":
 	default:
 		check(fmt.Errorf("unknown tracer %q", tracer))
@@ -103,7 +149,7 @@ func start(tracer string, out *os.File) (stop func()) {
 	return func() {}
 }
 
-func run(workers []func() int, length time.Duration) int64 {
+func run(workers []worker, length time.Duration) int64 {
 	var ops atomic.Int64
 	var over atomic.Bool
 	var group sync.WaitGroup

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
@@ -34,7 +35,10 @@ func TestGolden(t *testing.T) {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			archive := txtar.Parse(Read(t, name))
 			t.Chdir(t.TempDir())
-			Write(t, ".", "v1.lct", Read(t, Path("testdata/v1.lct")))
+			for version := 1; version <= format.Version; version++ {
+				name := fmt.Sprintf("v%d.lct", version)
+				Write(t, ".", name, Read(t, Path("testdata/"+name)))
+			}
 			for i, f := range archive.Files {
 				line, isCommand := strings.CutPrefix(f.Name, "$ ")
 				switch {

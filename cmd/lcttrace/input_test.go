@@ -9,8 +9,11 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/trace"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -20,6 +23,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/show/top"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
+	"github.com/lcttrace/lcttrace/internal/tracetest/park"
 )
 
 var fixture = Path("testdata/v1.lct")
@@ -124,4 +128,63 @@ func TestHelpFitsAndCompletes(t *testing.T) {
 	}
 	Contains(t, call(nil, "__complete", "report", "--by", "lock,").Out, "lock,holder\n")
 	Contains(t, call(nil, "version").Out, "trace format 2")
+}
+
+func TestTopFollowsRotationWithoutLoss(t *testing.T) {
+	var chunks [][]byte
+	Check(t, Parse(t, `chunk end=1s
+		0ms contend lock=mu g=2 stack=w
+		5ms enter lock=mu g=2
+		chunk end=2s
+		1s contend lock=mu g=2 stack=w
+		1020ms enter lock=mu g=2
+		chunk end=3s
+		2s contend lock=mu g=2 stack=w
+		2100ms enter lock=mu g=2`).Each(func(c *format.Chunk) { chunks = append(chunks, format.Append(nil, c)) }))
+	dir := t.TempDir()
+	window := top.Window{Target: Write(t, dir, "live.lct", chunks[0]), Length: time.Minute}
+	Check(t, window.Update())
+	Write(t, dir, "live.lct", slices.Concat(chunks[:2]...))
+	Check(t, os.Rename(window.Target, filepath.Join(dir, "live.20260101T000000.000Z.lct")))
+	Write(t, dir, "live.lct", chunks[2])
+	Check(t, window.Update())
+	totals, err := window.Analyze(query.Filter{})
+	Check(t, err)
+	Equal(t, "waiting and lost events", []int64{totals.Nanos, totals.Lost}, []int64{125e6, 0})
+}
+
+func TestATextTraceAsEditorsSaveIt(t *testing.T) {
+	text := call(nil, "dump", fixture).Out
+	want := call([]byte(text), "undump", "--out", "-", "-")
+	for name, saved := range map[string]string{
+		"a byte order mark": "\ufeff" + text,
+		"CRLF":              strings.ReplaceAll(text, "\n", "\r\n"),
+		"no final newline":  strings.TrimSuffix(text, "\n"),
+	} {
+		if got := call([]byte(saved), "undump", "--out", "-", "-"); got != want {
+			t.Errorf("%s: %q", name, got.Err)
+		}
+	}
+}
+
+// A goroutine parks before the execution trace begins, as it would under a flight recorder.
+func TestAnImportedWaitCountsFromTheStartOfTheTrace(t *testing.T) {
+	var mu sync.Mutex
+	var g park.Group
+	var theirs bytes.Buffer
+	mu.Lock()
+	g.Park(mu.Lock)
+	if trace.Start(&theirs) != nil {
+		t.Skip("the tests are being traced")
+	}
+	began := time.Now()
+	runtime.GC()
+	held := time.Since(began)
+	mu.Unlock()
+	g.Wait()
+	trace.Stop()
+	imported := Trace(call(theirs.Bytes(), "import", "--out", "-", "-").Out)
+	if got := imported.Rows(t, "holder")["lcttrace."+t.Name()]; got < held {
+		t.Errorf("a hold of %v is blamed for %v, in %v", held, got, imported.Rows(t, "holder"))
+	}
 }

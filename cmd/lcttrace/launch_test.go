@@ -97,6 +97,31 @@ func TestRunReportsAfterAnInterrupt(t *testing.T) {
 	Contains(t, errs.String(), "1 still open")
 }
 
+func TestAnInterruptLeavesNoSpool(t *testing.T) {
+	scratch := t.TempDir()
+	cmd := Command("", "TMPDIR="+scratch, tool, "report", "-")
+	_, err := cmd.StdinPipe()
+	Check(t, err)
+	Check(t, cmd.Start())
+	spools := func() []string {
+		names, _ := filepath.Glob(filepath.Join(scratch, "*"))
+		return names
+	}
+	Eventually(t, "standard input to be spooled", func() bool { return len(spools()) > 0 })
+	Check(t, cmd.Process.Signal(os.Interrupt))
+	Fails(t, cmd.Wait(), "signal: interrupt")
+	Equal(t, "files left", spools(), nil)
+}
+
+func TestAnOutputKeepsTheModeOfTheFileThatItReplaces(t *testing.T) {
+	out := Write(t, t.TempDir(), "private.pprof", "old")
+	Check(t, os.Chmod(out, 0o600))
+	Equal(t, "result", call(nil, "pprof", "--out", out, fixture).Code, 0)
+	info, err := os.Stat(out)
+	Check(t, err)
+	Equal(t, "mode, and whether it is new", []any{info.Mode(), info.Size() > 3}, []any{os.FileMode(0o600), true})
+}
+
 func TestRunSeesTheStandardLibrary(t *testing.T) {
 	_, trace := launched(t, plain, "run", ".", "log")
 	Equal(t, "blame", trace.Rows(t, "lock,holder").Code(), []string{"log.Logger.outMu log.(*Logger).output", "main.mu main.hold"})
@@ -119,7 +144,8 @@ func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 	Builds(t)
 	binary := filepath.Join(t.TempDir(), "plain")
 	Equal(t, "status", Finish(t, Command(plain, tool, "build", "-o", binary, ".")).Code, 0)
-	code := Finish(t, Command(plain, "go", "tool", "objdump", "-s", `^runtime\..cttrace(Resume|Wake|Doze|Rise)$`, binary)).Out
+	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|BeginSleep|EndSleep|IsRunning|Sleep\)\.wake)$`
+	code := Finish(t, Command(plain, "go", "tool", "objdump", "-s", hooks, binary)).Out
 	if Contains(t, code, "runtime.lcttraceResume"); strings.Contains(code, "morestack") {
 		t.Errorf("a hook checks its stack:\n%s", code)
 	}

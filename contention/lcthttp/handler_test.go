@@ -102,6 +102,25 @@ func TestStatuses(t *testing.T) {
 	Equal(t, "a stop from another site's page", status, http.StatusForbidden)
 }
 
+func TestOnlyADeltaProfileHasADuration(t *testing.T) {
+	base := serve(t)
+	Check(t, contention.Start(contention.Options{}))
+	block("past")()
+	fetch := func(path string) *profile.Profile {
+		_, body := ask(t, "GET", base+path)
+		p, err := profile.ParseData([]byte(body))
+		Check(t, err)
+		return p
+	}
+	delta := fetch("profile?seconds=1")
+	asked := time.Now().UnixNano()
+	whole := fetch("profile")
+	if delta.DurationNanos < 1e9 || whole.DurationNanos != 0 || whole.TimeNanos < asked {
+		t.Errorf("a delta lasts %d ns; the whole lasts %d, and is dated %d after it was asked for",
+			delta.DurationNanos, whole.DurationNanos, whole.TimeNanos-asked)
+	}
+}
+
 func TestConcurrentClientsAndTheFileEachGetTheirOwn(t *testing.T) {
 	base, file := serve(t), filepath.Join(t.TempDir(), "app.lct")
 	Check(t, contention.Start(contention.Options{Path: file}))

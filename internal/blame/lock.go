@@ -16,8 +16,10 @@ type lock struct {
 	waiters  int
 	busy     int64 // since when there has always been a waiter
 	changed  int64 // when it last changed hands
+	sampled  int64 // when it was last released while thinned
 	freed    int64 // when it was last released or claimed
 	free     bool  // those two are the same event
+	waking   bool  // a writer has released, and no other has got as far as a claim
 	timeline timeline
 	left     []ownership // readers that have released since changed
 
@@ -61,6 +63,9 @@ func (s *stream) contend(e *event, l *lock) {
 	// down, perhaps into its previous wait.
 	for len(g.waits) > 0 && (!e.is(format.Thinned) || len(g.waits) == maxOverlap) {
 		s.abandon(g.waits[0], e.time)
+	}
+	if e.Span == 0 && !e.is(format.Read) { // in format 1 that is all that is seen of its claim
+		l.waking = false
 	}
 	began := e.time - e.Span
 	w := s.newWait()
@@ -147,6 +152,7 @@ func (s *stream) release(e *event, l *lock) {
 	stack := e.stack
 	o := ownership{g: e.by.state, from: max(l.changed, l.busy), to: e.time}
 	if e.is(format.Thinned) {
+		l.sampled = e.time
 		o.blur = max(e.Span+1, usualBlur)
 	}
 	for _, arrived := range e.by.state.woken {
@@ -180,16 +186,22 @@ func (s *stream) release(e *event, l *lock) {
 		s.closeSegment(l, e.time, []ownership{o}, s.callers.unknown)
 		l.freed = e.time
 		l.free = true
-	} else if l.waiters > 0 {
+		l.waking = true
+	} else if l.waiters > 0 && !s.isPassing(l) {
 		l.left = append(l.left, o)
 	}
 }
+
+// isPassing reports whether a reader that releases l now has held nobody up, since the
+// writers are yet to wake. Only mode all records such a release.
+func (s *stream) isPassing(l *lock) bool { return l.full && l.waking && l.freed >= s.blind }
 
 // claim ends the time that a writer took to wake. Whoever is still reading holds
 // the lock from here on.
 func (s *stream) claim(e *event, l *lock) {
 	s.closeSegment(l, e.time, nil, s.callers.handoff)
 	s.disown(l)
+	l.waking = false
 	l.freed = e.time
 	l.free = true
 }

@@ -1,8 +1,8 @@
 package blame_test
 
 import (
+	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -11,164 +11,192 @@ import (
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
-// A world plays goroutines on locks, one step in each millisecond. It writes what
-// a recorder would, and works out the blame by looking at who has each lock.
-type world struct {
-	*rand.Rand
-	all     bool
-	now     int
-	locks   []*toyLock
-	players []*player
-	text    strings.Builder
-	want    map[string]float64
+// These tests compare the analysis with the naive one of world_test.go.
+
+func seeds() uint64 {
+	if testing.Short() {
+		return 30
+	}
+	return 300
 }
 
-type toyLock struct {
-	id      int
-	rw      bool
-	holders []*player
-	written bool
-	queue   []*player // writers; for an rw the first shuts out new readers
-}
+// millis is waiting by key.
+type millis map[string]float64
 
-type player struct {
-	id    int
-	held  []*toyLock
-	wants *toyLock
-	since int
-	reads bool // what it wants
-	woken bool // a reader that only has to run
-}
+func (m millis) at(key string) time.Duration { return time.Duration(m[key] * 1e6) }
 
-func (w *world) waiters(l *toyLock) []*player {
-	return slices.DeleteFunc(slices.Clone(w.players), func(p *player) bool { return p.wants != l })
-}
+// rounding is more than a row gains as each wait rounds its shares to a nanosecond.
+const rounding = 100
 
-func (w *world) emit(kind string, l *toyLock, p *player, read bool, more string) {
-	if read {
-		more += " read"
+func (m millis) check(t *testing.T, got Rows, seed uint64, text string) {
+	t.Helper()
+	for key := range got {
+		m[key] += 0
 	}
-	fmt.Fprintf(&w.text, "%dms %s lock=l%d g=%d stack=g%[4]dl%[3]d%[5]s\n", w.now, kind, l.id, p.id, more)
-}
-
-func (w *world) step(p *player, mayLock bool) {
-	next := 0
-	if len(p.held) > 0 {
-		next = p.held[len(p.held)-1].id + 1 // in order, so that nobody deadlocks
-	}
-	switch l := p.wants; {
-	case l != nil:
-		readersComing := slices.ContainsFunc(w.waiters(l), func(q *player) bool { return q.woken })
-		if p.woken || !p.reads && l.queue[0] == p && len(l.holders) == 0 && !readersComing {
-			l.queue = slices.DeleteFunc(l.queue, func(q *player) bool { return q == p })
-			w.take(p, l, true)
-		}
-	case mayLock && next < len(w.locks) && w.IntN(3) > 0:
-		w.ask(p, w.locks[next+w.IntN(len(w.locks)-next)])
-	case len(p.held) > 0:
-		w.release(p, p.held[w.IntN(len(p.held))])
-	}
-}
-
-func (w *world) ask(p *player, l *toyLock) {
-	p.reads = l.rw && w.IntN(3) > 0
-	if p.reads && !l.written && len(l.queue) == 0 || len(l.holders) == 0 && (!l.rw || len(w.waiters(l)) == 0) {
-		w.take(p, l, w.all || !p.reads && len(l.queue) > 0)
-		return
-	}
-	if p.wants, p.since = l, w.now; !p.reads {
-		l.queue = append(l.queue, p)
-	}
-	w.emit("contend", l, p, p.reads, "")
-}
-
-func (w *world) take(p *player, l *toyLock, recorded bool) {
-	if recorded {
-		w.emit("enter", l, p, p.reads, "")
-	}
-	l.holders, l.written = append(l.holders, p), !p.reads
-	p.held, p.wants, p.woken = append(p.held, l), nil, false
-}
-
-func (w *world) release(p *player, l *toyLock) {
-	if w.all || len(l.queue) > 0 || l.written && len(w.waiters(l)) > 0 {
-		w.emit("release", l, p, !l.written, "")
-	}
-	for _, q := range w.waiters(l) {
-		q.woken = q.woken || l.written && q.reads
-	}
-	l.holders, l.written = slices.DeleteFunc(l.holders, func(q *player) bool { return q == p }), false
-	p.held = slices.DeleteFunc(p.held, func(k *toyLock) bool { return k == l })
-}
-
-// blame charges share of the present millisecond of p's wait.
-func (w *world) blame(p *player, share float64, charge func(holder, root string, share float64)) {
-	l := p.wants
-	if len(l.holders) == 0 || p.woken {
-		charge("(handoff)", "(handoff)", share)
-		return
-	}
-	for _, h := range l.holders {
-		name, share := fmt.Sprintf("g%dl%d", h.id, l.id), share/float64(len(l.holders))
-		if h.wants == nil {
-			charge(name, name, share)
-		} else {
-			w.blame(h, share, func(_, root string, share float64) { charge(name, root, share) })
+	for key := range m {
+		if (got[key] - m.at(key)).Abs() > rounding {
+			t.Fatalf("seed %d: %s has %v, want %v\n%s", seed, key, got[key], m.at(key), text)
 		}
 	}
 }
 
-func (w *world) beginChunk() {
-	fmt.Fprintf(&w.text, "chunk%s\n", map[bool]string{true: " all"}[w.all])
-	for _, p := range w.players {
-		if p.wants != nil {
-			w.emit("contend", p.wants, p, p.reads, fmt.Sprintf(" span=%dms", w.now-p.since))
-		}
-	}
-}
-
-func play(seed uint64) *world {
-	w := &world{Rand: rand.New(rand.NewPCG(seed, 0)), all: seed%3 == 0, want: map[string]float64{}}
-	for i := range 1 + w.IntN(4) {
-		w.locks = append(w.locks, &toyLock{id: i, rw: w.IntN(2) == 0})
-	}
-	for i := range 2 + w.IntN(14) {
-		w.players = append(w.players, &player{id: i + 1})
-	}
-	w.beginChunk()
-	for ; w.now < 400 || slices.ContainsFunc(w.players, func(p *player) bool { return p.wants != nil }); w.now++ {
-		if w.IntN(60) == 0 {
-			fmt.Fprintf(&w.text, "%dms mark\n", w.now) // so that the chunk ends now
-			w.beginChunk()
-		}
-		w.step(w.players[w.IntN(len(w.players))], w.now < 400)
-		for _, p := range w.players {
-			if p.wants != nil {
-				w.blame(p, 1, func(holder, root string, share float64) {
-					w.want[fmt.Sprintf("g%dl%d %s %s", p.id, p.wants.id, holder, root)] += share
-				})
-			}
-		}
+// mixedWorld has several locks, of both kinds.
+func mixedWorld(seed uint64) *world {
+	w := newWorld(seed, 1+int(seed%4))
+	w.all = seed%3 == 0
+	for _, l := range w.locks {
+		l.rw = w.IntN(2) == 0
 	}
 	return w
 }
 
-func TestAgainstNaiveReference(t *testing.T) {
-	seeds := uint64(300)
-	if testing.Short() {
-		seeds = 30
+func beginChunk(w *world, text *strings.Builder) {
+	text.WriteString("chunk")
+	if w.all {
+		text.WriteString(" all")
 	}
-	for seed := range seeds {
-		w := play(seed)
-		got := Parse(t, w.text.String()).Rows(t, "waiter,holder,root")
-		for key := range got {
-			w.want[key] += 0
+	text.WriteString("\n")
+	for _, p := range w.players {
+		if p.wants != nil {
+			text.WriteString(line(w.now, "contend", p.wants, p, fmt.Sprintf(" span=%dms", w.now-p.since)))
 		}
-		for key, millis := range w.want {
-			// Each wait rounds each of its shares to a nanosecond.
-			if want := time.Duration(millis * 1e6); (got[key] - want).Abs() > 100 {
-				t.Fatalf("seed %d: %s has %v, want %v\n%s", seed, key, got[key], want, &w.text)
+	}
+}
+
+func TestAgainstNaiveReference(t *testing.T) {
+	for seed := range seeds() {
+		w := mixedWorld(seed)
+		w.sleeps = seed%5 < 2
+		var text strings.Builder
+		w.record = func(kind string, l *toyLock, p *player, more string) {
+			text.WriteString(line(w.now, kind, l, p, more))
+		}
+		want := millis{}
+		beginChunk(w, &text)
+		w.run(400, func() {
+			for _, p := range w.players {
+				if p.wants != nil {
+					w.blame(p, 1, func(holder, root string, share float64) {
+						want[site(p, p.wants)+" "+holder+" "+root] += share
+					})
+				}
+			}
+			if w.IntN(60) == 0 {
+				w.now++
+				fmt.Fprintf(&text, "%dms mark\n", w.now) // so that the chunk ends before the next step
+				beginChunk(w, &text)
+				w.now--
+			}
+		})
+		want.check(t, Parse(t, text.String()).Rows(t, "waiter,holder,root"), seed, text.String())
+	}
+}
+
+// Here the events that are not a wait's own are lost for a time.
+func TestALossBlamesNobodyWrongly(t *testing.T) {
+	const from, to = 100, 160
+	for seed := range seeds() {
+		w := mixedWorld(seed)
+		var text strings.Builder
+		w.record = func(kind string, l *toyLock, p *player, more string) {
+			if w.now <= from || w.now > to || p.wants == l && kind != "claim" {
+				text.WriteString(line(w.now, kind, l, p, more))
 			}
 		}
+		want := map[bool]millis{false: {}, true: {}} // by whether the wait began after the loss
+		beginChunk(w, &text)
+		w.run(400, func() {
+			switch w.now {
+			case from:
+				fmt.Fprintf(&text, "%dms lost value=1 span=%dms\n", from, to-from)
+			case to:
+				fmt.Fprintf(&text, "%dms mark text=after\n", to)
+			}
+			for _, p := range w.players {
+				if p.wants != nil {
+					w.blame(p, 1, func(holder, _ string, share float64) {
+						want[p.since > to][site(p, p.wants)+" "+holder] += share
+					})
+				}
+			}
+		})
+		after := Rows{}
+		for key, got := range Parse(t, text.String()).Rows(t, "phase,waiter,holder") {
+			phase, key, _ := strings.Cut(key, " ")
+			if phase == "after" {
+				after[key] = got
+			} else if !strings.HasSuffix(key, ")") && got > want[false].at(key)+rounding {
+				t.Fatalf("seed %d: %s has %v, of a true %v\n%s", seed, key, got, want[false].at(key), &text)
+			}
+		}
+		want[true].check(t, after, seed, text.String())
+	}
+}
+
+// A thinner records a world's one Mutex as it is at the end of each cell.
+type thinner struct {
+	*world
+	sampled int // the date of the latest change that was recorded
+	events  []datedLine
+	want    millis
+}
+
+type datedLine struct {
+	time int
+	text string
+}
+
+const cell = 8
+
+func (th *thinner) add(time int, kind string, l *toyLock, p *player, more string) {
+	time -= time % cell
+	th.events = append(th.events, datedLine{time, line(time, kind, l, p, more+" thinned")})
+}
+
+func (th *thinner) record(kind string, l *toyLock, p *player, _ string) {
+	if kind == "contend" { // it is written with its enter, if at all
+		return
+	}
+	first := th.now/cell > th.sampled
+	th.sampled = th.now / cell
+	points := th.now/cell - p.since/cell
+	if kind == "release" || p.wants == nil || points == 0 {
+		if first {
+			th.add(th.now, kind, l, p, "")
+		}
+		return
+	}
+	length := th.now - p.since
+	more := fmt.Sprintf(" span=%dms", length)
+	worth := float64(length) / float64(points) // of each point
+	if length < 2*cell {
+		more += " weighted"
+		worth = cell
+	}
+	th.add(p.since, "contend", l, p, "")
+	th.add(th.now, "enter", l, p, more)
+	for holder, count := range p.charged {
+		th.want[site(p, l)+" "+holder] += count * worth
+	}
+	clear(p.charged)
+}
+
+func TestAThinnedLockAgainstNaiveSamples(t *testing.T) {
+	for seed := range seeds() {
+		th := &thinner{world: newWorld(seed, 1), want: millis{}}
+		th.world.record = th.record
+		th.run(800, func() {
+			for _, p := range th.players {
+				if p.wants != nil && th.now%cell == cell-1 {
+					th.blame(p, 1, func(holder, _ string, share float64) { p.charged[holder] += share })
+				}
+			}
+		})
+		slices.SortStableFunc(th.events, func(a, b datedLine) int { return cmp.Compare(a.time, b.time) })
+		var text strings.Builder
+		for _, e := range th.events {
+			text.WriteString(e.text)
+		}
+		th.want.check(t, Parse(t, text.String()).Rows(t, "waiter,holder"), seed, text.String())
 	}
 }

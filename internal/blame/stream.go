@@ -150,7 +150,7 @@ func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGo
 func (s *stream) lock(entry *metadata.Lock) *lock {
 	l := s.locks[entry.Object]
 	if l == nil {
-		l = &lock{changed: s.start, freed: math.MinInt64}
+		l = &lock{changed: s.start, freed: math.MinInt64, sampled: math.MinInt64}
 		s.locks[entry.Object] = l
 	}
 	if l.Lock == nil || entry.Class != "" && entry.Class != l.Class.Name {

@@ -99,6 +99,7 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 		Weight:    1,
 		Nanos:     to - from,
 		Read:      w.read,
+		Thinned:   l.sampled > w.start,
 		Shares:    out.Shares[:0],
 		analysis:  s.Analysis,
 		timeline:  &l.timeline,
@@ -126,8 +127,8 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 
 // measure adds to w what its enter says. whole is false if w has been cut short.
 func (s *stream) measure(w *Wait, enter *event, whole bool) {
-	w.Thinned = enter.is(format.Thinned)
-	hasLength := w.Thinned && enter.Span > 0
+	w.Thinned = w.Thinned || enter.is(format.Thinned)
+	hasLength := enter.is(format.Thinned) && enter.Span > 0
 	switch {
 	case hasLength && enter.is(format.Weighted):
 		w.Length = enter.Span

@@ -1,8 +1,10 @@
 package explain_test
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -153,4 +155,24 @@ func TestThresholds(t *testing.T) {
 	} {
 		Equal(t, trace, findings(t, Parse(t, trace)), want)
 	}
+}
+
+func TestReplicasHaveTheFindingsOfOne(t *testing.T) {
+	replica := func(pid int) string {
+		text := fmt.Sprintf("chunk stream=%d end=10s final\nprocess name=app pid=%[1]d\n", pid)
+		for turn := range 64 {
+			shard := 1 + turn
+			if turn >= 8 {
+				shard = 1
+			}
+			text += fmt.Sprintf(`%dms contend lock=shard#%d g=2 stack=w
+				%dms release lock=shard#%[2]d g=1 stack=h
+				%[3]dms enter lock=shard#%[2]d g=2
+				`, 10*turn, shard, 10*turn+3)
+		}
+		return text
+	}
+	one := findings(t, Parse(t, replica(1)))
+	Contains(t, strings.Join(one, " "), "hot-instance")
+	Equal(t, "three replicas", findings(t, Parse(t, replica(1)+replica(2)+replica(3))), one)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,18 +26,32 @@ type tab struct {
 	ctx context.Context
 }
 
-func browse(t *testing.T) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(Needs(t, "chromium")), chromedp.DisableGPU, chromedp.WindowSize(1300, 1200),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+func launch(t *testing.T, options ...chromedp.ExecAllocatorOption) tab {
+	options = slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(Needs(t, "chromium")),
+		chromedp.WindowSize(1300, 1200),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+	}, options)
 	ctx, giveUp := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(giveUp)
 	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(closeBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
-	b, console := tab{t, ctx}, chromedp.Console(ctx)
+	t.Cleanup(closeTab)
+	return tab{t, ctx}
+}
+
+// browse returns a tab whose console must stay empty.
+func browse(t *testing.T) tab {
+	b := launch(t, chromedp.DisableGPU)
+	console := chromedp.Console(b.ctx)
 	t.Cleanup(func() {
-		defer func() { closeTab(); closeBrowser(); giveUp() }()
 		b.eval(`console.log("over") ?? ""`)
 		for m, err := range console {
-			if Check(t, err); m.Text == "over" {
+			Check(t, err)
+			if m.Text == "over" {
 				break
 			}
 			t.Errorf("on the console: %s", m.Text)

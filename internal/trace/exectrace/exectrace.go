@@ -226,7 +226,7 @@ func parkedOnLock(stack trace.Stack) (flags format.Flags, ok bool) {
 		if !frames.IsMachinery(f.Func) {
 			break
 		}
-		ok = ok || frames.IsLocking(f.Func)
+		ok = ok || strings.Contains(f.Func, "Mutex).") // the recorder sleeps on other things
 		if strings.HasSuffix(f.Func, ".RLock") {
 			flags = format.Read
 		}
