@@ -5,6 +5,7 @@ linters:
     - bodyclose
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -16,6 +17,9 @@ linters:
         - (*bufio.Writer).Write # Flush returns the first error
         - (*bufio.Writer).WriteByte
         - (*bufio.Writer).WriteString
+    lll:
+      line-length: 120
+      tab-width: 4
     misspell:
       locale: ""
     staticcheck:

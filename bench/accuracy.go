@@ -83,7 +83,8 @@ func readMutexProfile(data []byte) (v verdict) {
 
 // accuracy compares what each tool says with what the goroutines timed in the same run.
 func accuracy() {
-	printHead("Contest", "Tool", "Timed share, %", "Error, points", "Worst run", "Total / timed", "Waits over 1 ms missed")
+	printHead("Contest", "Tool", "Timed share, %",
+		"Error, points", "Worst run", "Total / timed", "Waits over 1 ms missed")
 	for _, name := range contests {
 		for _, v := range variants {
 			judged := v.tracer == "lcttrace" || v.tracer == "profiles"

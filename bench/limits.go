@@ -62,15 +62,21 @@ func limits() {
 				c.Goroutines = append(c.Goroutines, metadata.Goroutine{ID: ids.Goroutine(g)})
 			}
 			c.Events = append(c.Events, format.Event{
-				Kind: kind, Time: c.End, Lock: metadata.LockRef(lock), Goroutine: metadata.GoroutineRef(g), Stack: metadata.StackRef(stack),
+				Kind:      kind,
+				Time:      c.End,
+				Lock:      metadata.LockRef(lock),
+				Goroutine: metadata.GoroutineRef(g),
+				Stack:     metadata.StackRef(stack),
 			})
 			c.End++
 		})
 		check(os.WriteFile(path, format.Append(nil, c), 0o666))
 		for _, args := range [][]string{{"report"}, {"deadlocks"}, {"html", "--out", "-"}} {
-			cmd, began := command("", append([]string{"sh", "-c", capped, "sh", tool()}, append(args, path)...)...), time.Now()
+			cmd := command("", append([]string{"sh", "-c", capped, "sh", tool()}, append(args, path)...)...)
+			began := time.Now()
 			check(cmd.Run())
-			printRow(name, args[0], fmt.Sprintf("%.1f", time.Since(began).Seconds()), spell.Bytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10))
+			printRow(name, args[0], fmt.Sprintf("%.1f", time.Since(began).Seconds()),
+				spell.Bytes(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10))
 		}
 	}
 }

@@ -18,7 +18,8 @@ import (
 func churn(n int) {
 	var group sync.WaitGroup
 	for range n {
-		mu, coming := new(contention.Mutex), make(chan struct{})
+		mu := new(contention.Mutex)
+		coming := make(chan struct{})
 		mu.Lock()
 		group.Go(func() {
 			close(coming)
@@ -74,7 +75,8 @@ func memory() {
 	}
 	check(contention.Stop())
 	totals := analyze(must(os.Open(trace)))
-	fmt.Printf("\nThe trace has %s, and lost %s.\n", spell.Plural(totals.Waits, "wait"), spell.Plural(totals.Lost, "event"))
+	fmt.Printf("\nThe trace has %s, and lost %s.\n",
+		spell.Plural(totals.Waits, "wait"), spell.Plural(totals.Lost, "event"))
 }
 
 // soak records churn and a hot lock for ten minutes, in rotating files, and reads
@@ -83,7 +85,12 @@ func soak() {
 	dir := filepath.Join(scratch, "soak")
 	check(os.Mkdir(dir, 0o777))
 	before := liveHeap()
-	check(contention.Start(contention.Options{Path: filepath.Join(dir, "soak.lct"), RotateSize: 4 << 20, RotateAge: 20 * time.Second, MaxSize: 32 << 20}))
+	check(contention.Start(contention.Options{
+		Path:       filepath.Join(dir, "soak.lct"),
+		RotateSize: 4 << 20,
+		RotateAge:  20 * time.Second,
+		MaxSize:    32 << 20,
+	}))
 	printHead("Minute", "Memory", "Disk", "Files read", "Events read", "Events lost", "Files truncated")
 	seen := rotated{read: map[string]bool{}}
 	for minute := 1; minute <= 10; minute++ {

@@ -56,7 +56,8 @@ func timeOpening(page string) {
 	for range 5 {
 		cmd := command("", strings.Fields(`chromium --headless --disable-gpu --disable-quic --no-first-run
 			--disable-background-networking --disable-component-update --disable-sync --dump-dom`)...)
-		if cmd.Stderr = nil; os.Geteuid() == 0 {
+		cmd.Stderr = nil
+		if os.Geteuid() == 0 {
 			cmd.Args = append(cmd.Args, "--no-sandbox")
 		}
 		cmd.Args = append(cmd.Args, "--user-data-dir="+must(os.MkdirTemp(scratch, "")), "file://"+page)
@@ -78,10 +79,12 @@ func timeCommand(what, path string, events int64, args ...string) {
 		began := time.Now()
 		check(cmd.Run())
 		elapsed := time.Since(began).Seconds()
-		seconds, rates = append(seconds, elapsed), append(rates, float64(events)/elapsed/1e6)
+		seconds = append(seconds, elapsed)
+		rates = append(rates, float64(events)/elapsed/1e6)
 		peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
 	}
-	printRow(args[0], what+", "+spell.Bytes(must(os.Stat(path)).Size()), spell.Count(events), spellMean("%.2f", seconds), spellMean("%.1f", rates), spell.Bytes(peak))
+	printRow(args[0], what+", "+spell.Bytes(must(os.Stat(path)).Size()), spell.Count(events),
+		spellMean("%.2f", seconds), spellMean("%.1f", rates), spell.Bytes(peak))
 }
 
 // repeat writes trace again and again, as one stream, until there are size bytes.
@@ -103,10 +106,15 @@ func repeat(path string, trace []byte, size int64) int64 {
 			for i := range c.Events {
 				c.Events[i].Time += shift
 			}
-			c.Index, c.Before, c.Start, c.End = last.Index, last.Before, last.End, c.End+shift
+			c.Index = last.Index
+			c.Before = last.Before
+			c.Start = last.End
+			c.End = c.End + shift
 			data = format.Append(data[:0], c)
 			written += int64(must(f.Write(data)))
-			last.Index, last.Before, last.End = c.Index+1, c.Before+uint64(len(c.Events)), c.End
+			last.Index = c.Index + 1
+			last.Before = c.Before + uint64(len(c.Events))
+			last.End = c.End
 		}
 	}
 	return int64(last.Before)
@@ -119,7 +127,8 @@ func queue(path string, n int) int64 {
 		fmt.Fprintf(&lines, "%d contend lock=mu g=%d stack=main.wait\n", g, g)
 	}
 	for g := 2; g <= n+1; g++ {
-		fmt.Fprintf(&lines, "%dus release lock=mu g=%d stack=main.hold%d\n%[1]d500 enter lock=mu g=%[4]d\n", n+g, g-1, g%8, g)
+		fmt.Fprintf(&lines, "%dus release lock=mu g=%d stack=main.hold%d\n%[1]d500 enter lock=mu g=%[4]d\n",
+			n+g, g-1, g%8, g)
 	}
 	f := must(os.Create(path))
 	defer f.Close()

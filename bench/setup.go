@@ -50,12 +50,15 @@ func setup() {
 		output(dir, builder, "build", "-mod=mod", "-o", "small", ".")
 		return must(os.Stat(filepath.Join(dir, "small"))).Size()
 	}
-	plain, noEdit := size("go"), size(tool())
+	plain := size("go")
+	noEdit := size(tool())
 	const module = "github.com/lcttrace/lcttrace"
 	output(dir, "go", "mod", "edit", "-require="+module+"@v0.0.0", "-replace="+module+"="+must(filepath.Abs("..")))
-	swapped := strings.Replace(smallProgram, `"sync"`, `sync "`+module+`/contention"; _ "`+module+`/contention/auto"`, 1)
+	swapped := strings.Replace(smallProgram, `"sync"`,
+		`sync "`+module+`/contention"; _ "`+module+`/contention/auto"`, 1)
 	check(os.WriteFile(filepath.Join(dir, "main.go"), []byte(swapped), 0o666))
-	fmt.Printf("A binary of %s grows by %s swapped, and by %s without edits.\n", spell.Bytes(plain), spell.Bytes(size("go")-plain), spell.Bytes(noEdit-plain))
+	fmt.Printf("A binary of %s grows by %s swapped, and by %s without edits.\n",
+		spell.Bytes(plain), spell.Bytes(size("go")-plain), spell.Bytes(noEdit-plain))
 }
 
 // stdlib compares the results of the standard library's own tests, plain and traced.
@@ -73,7 +76,8 @@ func stdlib() {
 	}
 	printHead("Package", "Tests", "Failed plain", "Differ when traced")
 	for _, pkg := range []string{"sync", "database/sql", "net/http"} {
-		plain, traced := results("go", "test", "-json", "-short", "-count=1", pkg), results(tool(), "test", "--quiet", "-json", "-short", pkg)
+		plain := results("go", "test", "-json", "-short", "-count=1", pkg)
+		traced := results(tool(), "test", "--quiet", "-json", "-short", pkg)
 		both := maps.Clone(plain)
 		maps.Copy(both, traced)
 		var failed, differ []string

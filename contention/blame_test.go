@@ -66,7 +66,8 @@ func TestBothReadersAreBlamedForAWriterAndThoseBehindIt(t *testing.T) {
 		letGo(rw.RLocker())
 		dropIt(rw.RLocker())
 		g.Wait()
-	}, wantCode("mode,waiter,holder", "read second dropIt", "read second first", "read second letGo", "write first dropIt", "write first letGo"))
+	}, wantCode("mode,waiter,holder", "read second dropIt", "read second first",
+		"read second letGo", "write first dropIt", "write first letGo"))
 }
 
 func TestAWriterBehindAWriterCountsOnce(t *testing.T) {
@@ -98,7 +99,8 @@ func TestOnlyReacquiringAfterCondWaitIsContention(t *testing.T) {
 		var g park.Group
 		c := sync.NewCond(&mu)
 		g.ParkOn("sync.Cond.Wait", func() { condWaiter(c) })
-		if mu.Lock(); mu.TryLock() {
+		mu.Lock()
+		if mu.TryLock() {
 			t.Error("TryLock took a held lock")
 		}
 		sync.Mark("signalled")
@@ -158,7 +160,8 @@ func TestAWaitLastsWhatItsGoroutineSaw(t *testing.T) {
 		park.Contend(func() { first(&mu) }, func() {
 			parked := time.Now()
 			time.Sleep(20 * time.Millisecond)
-			atLeast, holder = time.Since(parked), ids.CurrentGoroutine()
+			atLeast = time.Since(parked)
+			holder = ids.CurrentGoroutine()
 			mu.Unlock()
 		})
 		atMost = time.Since(began)
@@ -219,11 +222,18 @@ func TestUncontendedLocksRecordNothingButInModeAll(t *testing.T) {
 			second(&other)
 		}
 	}
-	for want, o := range map[int]sync.Options{0: {}, 30: {Mode: sync.All}, 20: {Mode: sync.All, Only: []string{"chosen"}}, 10: {Mode: sync.All, Only: []string{".second"}}} {
+	for want, o := range map[int]sync.Options{
+		0:  {},
+		30: {Mode: sync.All},
+		20: {Mode: sync.All, Only: []string{"chosen"}},
+		10: {Mode: sync.All, Only: []string{".second"}},
+	} {
 		holds := 0
 		trace := Record(t, o, use)
 		trace.Totals(t, query.Observer{Hold: func(*blame.Hold) { holds++ }})
-		Equal(t, fmt.Sprint("holds, enters and releases with ", o), []int{holds, trace.Count(t, format.Enter), trace.Count(t, format.Release)}, []int{want, want, want})
+		Equal(t, fmt.Sprint("holds, enters and releases with ", o), []int{
+			holds, trace.Count(t, format.Enter), trace.Count(t, format.Release),
+		}, []int{want, want, want})
 	}
 }
 

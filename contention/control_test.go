@@ -63,7 +63,9 @@ func TestStartAndStop(t *testing.T) {
 		}
 	}
 	buf := make([]byte, 1<<20)
-	Eventually(t, "lcttrace's goroutines to end", func() bool { return !strings.Contains(string(buf[:runtime.Stack(buf, true)]), "lcttrace/writer") })
+	Eventually(t, "lcttrace's goroutines to end", func() bool {
+		return !strings.Contains(string(buf[:runtime.Stack(buf, true)]), "lcttrace/writer")
+	})
 }
 
 func TestSetModeWhileRunning(t *testing.T) {
@@ -88,9 +90,11 @@ func TestRotationStaysUnderTheCap(t *testing.T) {
 		snapshot(t)
 	}
 	Check(t, sync.Stop())
-	size, traces := 0, traceFiles(t, dir)
+	size := 0
+	traces := traceFiles(t, dir)
 	for _, trace := range traces {
-		if size += len(trace); trace.Totals(t).Truncated {
+		size += len(trace)
+		if trace.Totals(t).Truncated {
 			t.Error("a rotated file is truncated")
 		}
 	}
@@ -202,7 +206,8 @@ func TestStopGivesUpOnASinkThatNeverReturns(t *testing.T) {
 	defer close(never)
 	start(t, sync.Options{Writer: writerFunc(func([]byte) (int, error) { <-never; return 0, nil })})
 	Fails(t, sync.Stop(), "stalled")
-	Equal(t, "waits in the next recording", Record(t, sync.Options{}, func() { collide(new(sync.Mutex)) }).Totals(t).Waits, 1)
+	Equal(t, "waits in the next recording",
+		Record(t, sync.Options{}, func() { collide(new(sync.Mutex)) }).Totals(t).Waits, 1)
 }
 
 func TestASinkMayPanic(t *testing.T) {
@@ -221,7 +226,8 @@ func TestASinkMayTakeATracedLock(t *testing.T) {
 	mu.Lock()
 	Eventually(t, "the sink to wait", func() bool { return snapshot(t).Totals(t).OpenWaits == 1 })
 	mu.Unlock()
-	if Check(t, sync.Stop()); writes.Load() == 0 {
+	Check(t, sync.Stop())
+	if writes.Load() == 0 {
 		t.Error("nothing was written")
 	}
 }

@@ -14,7 +14,8 @@ import (
 
 func TestALockInMappedMemory(t *testing.T) {
 	bothModes(t, func() {
-		page, err := syscall.Mmap(-1, 0, 4096, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+		page, err := syscall.Mmap(-1, 0, 4096, syscall.PROT_READ|syscall.PROT_WRITE,
+			syscall.MAP_ANON|syscall.MAP_PRIVATE)
 		Check(t, err)
 		collide((*sync.Mutex)(unsafe.Pointer(&page[0])))
 		Check(t, syscall.Munmap(page))

@@ -37,7 +37,8 @@ func TestHost(t *testing.T) {
 			t.Run(act+" "+mode, func(t *testing.T) {
 				t.Parallel()
 				r, out := record(t, mode, act)
-				if Contains(t, r.Err, want); act == "asleep" {
+				Contains(t, r.Err, want)
+				if act == "asleep" {
 					Equal(t, "open waits", Trace(Read(t, out)).Totals(t).OpenWaits, 1)
 				}
 			})
@@ -45,7 +46,10 @@ func TestHost(t *testing.T) {
 	}
 	t.Run("a bad setting", func(t *testing.T) {
 		r, _ := record(t, "everything", "contend")
-		Equal(t, "result", r, Result{Out: "contended\n", Err: "lcttrace: not recording: LCTTRACE_MODE is \"everything\": want contended or all\n"})
+		Equal(t, "result", r, Result{
+			Out: "contended\n",
+			Err: "lcttrace: not recording: LCTTRACE_MODE is \"everything\": want contended or all\n",
+		})
 	})
 	t.Run("killed", func(t *testing.T) {
 		out := filepath.Join(t.TempDir(), "host.lct")
@@ -67,7 +71,8 @@ func TestTheRaceDetectorSeesWhatItWouldWithout(t *testing.T) {
 	races := Build(t, "races", "-race")
 	for act, racy := range map[string]bool{"clean": false, "two-locks": true, "read-lock": true} {
 		for _, mode := range []string{"contended", "all"} {
-			r := Finish(t, Command("", "GORACE=atexit_sleep_ms=0", "LCTTRACE_RING=1MB", "LCTTRACE_MODE="+mode, races, act))
+			r := Finish(t,
+				Command("", "GORACE=atexit_sleep_ms=0", "LCTTRACE_RING=1MB", "LCTTRACE_MODE="+mode, races, act))
 			if strings.Contains(r.Err, "DATA RACE") != racy || (r.Code != 0) != racy {
 				t.Errorf("%s in mode %s: exit status %d\n%s", act, mode, r.Code, r.Err)
 			}
@@ -111,7 +116,8 @@ func TestTheFastPathsInline(t *testing.T) {
 func TestOnlyXxhashIsLinked(t *testing.T) {
 	Builds(t)
 	for pkg := range strings.FieldsSeq(Run(t, "", "go", "list", "-deps", "./auto", ".").Out) {
-		foreign := strings.Contains(pkg, ".") && !strings.HasPrefix(pkg, "github.com/lcttrace/") && pkg != "github.com/cespare/xxhash/v2"
+		foreign := strings.Contains(pkg, ".") && !strings.HasPrefix(pkg, "github.com/lcttrace/") &&
+			pkg != "github.com/cespare/xxhash/v2"
 		if foreign || pkg == "net" || pkg == "testing" {
 			t.Errorf("%s is linked into every program", pkg)
 		}
@@ -148,7 +154,8 @@ func TestGosOwnTests(t *testing.T) {
 	Write(t, dir, "env_test.go", standIn)
 	root := strings.TrimSpace(Run(t, "", "go", "env", "GOROOT").Out)
 	for _, name := range []string{"mutex_test.go", "rwmutex_test.go"} {
-		source := strings.NewReplacer(`. "sync"`, `. "`+self+`"`, `"internal/testenv"`, "").Replace(string(Read(t, filepath.Join(root, "src/sync", name))))
+		source := strings.NewReplacer(`. "sync"`, `. "`+self+`"`, `"internal/testenv"`, "").Replace(
+			string(Read(t, filepath.Join(root, "src/sync", name))))
 		files := token.NewFileSet()
 		file, err := parser.ParseFile(files, name, source, 0)
 		Check(t, err)
@@ -164,6 +171,7 @@ func TestGosOwnTests(t *testing.T) {
 	Run(t, dir, "go", "test", "-vet=off", "-c", "-o", "sync.test")
 	for _, setting := range [][]string{nil, {"LCTTRACE_RING=1MB"}, {"LCTTRACE_RING=1MB", "LCTTRACE_MODE=all"}} {
 		out := Run(t, dir, append(setting, filepath.Join(dir, "sync.test"), "-test.v", "-test.short")...).Out
-		Equal(t, "tests that passed", len(regexp.MustCompile(`--- PASS: Test(Mutex|MutexMisuse|MutexFairness|ParallelReaders|RWMutex|RLocker) `).FindAllString(out, -1)), 6)
+		passed := regexp.MustCompile(`--- PASS: Test(Mutex|MutexMisuse|MutexFairness|ParallelReaders|RWMutex|RLocker) `)
+		Equal(t, "tests that passed", len(passed.FindAllString(out, -1)), 6)
 	}
 }

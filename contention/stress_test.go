@@ -66,7 +66,8 @@ func TestStress(t *testing.T) {
 			}
 		})
 	}
-	dir, r := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	dir := t.TempDir()
+	r := rand.New(rand.NewPCG(1, 2))
 	modes := []sync.Mode{sync.Contended, sync.All}
 	actions := []func(){
 		func() { Check(t, sync.SetMode(modes[r.IntN(2)])) },
@@ -78,7 +79,12 @@ func TestStress(t *testing.T) {
 		runtime.GC,
 	}
 	for round := range 6 {
-		start(t, sync.Options{Path: filepath.Join(dir, "stress.lct"), RotateSize: 20_000, Mode: modes[round%2], Rate: 1000})
+		start(t, sync.Options{
+			Path:       filepath.Join(dir, "stress.lct"),
+			RotateSize: 20_000,
+			Mode:       modes[round%2],
+			Rate:       1000,
+		})
 		for range 20 {
 			goal.Store(done.Load() + 300)
 			actions[r.IntN(len(actions))]()

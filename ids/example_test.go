@@ -11,7 +11,8 @@ func Example() {
 	fmt.Println(objects.Next(), objects.Next())
 
 	// One slot, used twice.
-	first, second := ids.NewMonitor(7, 1), ids.NewMonitor(7, 2)
+	first := ids.NewMonitor(7, 1)
+	second := ids.NewMonitor(7, 2)
 	fmt.Println(first == second, second.Slot(), second.Generation())
 	// Output:
 	// 1 2

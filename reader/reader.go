@@ -73,11 +73,13 @@ func (r *Reader) Next() (*Chunk, error) {
 	// The next chunk may begin inside the length that this one claimed, as when
 	// a trace was cut and another appended. But input that is all such claims
 	// must not take quadratic time.
-	if r.wasted += int64(size); r.wasted < 4*r.offset+4*format.MaxChunkBytes {
+	r.wasted += int64(size)
+	if r.wasted < 4*r.offset+4*format.MaxChunkBytes {
 		size = 1
 	}
 	r.skip(max(size, 1))
-	if r.seek(); !r.found && (r.end == io.EOF || r.zipped) { //nolint:errorlint // Readers return io.EOF itself.
+	r.seek()
+	if !r.found && (r.end == io.EOF || r.zipped) { //nolint:errorlint // Readers return io.EOF itself.
 		return nil, ErrNotTrace
 	}
 	return nil, &DamageError{at, r.offset - at, err}
@@ -114,7 +116,8 @@ func (r *Reader) decode() (int, error) {
 	if string(head) != format.Magic[:len(head)] {
 		return 0, errors.New("no chunk starts here")
 	}
-	if r.found = true; !whole {
+	r.found = true
+	if !whole {
 		return 0, errCut
 	}
 	body, err := format.BodySize(r.unread)
@@ -141,7 +144,10 @@ func (r *Reader) seek() {
 	r.skip(len(r.unread))
 }
 
-func (r *Reader) skip(n int) { r.unread, r.offset = r.unread[n:], r.offset+int64(n) }
+func (r *Reader) skip(n int) {
+	r.unread = r.unread[n:]
+	r.offset = r.offset + int64(n)
+}
 
 // fill reads until n bytes are unread, and reports whether it could. The buffer
 // grows with what arrives, not with what a frame claims.

@@ -64,7 +64,8 @@ func TestAFlipCostsOneChunk(t *testing.T) {
 			data := []byte(strings.Join(whole, ""))
 			data[start+i/8] ^= 1 << (i % 8)
 			chunks, damage, err := read(bytes.NewReader(data))
-			if err != nil || !slices.Equal(chunks, slices.Delete(slices.Clone(whole), n, n+1)) || !slices.Equal(damage, []int64{int64(start)}) {
+			if err != nil || !slices.Equal(chunks, slices.Delete(slices.Clone(whole), n, n+1)) ||
+				!slices.Equal(damage, []int64{int64(start)}) {
 				t.Fatalf("bit %d of chunk %d: %d chunks, damage at %v, %v", i, n, len(chunks), damage, err)
 			}
 		}
@@ -77,7 +78,8 @@ func TestACutCostsOneChunk(t *testing.T) {
 	for cut := 1; cut < len(whole[1]); cut++ {
 		for _, rest := range [][]string{nil, whole[2:]} { // as when a restart appends
 			chunks, damage, err := read(strings.NewReader(whole[0] + whole[1][:cut] + strings.Join(rest, "")))
-			if err != nil || !slices.Equal(chunks, append(whole[:1:1], rest...)) || !slices.Equal(damage, []int64{int64(len(whole[0]))}) {
+			if err != nil || !slices.Equal(chunks, append(whole[:1:1], rest...)) ||
+				!slices.Equal(damage, []int64{int64(len(whole[0]))}) {
 				t.Fatalf("cut at %d: %d chunks, damage at %v, %v", cut, len(chunks), damage, err)
 			}
 		}

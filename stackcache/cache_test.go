@@ -15,11 +15,13 @@ func stack(n int) []uintptr { return []uintptr{uintptr(n), 1 << 20, 1 << 21} }
 
 func TestGetOrAddThroughGrowth(t *testing.T) {
 	const n = 5000
-	c, seen := New(1<<20), map[ids.Stack]int{}
+	c := New(1 << 20)
+	seen := map[ids.Stack]int{}
 	for round := range 2 {
 		for i := range n {
 			e, known := c.GetOrAdd(stack(i), 0)
-			if was, ok := seen[e.ID()]; known != (round == 1) || ok != known || ok && was != i || !slices.Equal(e.PCs(), stack(i)) {
+			if was, ok := seen[e.ID()]; known != (round == 1) || ok != known ||
+				ok && was != i || !slices.Equal(e.PCs(), stack(i)) {
 				t.Fatalf("round %d, stack %d: ID %d, known %t", round, i, e.ID(), known)
 			}
 			seen[e.ID()] = i
@@ -32,7 +34,8 @@ func TestGetOrAddThroughGrowth(t *testing.T) {
 
 func TestAReservedIDGoesOnlyToANewStack(t *testing.T) {
 	c := New(1 << 20)
-	first, second := c.Reserve(), c.Reserve()
+	first := c.Reserve()
+	second := c.Reserve()
 	for _, offered := range []ids.Stack{first, second} {
 		if e, _ := c.GetOrAdd(stack(1), offered); e.ID() != first {
 			t.Errorf("offered %d, got %d, want %d", offered, e.ID(), first)
@@ -72,7 +75,8 @@ func TestPurgeUnusedSparesWhatWasHit(t *testing.T) {
 	if second := c.PurgeUnused(); first != 0 || second != 1 {
 		t.Errorf("purged %d, then %d", first, second)
 	}
-	if again, known := c.GetOrAdd(stack(2), 0); known || again.ID() == idle.ID() || !slices.Equal(idle.PCs(), stack(2)) {
+	if again, known := c.GetOrAdd(stack(2), 0); known ||
+		again.ID() == idle.ID() || !slices.Equal(idle.PCs(), stack(2)) {
 		t.Error("a purged entry came back, or changed")
 	}
 }
@@ -90,7 +94,8 @@ func TestPurgeUnderLookups(t *testing.T) {
 		group.Go(func() {
 			for !over.Load() {
 				for i := range 2 * len(kept) {
-					if e, _ := c.GetOrAdd(stack(i), 0); !slices.Equal(e.PCs(), stack(i)) || i < len(kept) && e.ID() != kept[i] {
+					if e, _ := c.GetOrAdd(stack(i), 0); !slices.Equal(e.PCs(), stack(i)) ||
+						i < len(kept) && e.ID() != kept[i] {
 						t.Errorf("stack %d has ID %d and counters %v", i, e.ID(), e.PCs())
 						return
 					}

@@ -31,7 +31,8 @@ func (w *Writer) AttachFile(f File) (*Output, error) {
 	s := &fileSink{File: f}
 	s.Path = strings.ReplaceAll(f.Path, "%p", strconv.Itoa(os.Getpid()))
 	var err error
-	if s.Path, err = filepath.Abs(s.Path); err != nil { // the program may change directory
+	s.Path, err = filepath.Abs(s.Path)
+	if err != nil { // the program may change directory
 		return nil, err
 	}
 	if err := s.open(); err != nil {
@@ -64,11 +65,14 @@ func (s *fileSink) open() error {
 			return err
 		}
 	}
-	if s.file, err = os.OpenFile(s.Path, os.O_WRONLY|os.O_CREATE|os.O_APPEND|openFlags, 0o644); err != nil {
+	s.file, err = os.OpenFile(s.Path, os.O_WRONLY|os.O_CREATE|os.O_APPEND|openFlags, 0o644)
+	if err != nil {
 		return err
 	}
 	claim(s.file)
-	s.size, s.opened, s.last = 0, time.Now(), nil
+	s.size = 0
+	s.opened = time.Now()
+	s.last = nil
 	s.prune()
 	return nil
 }
@@ -159,10 +163,12 @@ func (s *fileSink) prune() {
 		return
 	}
 	entries, _ := os.ReadDir(filepath.Dir(s.Path)) // sorted by name, and so by time
-	total, newest := s.RotateSize, true
+	total := s.RotateSize
+	newest := true
 	for i := len(entries) - 1; i >= 0; i-- {
 		if info, err := entries[i].Info(); err == nil && s.wasSetAside(info.Name()) {
-			if total += info.Size(); total > s.MaxSize && !newest {
+			total += info.Size()
+			if total > s.MaxSize && !newest {
 				_ = os.Remove(filepath.Join(filepath.Dir(s.Path), info.Name())) // tried again next time
 			}
 			newest = false

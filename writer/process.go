@@ -22,7 +22,8 @@ var buildInfo = sync.OnceValue(func() *debug.BuildInfo {
 })
 
 func describeProcess() format.Process {
-	info, can := buildInfo(), rt.Calibrate()
+	info := buildInfo()
+	can := rt.Calibrate()
 	settings := map[string]string{}
 	for _, s := range info.Settings {
 		settings[s.Key] = format.Clip(s.Value)
@@ -57,9 +58,11 @@ func moduleOf(pkg string) metadata.Module {
 	info := buildInfo()
 	var best metadata.Module
 	for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
-		inside := strings.HasPrefix(strings.TrimSuffix(pkg, "_test")+"/", m.Path+"/") || pkg == "main" && m == &info.Main
+		inside := strings.HasPrefix(strings.TrimSuffix(pkg, "_test")+"/", m.Path+"/") ||
+			pkg == "main" && m == &info.Main
 		if inside && len(m.Path) > len(best.Path) {
-			if best = (metadata.Module{Path: m.Path, Version: m.Version}); m.Replace != nil {
+			best = metadata.Module{Path: m.Path, Version: m.Version}
+			if m.Replace != nil {
 				best.Version = m.Replace.Version
 			}
 		}

@@ -61,7 +61,8 @@ func (s *symbols) site(pc uintptr) []call {
 
 func (s *symbols) name(stack []runtime.Frame) []call {
 	if s.stacks == nil {
-		s.stacks, s.functions = map[*stackcache.Entry][]call{}, map[[2]string]*function{}
+		s.stacks = map[*stackcache.Entry][]call{}
+		s.functions = map[[2]string]*function{}
 	}
 	calls := make([]call, min(len(stack), format.MaxDepth))
 	for i := range calls {

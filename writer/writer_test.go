@@ -21,7 +21,8 @@ func chunksOf(t *testing.T, write func(*Writer)) (chunks []*format.Chunk) {
 	var out bytes.Buffer
 	w := New(Config{Interval: time.Hour})
 	w.Attach(&out)
-	if write(w); w.Close() != nil {
+	write(w)
+	if w.Close() != nil {
 		t.Fatal("closing failed")
 	}
 	for r := reader.NewReader(&out); ; {

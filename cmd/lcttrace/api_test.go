@@ -38,7 +38,8 @@ func (a *api) object(prefix string, o types.Object) {
 // members follows fields and aliases, also into internal packages.
 func (a *api) members(t types.Type) {
 	named, ok := types.Unalias(t).(*types.Named)
-	if !ok || a.seen[named.Origin()] || named.Obj().Pkg() == nil || !strings.HasPrefix(named.Obj().Pkg().Path(), module) {
+	if !ok || a.seen[named.Origin()] || named.Obj().Pkg() == nil ||
+		!strings.HasPrefix(named.Obj().Pkg().Path(), module) {
 		return
 	}
 	a.seen[named.Origin()] = true
@@ -76,7 +77,8 @@ func TestAPI(t *testing.T) {
 			t.Errorf("released, and now gone: %s", line)
 		}
 	}
-	if slices.Sort(a.lines); *update && !t.Failed() {
+	slices.Sort(a.lines)
+	if *update && !t.Failed() {
 		Check(t, os.WriteFile(name, []byte(strings.Join(a.lines, "\n")+"\n"), 0o666))
 		return
 	}

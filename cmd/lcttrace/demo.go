@@ -35,7 +35,8 @@ func newDemo() *cobra.Command {
 		if err := reportOn(cmd, cmd.OutOrStdout(), *out); err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Next: lcttrace list Shop.mu %[1]s, or lcttrace view %[1]s\n", spell.Clean(*out))
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Next: lcttrace list Shop.mu %[1]s, or lcttrace view %[1]s\n",
+			spell.Clean(*out))
 		return err
 	}
 	return cmd

@@ -15,7 +15,11 @@ import (
 
 // exports makes cmd a command that saves what write makes of a trace. Few formats
 // have a place for loss and thinning, so those go to standard error.
-func exports(cmd *cobra.Command, out string, write func(io.Writer, *reading, *files.Trace) (*query.Totals, error)) *cobra.Command {
+func exports(
+	cmd *cobra.Command,
+	out string,
+	write func(io.Writer, *reading, *files.Trace) (*query.Totals, error),
+) *cobra.Command {
 	writes(cmd, out)
 	reads(cmd, 0, func(r *reading, t *files.Trace, args []string) error {
 		return save(cmd, args, func(w io.Writer) error {
@@ -41,7 +45,8 @@ func newPprof() *cobra.Command {
 	side := cmd.Flags().String("side", "holder", "whose stacks: holder, waiter or root")
 	labels := cmd.Flags().StringSlice("labels", nil, "further `ASPECTS` to add as labels")
 	lockFrame := cmd.Flags().Bool("lock-frame", false, "add the lock as the innermost frame")
-	_ = cmd.RegisterFlagCompletionFunc("side", cobra.FixedCompletions([]string{"holder", "waiter", "root"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("side",
+		cobra.FixedCompletions([]string{"holder", "waiter", "root"}, cobra.ShellCompDirectiveNoFileComp))
 	return exports(cmd, "", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
 		b, err := pprof.New(pprof.Side(*side), *labels)
 		if err != nil {

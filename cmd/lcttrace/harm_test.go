@@ -71,7 +71,7 @@ func TestNoHarm(t *testing.T) {
 	})
 	t.Run("a trigger does not hide a deadlock", func(t *testing.T) {
 		dir := t.TempDir()
-		r := Finish(t, Command(dir, "LCTTRACE_TRIGGER=1h", s.traced, "asleep"))
+		r := Finish(t, Command(dir, "LCTTRACE_OUT=stall.lct", "LCTTRACE_TRIGGER=1h", s.traced, "asleep"))
 		Contains(t, r.Err, "all goroutines are asleep")
 		Contains(t, call(nil, "deadlocks", dir).Out, "main.asleep")
 	})

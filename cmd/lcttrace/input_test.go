@@ -29,14 +29,16 @@ import (
 var fixture = Path("testdata/v1.lct")
 
 func TestEveryKindOfInputReadsTheSame(t *testing.T) {
-	data, dir := Read(t, fixture), t.TempDir()
+	data := Read(t, fixture)
+	dir := t.TempDir()
 	var zipped bytes.Buffer
 	z := gzip.NewWriter(&zipped)
 	_, _ = z.Write(data)
 	Check(t, z.Close())
 	n := 0
 	Check(t, Trace(data).Each(func(c *format.Chunk) { // a file for each chunk, named out of order
-		if n++; c.Marker {
+		n++
+		if c.Marker {
 			Write(t, dir, "parts/z.lct", format.Append(nil, c))
 		} else {
 			Write(t, dir, fmt.Sprintf("parts/%d.lct", 9-n), format.Append(nil, c))
@@ -50,7 +52,11 @@ func TestEveryKindOfInputReadsTheSame(t *testing.T) {
 
 	want := call(nil, "report", fixture)
 	for _, arg := range []string{
-		"-", server.URL, filepath.Join(dir, "parts"), Write(t, dir, "x.gz", zipped.Bytes()), Write(t, dir, "twice", slices.Concat(data, data)),
+		"-",
+		server.URL,
+		filepath.Join(dir, "parts"),
+		Write(t, dir, "x.gz", zipped.Bytes()),
+		Write(t, dir, "twice", slices.Concat(data, data)),
 		Write(t, dir, "undumped", call([]byte(text), "undump", "--out", "-", "-").Out),
 	} {
 		Equal(t, arg, call(data, "report", arg), want)
@@ -77,11 +83,14 @@ func TestPprof(t *testing.T) {
 	}
 	Check(t, json.Unmarshal([]byte(call(nil, "report", "--json", fixture).Out), &report))
 	for _, side := range []string{"holder", "waiter", "root"} {
-		p, err := profile.ParseData([]byte(call(nil, "pprof", "--out", "-", "--side", side, "--labels", "waiter-label:tenant", fixture).Out))
+		p, err := profile.ParseData(
+			[]byte(call(nil, "pprof", "--out", "-", "--side", side, "--labels", "waiter-label:tenant", fixture).Out))
 		Check(t, err)
 		var sums [2]int64
 		for _, s := range p.Sample {
-			if sums[0], sums[1] = sums[0]+s.Value[0], sums[1]+s.Value[1]; s.Label["lock"] == nil || s.Label["waiter_label_tenant"] == nil {
+			sums[0] = sums[0] + s.Value[0]
+			sums[1] = sums[1] + s.Value[1]
+			if s.Label["lock"] == nil || s.Label["waiter_label_tenant"] == nil {
 				t.Errorf("%s: labels %v", side, s.Label)
 			}
 		}
@@ -91,7 +100,8 @@ func TestPprof(t *testing.T) {
 	Builds(t)
 	out := filepath.Join(t.TempDir(), "p.pprof")
 	call(nil, "pprof", "--out", out, "--lock-frame", fixture)
-	Contains(t, Run(t, "", "go", "tool", "pprof", "-top", "-nodefraction=0", out).Out, "main.Store.mu", "main.put", "(handoff)")
+	Contains(t, Run(t, "", "go", "tool", "pprof", "-top", "-nodefraction=0", out).Out,
+		"main.Store.mu", "main.put", "(handoff)")
 	Contains(t, Run(t, "", "go", "tool", "pprof", "-tags", out).Out, "lock:", "main.Index.mu", "waiter:")
 	Contains(t, Run(t, "", "go", "tool", "pprof", "-top", "-diff_base", out, out).Out, "accounting for 0, 0%")
 }
@@ -102,7 +112,9 @@ func TestTopFollowsAGrowingFile(t *testing.T) {
 		0ms contend lock=old g=2 stack=w
 		5ms enter lock=old g=2
 		chunk end=10s
-		9s contend lock=new g=2 stack=w`).Each(func(c *format.Chunk) { chunks = append(chunks, format.Append(nil, c)) }))
+		9s contend lock=new g=2 stack=w`).Each(func(c *format.Chunk) {
+		chunks = append(chunks, format.Append(nil, c))
+	}))
 	name := filepath.Join(t.TempDir(), "live.lct")
 	window := top.Window{Target: name, Length: 2 * time.Second}
 	for _, step := range []struct {

@@ -32,7 +32,8 @@ whatever way, it prints the report to standard error and keeps the exit status.`
 func newTest() *cobra.Command {
 	return records(&cobra.Command{
 		Use: "test [flags] [go test flags] [packages]", Short: "Run tests with every lock traced, and report",
-		Long: "Test is go test with every lock traced. It merges the packages into one trace,\nand never replays a cached result.",
+		Long: "Test is go test with every lock traced. It merges the packages into one trace,\n" +
+			"and never replays a cached result.",
 		Example: `  lcttrace test ./...
   lcttrace test -run '^$' -bench Parallel ./cache`,
 	}, launch.Test, endAtArgs)
@@ -106,7 +107,12 @@ func records(cmd *cobra.Command, start launcher, end flagsEnd) *cobra.Command {
 	sleeps := f.Bool("sleeps", false, "record sleeps on channels, Cond and WaitGroup too")
 	quiet := f.Bool("quiet", false, "print no report")
 	return wraps(cmd, end, func(rest []string) (launch.Result, error) {
-		o := launch.Options{Out: *out, Settings: record.Environment(), HTTP: os.Getenv(record.HTTPEnv) != "", Say: func(s string) { say(cmd, s) }}
+		o := launch.Options{
+			Out:      *out,
+			Settings: record.Environment(),
+			HTTP:     os.Getenv(record.HTTPEnv) != "",
+			Say:      func(s string) { say(cmd, s) },
+		}
 		for _, name := range []string{"mode", "only", "min-wait", "rate"} {
 			if f.Changed(name) {
 				o.Settings[strings.ReplaceAll(name, "-", "_")], _ = f.GetString(name)
@@ -144,7 +150,8 @@ func reportOn(cmd *cobra.Command, w io.Writer, name string) error {
 
 func newBuild() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "build [flags] [go build flags] [packages]", Short: "Build a program that records when LCTTRACE_OUT is set",
+		Use:   "build [flags] [go build flags] [packages]",
+		Short: "Build a program that records when LCTTRACE_OUT is set",
 		Example: `  lcttrace build -o server ./cmd/server
   LCTTRACE_OUT=server.lct ./server`,
 	}

@@ -82,7 +82,8 @@ func TestRunReportsAfterAnInterrupt(t *testing.T) {
 	scratch := t.TempDir()
 	cmd := Command(plain, "TMPDIR="+scratch, tool, "run", "--out", filepath.Join(t.TempDir(), "out.lct"), ".", "linger")
 	var errs strings.Builder
-	cmd.Stderr, cmd.SysProcAttr = &errs, &syscall.SysProcAttr{Setsid: true}
+	cmd.Stderr = &errs
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdout, err := cmd.StdoutPipe()
 	Check(t, err)
 	Check(t, cmd.Start())
@@ -100,17 +101,16 @@ func TestRunReportsAfterAnInterrupt(t *testing.T) {
 func TestAnInterruptLeavesNoSpool(t *testing.T) {
 	scratch := t.TempDir()
 	cmd := Command("", "TMPDIR="+scratch, tool, "report", "-")
-	_, err := cmd.StdinPipe()
+	stdin, err := cmd.StdinPipe()
 	Check(t, err)
 	Check(t, cmd.Start())
-	spools := func() []string {
-		names, _ := filepath.Glob(filepath.Join(scratch, "*"))
-		return names
-	}
-	Eventually(t, "standard input to be spooled", func() bool { return len(spools()) > 0 })
+	_, err = stdin.Write(make([]byte, 4<<20)) // more than a pipe holds, so the spool has begun
+	Check(t, err)
 	Check(t, cmd.Process.Signal(os.Interrupt))
 	Fails(t, cmd.Wait(), "signal: interrupt")
-	Equal(t, "files left", spools(), nil)
+	left, err := filepath.Glob(filepath.Join(scratch, "*"))
+	Check(t, err)
+	Equal(t, "files left", left, nil)
 }
 
 func TestAnOutputKeepsTheModeOfTheFileThatItReplaces(t *testing.T) {
@@ -124,13 +124,16 @@ func TestAnOutputKeepsTheModeOfTheFileThatItReplaces(t *testing.T) {
 
 func TestRunSeesTheStandardLibrary(t *testing.T) {
 	_, trace := launched(t, plain, "run", ".", "log")
-	Equal(t, "blame", trace.Rows(t, "lock,holder").Code(), []string{"log.Logger.outMu log.(*Logger).output", "main.mu main.hold"})
+	Equal(t, "blame", trace.Rows(t, "lock,holder").Code(), []string{
+		"log.Logger.outMu log.(*Logger).output", "main.mu main.hold",
+	})
 }
 
 func TestSleepsExplainAHolderAndAreNotLockWaits(t *testing.T) {
 	r, trace := launched(t, plain, "run", "--sleeps", ".", "channel")
 	Contains(t, r.Err, "sleeps on a chan receive")
-	Contains(t, call(trace, "sleeps", "-").Out, "sleeper  main.receive", "waker    main.send", "sleeper  main.sendTooLate")
+	Contains(t, call(trace, "sleeps", "-").Out, "sleeper  main.receive",
+		"waker    main.send", "sleeper  main.sendTooLate")
 	Equal(t, "output", r.Out, "send on closed channel\n")
 	Equal(t, "waits", trace.Totals(t).Waits, 2)
 	r, _ = launched(t, plain, "run", ".", "channel")
@@ -146,7 +149,8 @@ func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 	Equal(t, "status", Finish(t, Command(plain, tool, "build", "-o", binary, ".")).Code, 0)
 	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|BeginSleep|EndSleep|IsRunning|Sleep\)\.wake)$`
 	code := Finish(t, Command(plain, "go", "tool", "objdump", "-s", hooks, binary)).Out
-	if Contains(t, code, "runtime.lcttraceResume"); strings.Contains(code, "morestack") {
+	Contains(t, code, "runtime.lcttraceResume")
+	if strings.Contains(code, "morestack") {
 		t.Errorf("a hook checks its stack:\n%s", code)
 	}
 }
@@ -162,7 +166,9 @@ func TestAnImportedTraceAgreesWithOurs(t *testing.T) {
 			WaitNs float64 `json:"wait_ns"`
 		}
 	}
-	Check(t, json.Unmarshal([]byte(call([]byte(imported.Out), "report", "--json", "--by", "waiter,holder", "-").Out), &report))
+	Check(t,
+		json.Unmarshal(
+			[]byte(call([]byte(imported.Out), "report", "--json", "--by", "waiter,holder", "-").Out), &report))
 	Equal(t, "their first row", report.Rows[0].Key, map[string]string{"waiter": "main.visit", "holder": "main.hold"})
 	// Ours has one more wait, from before their trace began.
 	byGoroutine := ours.Rows(t, "waiter-goroutine,holder")
@@ -182,7 +188,8 @@ func TestAnImportedTraceAgreesWithOurs(t *testing.T) {
 func TestNames(t *testing.T) {
 	dir := Path("testdata/programs/names")
 	var want []string
-	for _, m := range regexp.MustCompile(`(?m)\) +// (\S+)$`).FindAllSubmatch(Read(t, filepath.Join(dir, "main.go")), -1) {
+	for _, m := range regexp.MustCompile(`(?m)\) +// (\S+)$`).FindAllSubmatch(
+		Read(t, filepath.Join(dir, "main.go")), -1) {
 		want = append(want, string(m[1]))
 	}
 	slices.Sort(want)
@@ -254,7 +261,8 @@ func project(t *testing.T) string {
 	dir := filepath.Join(t.TempDir(), "my code")
 	Write(t, dir, "lib/go.mod", "module example.com/lib\ngo 1.11\n")
 	Write(t, dir, "lib/lib.go", library)
-	Write(t, dir, "app/go.mod", "module example.com/app\ngo 1.16\nrequire example.com/lib v0.0.0\nreplace example.com/lib => ../lib\n")
+	Write(t, dir, "app/go.mod",
+		"module example.com/app\ngo 1.16\nrequire example.com/lib v0.0.0\nreplace example.com/lib => ../lib\n")
 	Write(t, dir, "app/main.go", "package main\nimport \"example.com/lib\"\nfunc main() { lib.Contend() }\n")
 	return filepath.Join(dir, "app")
 }
@@ -282,7 +290,8 @@ func TestKindsOfProject(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := project(t)
-			flags, before := prepare(dir), tree(t, dir+"/..")
+			flags := prepare(dir)
+			before := tree(t, dir+"/..")
 			r, trace := launched(t, dir, "run", append(flags, ".")...)
 			Equal(t, "status", r.Code, 0)
 			Equal(t, "locks", trace.Rows(t, "lock").Code(), []string{"lib.Mu"})
@@ -316,7 +325,10 @@ func TestBuildWithEndpoints(t *testing.T) {
 	cmd := Command("", "LCTTRACE_HTTP="+l.Addr().String(), exe, "linger")
 	stdout, _ := cmd.StdoutPipe()
 	Check(t, cmd.Start())
-	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
+	defer func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}()
 	bufio.NewScanner(stdout).Scan()
 	url := "http://" + l.Addr().String()
 	Contains(t, call(nil, "deadlocks", url).Out, "main.mu#", "main.visit")
@@ -332,7 +344,9 @@ func TestTestMergesPackagesAndReplaysNothing(t *testing.T) {
 	for range 2 {
 		r, trace := launched(t, dir, "test", "./...", "-run", "Once")
 		Contains(t, r.Out, "ok  \texample.com/app/a", "ok  \texample.com/app/b")
-		Equal(t, "processes that waited for lib.Mu", len(regexp.MustCompile(`(?m)^lib.Mu,[ab].test`).FindAllString(call(trace, "csv", "--by", "lock,process", "-").Out, -1)), 2)
+		Equal(t, "processes that waited for lib.Mu",
+			len(regexp.MustCompile(`(?m)^lib.Mu,[ab].test`).FindAllString(
+				call(trace, "csv", "--by", "lock,process", "-").Out, -1)), 2)
 	}
 	r, trace := launched(t, dir, "test", "-timeout", "1s", "./a")
 	Contains(t, r.Out, "test timed out")

@@ -36,7 +36,8 @@ func layerOf(t *testing.T, path string) int {
 
 func TestImportsPointDown(t *testing.T) {
 	Builds(t)
-	for line := range strings.Lines(Run(t, Path("."), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Out) {
+	for line := range strings.Lines(
+		Run(t, Path("."), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Out) {
 		paths := strings.Fields(line)
 		for _, imported := range paths[1:] {
 			if strings.HasPrefix(imported, module) && layerOf(t, imported) > layerOf(t, paths[0]) {

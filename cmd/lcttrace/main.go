@@ -78,7 +78,20 @@ func newRoot() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Record:", []*cobra.Command{newDemo(), newRun(), newTest(), newBuild(), newImport()}},
-		{"Read:", []*cobra.Command{newReport(), newList(), newHolds(), newDeadlocks(), newSleeps(), newDiff(), newCheck(), newTop(), newView()}},
+		{
+			"Read:",
+			[]*cobra.Command{
+				newReport(),
+				newList(),
+				newHolds(),
+				newDeadlocks(),
+				newSleeps(),
+				newDiff(),
+				newCheck(),
+				newTop(),
+				newView(),
+			},
+		},
 		{"Export:", []*cobra.Command{newHTML(), newPprof(), newChrome(), newFolded(), newCSV()}},
 		{"Inspect:", []*cobra.Command{newSummary(), newDump(), newUndump()}},
 	} {
@@ -103,7 +116,8 @@ func newVersion() *cobra.Command {
 			if info, ok := debug.ReadBuildInfo(); ok && tool == "" {
 				tool = info.Main.Version
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "lcttrace %s, trace format %d, built with %s\n", tool, format.Version, runtime.Version())
+			fmt.Fprintf(cmd.OutOrStdout(), "lcttrace %s, trace format %d, built with %s\n",
+				tool, format.Version, runtime.Version())
 		},
 	}
 }

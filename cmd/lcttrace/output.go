@@ -82,14 +82,16 @@ func progressOn(w io.Writer) func(done, all int64) {
 	if !isTerminal(w) {
 		return nil
 	}
-	next, shown := time.Now().Add(500*time.Millisecond), false
+	next := time.Now().Add(500 * time.Millisecond)
+	shown := false
 	return func(done, all int64) {
 		if done >= all && shown {
 			fmt.Fprint(w, "\x1b[K")
 			shown = false
 		} else if done < all && time.Now().After(next) {
 			fmt.Fprintf(w, "reading %s: %s\x1b[K\r", spell.Bytes(all), spell.Percent(done, all))
-			next, shown = time.Now().Add(100*time.Millisecond), true
+			next = time.Now().Add(100 * time.Millisecond)
+			shown = true
 		}
 	}
 }

@@ -72,7 +72,8 @@ func (r *reading) parse() error {
 	if info, err := os.Stat(r.finder.Dir); r.finder.Dir != "" && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("--source %s: not a directory", r.finder.Dir)
 	}
-	r.filter.From, r.filter.To = int64(r.from), int64(r.to)
+	r.filter.From = int64(r.from)
+	r.filter.To = int64(r.to)
 	if r.phase != "" {
 		r.where = append(r.where, "phase="+r.phase)
 	}
@@ -126,12 +127,13 @@ func by(cmd *cobra.Command, otherwise string) *aspectsFlag {
 		*f = query.By(otherwise)
 	}
 	cmd.Flags().Var(f, "by", "group by these, in order")
-	_ = cmd.RegisterFlagCompletionFunc("by", func(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
-		for _, name := range query.AspectNames() {
-			names = append(names, typed[:strings.LastIndexByte(typed, ',')+1]+strings.TrimSuffix(name, "KEY"))
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-	})
+	_ = cmd.RegisterFlagCompletionFunc("by",
+		func(_ *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+			for _, name := range query.AspectNames() {
+				names = append(names, typed[:strings.LastIndexByte(typed, ',')+1]+strings.TrimSuffix(name, "KEY"))
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+		})
 	return f
 }
 
@@ -143,9 +145,10 @@ func (f *limitFlag) String() string { return strconv.Itoa(int(*f)) }
 
 func (f *limitFlag) Set(text string) error {
 	n, err := strconv.Atoi(text)
-	if *f = limitFlag(n); err != nil || n < 1 {
+	if err != nil || n < 1 {
 		return errors.New("want a number from 1 up")
 	}
+	*f = limitFlag(n)
 	return nil
 }
 

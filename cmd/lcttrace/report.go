@@ -24,7 +24,8 @@ A TRACE is a file, a directory of them, a URL, or - for standard input.`,
   lcttrace report --json --where waiter-label:tenant=blue traces/
   lcttrace report 'http://127.0.0.1:6061?seconds=10'`,
 	}
-	aspects, asJSON := by(cmd, ""), prints(cmd)
+	aspects := by(cmd, "")
+	asJSON := prints(cmd)
 	n := limit(cmd, 0, "locks, branches or rows to show (3, 10 or 1000)")
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
 		if *aspects != nil {
@@ -161,13 +162,15 @@ name contains LOCK. Budgets may be repeated.`,
 				return err
 			}
 			defer old.Close()
-			rules.Order, rules.Baseline = true, old
+			rules.Order = true
+			rules.Baseline = old
 		}
 		if rules.Budgets == nil && !rules.Order {
 			return errors.New("nothing to check: give --max-total, --max-p99, --max-wait or --order")
 		}
 		d, err := report.NewCheck(t, r.filter, rules)
-		if err = show(cmd, d, err); err == nil && !d.Passed {
+		err = show(cmd, d, err)
+		if err == nil && !d.Passed {
 			return exitError{Code: exitFailedCheck}
 		}
 		return err

@@ -27,12 +27,14 @@ func newTop() *cobra.Command {
 	count := cmd.Flags().Uint("count", 0, "stop after `N` screens, and not at Ctrl-C")
 	r := newReading(cmd)
 	r.filters()
-	_, _ = cmd.Flags().MarkHidden("from"), cmd.Flags().MarkHidden("to")
+	_ = cmd.Flags().MarkHidden("from")
+	_ = cmd.Flags().MarkHidden("to")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if window.Length <= 0 || *every <= 0 {
 			return errors.New("--window and --every must be more than 0")
 		}
-		window.Target, window.Namer.Source = args[0], r.finder.Resolve
+		window.Target = args[0]
+		window.Namer.Source = r.finder.Resolve
 		for n := uint(1); ; n++ {
 			var screen *report.Top
 			err := window.Update()

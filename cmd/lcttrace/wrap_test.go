@@ -63,7 +63,8 @@ func TestWhatGoAcceptsMeansTheSame(t *testing.T) {
 	Contains(t, alike(t, dir, nil, "run", "-exec", `"`+runner+`" 'x y'`, "--", ".", "--", "--out"),
 		`args=["--" "--out"]`, `runner="x y"`)
 
-	twice := alike(t, dir, []string{"GOFLAGS=-count=2"}, "test", "-v", ".", "-exec", "'"+runner+"' line", "--", "--quiet")
+	twice := alike(t, dir, []string{"GOFLAGS=-count=2"}, "test",
+		"-v", ".", "-exec", "'"+runner+"' line", "--", "--quiet")
 	Equal(t, "runs", strings.Count(twice, `args=["--quiet"] runner="line"`), 2)
 	Contains(t, alike(t, dir, quoted, "test", "-v", "-args", "x", "-exec=y"), `args=["x" "-exec=y"] runner="flags"`)
 }

@@ -95,7 +95,8 @@ var stopped struct {
 }
 
 func control(w http.ResponseWriter, r *http.Request) *failure {
-	c, mode := record.Get(), r.FormValue("mode")
+	c := record.Get()
+	mode := r.FormValue("mode")
 	stopped.Lock()
 	defer stopped.Unlock()
 	var err error

@@ -58,7 +58,8 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *handler) serve(w http.ResponseWriter, r *http.Request) *failure {
-	name, method := path.Base(r.URL.Path), http.MethodGet
+	name := path.Base(r.URL.Path)
+	method := http.MethodGet
 	var serve func(http.ResponseWriter, *http.Request) *failure
 	switch name {
 	case "profile":
@@ -70,7 +71,8 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *failure {
 	case "waiting":
 		serve = waiting
 	case "start", "stop", "mode":
-		serve, method = control, http.MethodPost
+		serve = control
+		method = http.MethodPost
 	default:
 		if _, file := path.Split(r.URL.Path); file != "" && file != "lcttrace" {
 			return fail(http.StatusNotFound, "no such endpoint\n\n%s", index)

@@ -122,7 +122,8 @@ func TestOnlyADeltaProfileHasADuration(t *testing.T) {
 }
 
 func TestConcurrentClientsAndTheFileEachGetTheirOwn(t *testing.T) {
-	base, file := serve(t), filepath.Join(t.TempDir(), "app.lct")
+	base := serve(t)
+	file := filepath.Join(t.TempDir(), "app.lct")
 	Check(t, contention.Start(contention.Options{Path: file}))
 	block("past")()
 	before := delays(t, base+"profile")

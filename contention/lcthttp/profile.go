@@ -60,7 +60,8 @@ func (h *handler) profile(w http.ResponseWriter, r *http.Request) *failure {
 		allow(w, d)
 		watch := live.Start(b.Observer())
 		finished := sleep(r, d)
-		if p = b.Profile(watch.Finish(), lockFrame); !finished {
+		p = b.Profile(watch.Finish(), lockFrame)
+		if !finished {
 			return &failure{http.StatusRequestTimeout, r.Context().Err()}
 		}
 	}

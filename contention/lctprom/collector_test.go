@@ -45,14 +45,19 @@ func TestCardinalityIsBoundedAndNoWaitIsDropped(t *testing.T) {
 		got[f.GetName()] = [2]float64{float64(len(f.GetMetric())), sum}
 	}
 	Equal(t, "series and their sum", got, map[string][2]float64{
-		"lcttrace_lock_wait_seconds": {101, 150}, "lcttrace_lock_waiters": {101, 1}, "lcttrace_lock_thinned_waits_total": {101, 0},
-		"lcttrace_lost_events_total": {1, 0}, "lcttrace_recording": {1, 1},
+		"lcttrace_lock_wait_seconds":        {101, 150},
+		"lcttrace_lock_waiters":             {101, 1},
+		"lcttrace_lock_thinned_waits_total": {101, 0},
+		"lcttrace_lost_events_total":        {1, 0}, "lcttrace_recording": {1, 1},
 	})
 }
 
 func background(t *testing.T, cmd *exec.Cmd) {
 	Check(t, cmd.Start())
-	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
 }
 
 // instance starts the service, and returns its address.
@@ -68,20 +73,26 @@ func instance(t *testing.T, service string) string {
 
 func TestAFleet(t *testing.T) {
 	service := Build(t, "service")
-	a, b := instance(t, service), instance(t, service)
+	a := instance(t, service)
+	b := instance(t, service)
 	t.Run("pprof", func(t *testing.T) {
 		t.Parallel()
-		out := Run(t, "", "PPROF_TMPDIR="+t.TempDir(), "go", "tool", "pprof", "-top", "http://"+a+"/debug/lcttrace/profile?seconds=2").Out
+		out := Run(t, "", "PPROF_TMPDIR="+t.TempDir(), "go", "tool", "pprof",
+			"-top", "http://"+a+"/debug/lcttrace/profile?seconds=2").Out
 		Contains(t, out, "Type: delay", "main.work")
 	})
 	t.Run("prometheus", func(t *testing.T) {
 		t.Parallel()
-		program, dir := Needs(t, "prometheus"), t.TempDir()
+		program := Needs(t, "prometheus")
+		dir := t.TempDir()
 		l, err := net.Listen("tcp", "127.0.0.1:0")
 		Check(t, err)
 		Check(t, l.Close())
-		Write(t, dir, "prometheus.yml", fmt.Sprintf("scrape_configs: [{job_name: app, scrape_interval: 1s, static_configs: [{targets: [%q, %q]}]}]", a, b))
-		background(t, Command(dir, "HOME="+dir, program, "--config.file=prometheus.yml", "--storage.tsdb.path=data", "--web.listen-address="+l.Addr().String()))
+		Write(t, dir, "prometheus.yml",
+			fmt.Sprintf(
+				"scrape_configs: [{job_name: app, scrape_interval: 1s, static_configs: [{targets: [%q, %q]}]}]", a, b))
+		background(t, Command(dir, "HOME="+dir, program, "--config.file=prometheus.yml",
+			"--storage.tsdb.path=data", "--web.listen-address="+l.Addr().String()))
 		var answer struct {
 			Data struct {
 				Result []struct{ Metric map[string]string }

@@ -91,8 +91,11 @@ var blameCases = []struct {
 		35ms enter lock=rw g=2`,
 		Rows{"writer": 10 * ms, "(handoff)": 20 * ms, "reader": 5 * ms}},
 	{"a chain", "lock,holder,root", chain, Rows{
-		"outer middle middle": 18 * ms, "outer middle culprit": 30 * ms, "outer middle (handoff)": 2 * ms, "outer (handoff) (handoff)": ms,
-		"inner culprit culprit": 30 * ms, "inner (handoff) (handoff)": 2 * ms,
+		"outer middle middle":       18 * ms,
+		"outer middle culprit":      30 * ms,
+		"outer middle (handoff)":    2 * ms,
+		"outer (handoff) (handoff)": ms,
+		"inner culprit culprit":     30 * ms, "inner (handoff) (handoff)": 2 * ms,
 	}},
 	{"a holder asleep on a channel", "root", `
 		0ms contend lock=mu g=1 stack=w
@@ -114,7 +117,12 @@ var blameCases = []struct {
 		1ms retire lock=mu
 		2ms enter lock=mu g=1`,
 		Rows{"(unknown)": 2 * ms}},
-	{"an open wait counts to the end", "holder", "chunk end=70ms\n20ms contend lock=mu g=1 stack=w", Rows{"(unknown)": 50 * ms}},
+	{
+		"an open wait counts to the end",
+		"holder",
+		"chunk end=70ms\n20ms contend lock=mu g=1 stack=w",
+		Rows{"(unknown)": 50 * ms},
+	},
 	{"the holder is the releasing call", "holder", `chunk all final
 		0ms enter lock=mu g=1 stack=locker
 		1ms contend lock=mu g=2 stack=w
@@ -168,8 +176,18 @@ var blameCases = []struct {
 		500us enter lock=hot g=2 span=500us thinned`,
 		Rows{"hot h h": 500 * time.Microsecond, "calm innocent innocent": 200 * time.Microsecond}},
 	{"labels", "holder-label:tenant,waiter-label:tenant", tenants, Rows{"a b": 30 * ms, "(none) a": 10 * ms}},
-	{"places", "instance,phase,package,waiter,holder-line", tenants, Rows{"mu#1 warm x x.get x.put x.go:7": 30 * ms, "mu#2 hot y y.get x.put x.go:8": 10 * ms}},
-	{"goroutines and stacks", "holder-goroutine,waiter-goroutine,waiter-stack", tenants, Rows{"1 2 main.main:9;x.get:5": 30 * ms, "3 1 y.get:6;sync.(*Cond).Wait:1": 10 * ms}},
+	{
+		"places",
+		"instance,phase,package,waiter,holder-line",
+		tenants,
+		Rows{"mu#1 warm x x.get x.put x.go:7": 30 * ms, "mu#2 hot y y.get x.put x.go:8": 10 * ms},
+	},
+	{
+		"goroutines and stacks",
+		"holder-goroutine,waiter-goroutine,waiter-stack",
+		tenants,
+		Rows{"1 2 main.main:9;x.get:5": 30 * ms, "3 1 y.get:6;sync.(*Cond).Wait:1": 10 * ms},
+	},
 	{"processes share no IDs", "process,holder", `chunk stream=1 end=9ms
 		process name=a pid=1
 		0ms contend lock=mu g=2 stack=w
@@ -189,7 +207,8 @@ func TestBlame(t *testing.T) {
 
 func TestManyWaitersBehindOneHold(t *testing.T) {
 	var held int64
-	totals := Parse(t, each(2, 101, "0ms contend lock=rw g=%d stack=r read")+"10ms release lock=rw g=1 stack=h\n"+each(2, 101, "10ms enter lock=rw g=%d read")).
+	totals := Parse(t, each(2, 101, "0ms contend lock=rw g=%d stack=r read")+
+		"10ms release lock=rw g=1 stack=h\n"+each(2, 101, "10ms enter lock=rw g=%d read")).
 		Totals(t, query.Observer{Hold: func(h *blame.Hold) { held += h.End - h.Start }})
 	Equal(t, "waiting, waits and holding", []int64{totals.Nanos, int64(totals.Waits), held}, []int64{1e9, 100, 1e7})
 }
@@ -197,10 +216,15 @@ func TestManyWaitersBehindOneHold(t *testing.T) {
 func TestALongChainIsPooledAndKeepsItsTotals(t *testing.T) {
 	text := "0 contend lock=outer g=1 stack=victim\n0 contend lock=inner g=2 stack=middle\n"
 	for i := range 1000 {
-		text += fmt.Sprintf("%dms release lock=inner g=3 stack=h%d\n%dms enter lock=inner g=%d\n", 4*i+3, i%2, 4*i+4, 3-i/999)
+		text += fmt.Sprintf("%dms release lock=inner g=3 stack=h%d\n%dms enter lock=inner g=%d\n",
+			4*i+3, i%2, 4*i+4, 3-i/999)
 	}
 	text += "4s release lock=outer g=2 stack=middle\n4s enter lock=outer g=1"
-	Equal(t, "roots", Parse(t, text).Rows(t, "root", query.Filter{Lock: "outer"}), Rows{"h0": 1500 * ms, "h1": 1500 * ms, "(handoff)": 1000 * ms})
+	Equal(t, "roots", Parse(t, text).Rows(t, "root", query.Filter{Lock: "outer"}), Rows{
+		"h0":        1500 * ms,
+		"h1":        1500 * ms,
+		"(handoff)": 1000 * ms,
+	})
 }
 
 func TestTotals(t *testing.T) {

@@ -28,17 +28,27 @@ const cast = `
 func arbitrary(t *testing.T, data []byte) (trace Trace) {
 	var c format.Chunk
 	Check(t, format.Decode(Parse(t, cast), &c))
-	c.Events, c.Final = nil, false
+	c.Events = nil
+	c.Final = false
 	finish := func() {
 		Check(t, c.Validate())
 		trace = format.Append(trace, &c)
-		c.Before, c.Start, c.Events = c.Before+uint64(len(c.Events)), c.End, nil
+		c.Before = c.Before + uint64(len(c.Events))
+		c.Start = c.End
+		c.Events = nil
 	}
 	for ; len(data) >= 5; data = data[5:] {
-		kind, who, flags, step, span := format.Kind(data[0]%16), uint32(data[1]), data[2], data[3], data[4]
+		kind := format.Kind(data[0] % 16)
+		who := uint32(data[1])
+		flags := data[2]
+		step := data[3]
+		span := data[4]
 		if kind == 0 || kind >= format.NumKinds {
 			finish()
-			c.Index, c.Stream, c.All, c.Final = c.Index+uint64(who%3), ids.Stream(1+step%2), flags&1 != 0, flags&2 != 0
+			c.Index = c.Index + uint64(who%3)
+			c.Stream = ids.Stream(1 + step%2)
+			c.All = flags&1 != 0
+			c.Final = flags&2 != 0
 			c.MinWait = int64(span % 4)
 			for i := range c.Locks[1:] {
 				c.Locks[i+1].Full = flags&(4<<i) == 0
@@ -46,7 +56,13 @@ func arbitrary(t *testing.T, data []byte) (trace Trace) {
 			continue
 		}
 		c.End += int64(step%8) << (step / 8)
-		e := format.Event{Kind: kind, Time: c.End, Flags: format.Flags(flags % 32), Span: int64(span%8) << (span / 8), Value: int64(flags / 32)}
+		e := format.Event{
+			Kind:  kind,
+			Time:  c.End,
+			Flags: format.Flags(flags % 32),
+			Span:  int64(span%8) << (span / 8),
+			Value: int64(flags / 32),
+		}
 		spec := format.Specs[kind]
 		refer(&e.Lock, spec.Lock, 1+who%4)
 		refer(&e.Goroutine, spec.Goroutine, 1+who/4%4)
@@ -66,24 +82,27 @@ func refer[R ~uint32](ref *R, carried bool, to uint32) {
 
 func FuzzAnalysis(f *testing.F) {
 	f.Add([]byte("\x01\x10\x00\x09\x00\x03\x24\x00\x51\x00\x02\x10\x00\x09\x00"))
-	f.Add([]byte("\x00\x01\x01\x00\x00\x02\x10\x00\x09\x00\x02\x25\x01\x09\x00\x01\x11\x00\x09\x00\x01\x24\x00\x09\x00"))
+	f.Add([]byte(
+		"\x00\x01\x01\x00\x00\x02\x10\x00\x09\x00\x02\x25\x01\x09\x00\x01\x11\x00\x09\x00\x01\x24\x00\x09\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		trace := arbitrary(t, data)
 		waits := explain.NewCollector()
 		holds := explain.NewHoldCollector()
 		var hangs hang.Collector
 		chrome := export.NewChrome(io.Discard)
-		totals := trace.Totals(t, waits.Observer(), holds.Observer(), hangs.Observer(), chrome.Observer(), query.Observer{
-			Wait: func(w *blame.Wait) {
-				left := w.Nanos
-				for _, s := range w.Shares {
-					if left -= s.Nanos; s.Nanos <= 0 {
-						t.Errorf("a share of %d ns", s.Nanos)
+		totals := trace.Totals(t, waits.Observer(), holds.Observer(),
+			hangs.Observer(), chrome.Observer(), query.Observer{
+				Wait: func(w *blame.Wait) {
+					left := w.Nanos
+					for _, s := range w.Shares {
+						left -= s.Nanos
+						if s.Nanos <= 0 {
+							t.Errorf("a share of %d ns", s.Nanos)
+						}
 					}
-				}
-				Equal(t, "what the shares leave of a wait", left, 0)
-			},
-		})
+					Equal(t, "what the shares leave of a wait", left, 0)
+				},
+			})
 		waits.Overview(totals)
 		holds.Locks(totals)
 		report.Deadlocks{Report: hangs.Report(totals)}.Print(new(term.Page))

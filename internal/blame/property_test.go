@@ -92,6 +92,13 @@ func TestAgainstNaiveReference(t *testing.T) {
 	}
 }
 
+// namedOnly pools the rows of one waiter that name no holder. A hand-off whose release was
+// lost is unknown, even to a waiter that came later.
+func namedOnly(key string) string {
+	named, _, _ := strings.Cut(key, " (")
+	return named
+}
+
 // Here the events that are not a wait's own are lost for a time.
 func TestALossBlamesNobodyWrongly(t *testing.T) {
 	const from, to = 100, 160
@@ -115,7 +122,7 @@ func TestALossBlamesNobodyWrongly(t *testing.T) {
 			for _, p := range w.players {
 				if p.wants != nil {
 					w.blame(p, 1, func(holder, _ string, share float64) {
-						want[p.since > to][site(p, p.wants)+" "+holder] += share
+						want[p.since > to][namedOnly(site(p, p.wants)+" "+holder)] += share
 					})
 				}
 			}
@@ -124,7 +131,7 @@ func TestALossBlamesNobodyWrongly(t *testing.T) {
 		for key, got := range Parse(t, text.String()).Rows(t, "phase,waiter,holder") {
 			phase, key, _ := strings.Cut(key, " ")
 			if phase == "after" {
-				after[key] = got
+				after[namedOnly(key)] += got
 			} else if !strings.HasSuffix(key, ")") && got > want[false].at(key)+rounding {
 				t.Fatalf("seed %d: %s has %v, of a true %v\n%s", seed, key, got, want[false].at(key), &text)
 			}

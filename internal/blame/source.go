@@ -98,7 +98,8 @@ func (src *source) add(c *format.Chunk) {
 // removed before the first is no loss.
 func (src *source) addGaps(c *Coverage) {
 	for i := 1; i < len(src.runs); i++ {
-		earlier, later := src.runs[i-1], src.runs[i]
+		earlier := src.runs[i-1]
+		later := src.runs[i]
 		if earlier.goesOn && (later.first > earlier.last+1 || later.before > earlier.after) {
 			c.Truncated = true
 			c.Lost += int64(later.before - min(earlier.after, later.before))

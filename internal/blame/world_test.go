@@ -64,7 +64,8 @@ func (w *world) waiters(l *toyLock) []*player {
 }
 
 func (w *world) hasReaders(l *toyLock) bool {
-	return len(l.holders) > 0 && !l.written || slices.ContainsFunc(w.waiters(l), func(p *player) bool { return p.woken })
+	return len(l.holders) > 0 && !l.written ||
+		slices.ContainsFunc(w.waiters(l), func(p *player) bool { return p.woken })
 }
 
 func without[T comparable](list []T, item T) []T {

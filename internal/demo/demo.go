@@ -19,7 +19,8 @@ import (
 // Run loads the service on loopback for d, with or without its fix, and writes
 // the trace to out. It returns the number of requests that were served.
 func Run(out io.Writer, d time.Duration, fixed bool) (int64, error) {
-	shop, mux := newShop(), http.NewServeMux()
+	shop := newShop()
+	mux := http.NewServeMux()
 	mux.HandleFunc("GET /price/{id}", shop.price)
 	mux.HandleFunc("POST /price/{id}", shop.reprice)
 	export := shop.export
@@ -64,7 +65,8 @@ func load(base string, d time.Duration) (int64, error) {
 		for range c.count {
 			group.Go(func() {
 				for ; ctx.Err() == nil && time.Now().Before(end); time.Sleep(c.pause) {
-					if err := call(client, c.method, fmt.Sprintf("%s/%s/%d", base, c.path, rand.IntN(products))); err != nil {
+					if err := call(client, c.method,
+						fmt.Sprintf("%s/%s/%d", base, c.path, rand.IntN(products))); err != nil {
 						abort(err)
 					}
 					served.Add(1)

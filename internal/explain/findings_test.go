@@ -109,7 +109,8 @@ var programs = map[string]func(g *park.Group, fixed bool){
 			g.Park(visit(&mu))
 			time.Sleep(2 * time.Millisecond)
 			mu.Unlock()
-			for began := time.Now(); !fixed && time.Since(began) < 15*time.Millisecond; { //nolint:revive // It keeps the only CPU.
+			for began := time.Now(); !fixed &&
+				time.Since(began) < 15*time.Millisecond; { //nolint:revive // It keeps the only CPU.
 			}
 			g.Wait()
 		}
@@ -142,7 +143,8 @@ func TestEachFindingAndItsFix(t *testing.T) {
 
 func TestThresholds(t *testing.T) {
 	hold := func(length, end string) string {
-		return "chunk end=" + end + "\n0 contend lock=mu g=2 stack=w\n" + length + " release lock=mu g=1 stack=h\n" + length + " enter lock=mu g=2"
+		return "chunk end=" + end + "\n0 contend lock=mu g=2 stack=w\n" + length +
+			" release lock=mu g=1 stack=h\n" + length + " enter lock=mu g=2"
 	}
 	for trace, want := range map[string][]string{
 		"chunk end=1s":                           nil,

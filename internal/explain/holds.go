@@ -132,7 +132,8 @@ func (c *HoldCollector) sites(holds, waits *query.Node) []SiteUsage {
 }
 
 func usageOf(holds, waits *query.Node) Usage {
-	held, waited := holds.AllLengths(), waits.AllLengths()
+	held := holds.AllLengths()
+	waited := waits.AllLengths()
 	// The acquisitions that did not wait come first in the order of waits.
 	quantile := func(q float64) int64 {
 		rank := q*held.Count - (held.Count - waited.Count)

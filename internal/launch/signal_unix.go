@@ -12,7 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var relayed = []os.Signal{syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2}
+var relayed = []os.Signal{
+	syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2,
+}
 
 // adopt prepares cmd, and returns a function that has it get a signal just once.
 // At a terminal it shares our process group, and so hears the keyboard itself.

@@ -77,7 +77,8 @@ func (n *Namer) Survey(c *format.Chunk) { n.survey(c) }
 func (n *Namer) Apply(c *format.Chunk) {
 	found := make([]*instance, len(c.Locks))
 	for i, l := range c.Locks[1:] {
-		if found[i+1] = n.instances[instanceKey{c.Stream, l.Object}]; found[i+1] == nil && l.Class == "" {
+		found[i+1] = n.instances[instanceKey{c.Stream, l.Object}]
+		if found[i+1] == nil && l.Class == "" {
 			found = n.survey(c)
 			break
 		}
@@ -86,7 +87,8 @@ func (n *Namer) Apply(c *format.Chunk) {
 	for i, in := range found {
 		if in != nil && c.Locks[i].Class == "" {
 			if in.class == "" {
-				in.class, in.sites = format.Clip(n.choose(in.sites)), nil
+				in.class = format.Clip(n.choose(in.sites))
+				in.sites = nil
 			}
 			c.Locks[i].Class = in.class
 		}
@@ -105,7 +107,8 @@ func (n *Namer) Live(c *format.Chunk) {
 // survey returns the instances of c's locks, by reference.
 func (n *Namer) survey(c *format.Chunk) []*instance {
 	if n.instances == nil {
-		n.instances, n.uses = map[instanceKey]*instance{}, map[string]int{}
+		n.instances = map[instanceKey]*instance{}
+		n.uses = map[string]int{}
 	}
 	found := make([]*instance, len(c.Locks))
 	unnamed := false
@@ -113,12 +116,14 @@ func (n *Namer) survey(c *format.Chunk) []*instance {
 		key := instanceKey{c.Stream, l.Object}
 		in := n.instances[key]
 		if in == nil {
-			if in = new(instance); len(n.instances) < maxInstances {
+			in = new(instance)
+			if len(n.instances) < maxInstances {
 				n.instances[key] = in
 			}
 		}
 		in.class = cmp.Or(l.Class, in.class)
-		found[i+1], unnamed = in, unnamed || in.class == ""
+		found[i+1] = in
+		unnamed = unnamed || in.class == ""
 	}
 	if !unnamed {
 		return found
@@ -127,15 +132,18 @@ func (n *Namer) survey(c *format.Chunk) []*instance {
 	uses := make([]int, len(stacks))
 	for i := range c.Events {
 		e := &c.Events[i]
-		in, stack := found[e.Lock], stacks[e.Stack]
+		in := found[e.Lock]
+		stack := stacks[e.Stack]
 		if in == nil || stack == nil || in.class != "" {
 			continue
 		}
 		if e.Kind != format.Release {
 			uses[e.Stack]++
 		}
-		if len(in.sites) < maxSites && !slices.ContainsFunc(in.sites, func(s *site) bool { return s.Stack.Site == stack.Site }) {
-			in.sites = append(in.sites, n.site(c, stack, stacks[c.Goroutines[e.Goroutine].Creator], e.Kind != format.Release))
+		known := slices.ContainsFunc(in.sites, func(s *site) bool { return s.Stack.Site == stack.Site })
+		if len(in.sites) < maxSites && !known {
+			creator := stacks[c.Goroutines[e.Goroutine].Creator]
+			in.sites = append(in.sites, n.site(c, stack, creator, e.Kind != format.Release))
 		}
 	}
 	for i, count := range uses {
@@ -154,7 +162,8 @@ func (n *Namer) site(c *format.Chunk, stack, creator *symbol.Stack, acquires boo
 			n.sites = map[siteKey]*site{}
 		}
 		s = &site{Site: Site{c.Process, stack, creator}, acquires: acquires}
-		if n.sites[key] = s; n.Source != nil && len(n.pending) < maxInstances {
+		n.sites[key] = s
+		if n.Source != nil && len(n.pending) < maxInstances {
 			n.pending = append(n.pending, s)
 		}
 	}
@@ -182,14 +191,16 @@ func (n *Namer) choose(sites []*site) string {
 	}
 	rank := func(s *site) (r int) {
 		for _, merit := range []bool{s.name.Declared, s.name.Class != "", s.acquires} {
-			if r *= 2; merit {
+			r *= 2
+			if merit {
 				r++
 			}
 		}
 		return r
 	}
 	best := slices.MaxFunc(sites, func(a, b *site) int {
-		f, g := a.Stack.Site.Name, b.Stack.Site.Name
+		f := a.Stack.Site.Name
+		g := b.Stack.Site.Name
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(n.uses[f], n.uses[g]), cmp.Compare(g, f))
 	})
 	// One class for them all, or two functions that use one map would make an order of locks.

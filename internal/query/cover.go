@@ -22,16 +22,20 @@ func (c *Cover) Add(start, end int64) {
 	for i > 0 && c.runs[i-1].start > end { // another process's, which came first
 		i--
 	}
-	j, merged := i, run{start, end, end - start}
+	j := i
+	merged := run{start, end, end - start}
 	for ; i > 0 && c.runs[i-1].end >= start; i-- {
 		r := c.runs[i-1]
 		outside := r.end - r.start - (min(r.end, end) - max(r.start, start))
 		merged.covered += int64(float64(r.covered) / float64(r.end-r.start) * float64(outside))
-		merged.start, merged.end = min(merged.start, r.start), max(merged.end, r.end)
+		merged.start = min(merged.start, r.start)
+		merged.end = max(merged.end, r.end)
 	}
-	if c.runs = slices.Replace(c.runs, i, j, merged); len(c.runs) > maxRuns {
+	c.runs = slices.Replace(c.runs, i, j, merged)
+	if len(c.runs) > maxRuns {
 		for k := range maxRuns / 4 {
-			a, b := c.runs[2*k], c.runs[2*k+1]
+			a := c.runs[2*k]
+			b := c.runs[2*k+1]
 			c.runs[k] = run{a.start, b.end, a.covered + b.covered}
 		}
 		c.runs = slices.Delete(c.runs, maxRuns/4, maxRuns/2)

@@ -79,7 +79,8 @@ func (h *Histogram) Quantile(q float64) int64 {
 	}
 	var seen float64
 	for mean, count := range h.Buckets() {
-		if seen += count; seen >= q*h.Count {
+		seen += count
+		if seen >= q*h.Count {
 			return mean
 		}
 	}

@@ -171,7 +171,8 @@ func TestFilters(t *testing.T) {
 func TestPruningKeepsTheTotalAndTheLargest(t *testing.T) {
 	var text strings.Builder
 	for i := range 300 {
-		fmt.Fprintf(&text, "%dms contend lock=l%d g=1 stack=w\n%dus enter lock=l%[2]d g=1\n", i, i%150, 1000*i+1+900*max(0, 1-i%150))
+		fmt.Fprintf(&text, "%dms contend lock=l%d g=1 stack=w\n%dus enter lock=l%[2]d g=1\n",
+			i, i%150, 1000*i+1+900*max(0, 1-i%150))
 	}
 	tree := query.NewTree(query.By("lock,waiter"), query.Measure{})
 	tree.MaxLeaves = 20

@@ -163,7 +163,8 @@ func TestTicksKeepSharesAndTotals(t *testing.T) {
 			for _, waiter := range a[1:] {
 				waiter.park(0)
 			}
-			holds, skipped := 0, 0
+			holds := 0
+			skipped := 0
 			for turn := 0; s.elapsed() < 2*time.Second; turn++ {
 				holder := a[turn%len(a)]
 				holder.do(func() {
@@ -194,7 +195,8 @@ func TestTicksKeepSharesAndTotals(t *testing.T) {
 func TestHandoffOnAThinnedRWMutexIsNotTheReaders(t *testing.T) {
 	s := newSim(t, nil)
 	a := s.actors(4)
-	writer, readers := a[0], a[1:]
+	writer := a[0]
+	readers := a[1:]
 	for s.elapsed() < time.Second {
 		for _, r := range readers {
 			r.park(rt.Reading)

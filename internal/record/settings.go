@@ -57,7 +57,8 @@ func parseSettings(text map[string]string) (*settings, error) {
 	s := &settings{rate: defaultRate}
 	parsers := s.parsers()
 	for _, name := range slices.Sorted(maps.Keys(text)) {
-		parse, value := parsers[name], text[name]
+		parse := parsers[name]
+		value := text[name]
 		if parse == nil {
 			return nil, fmt.Errorf("there is no setting %q", name)
 		}
@@ -73,13 +74,15 @@ func parseSettings(text map[string]string) (*settings, error) {
 		if f.Path == "" {
 			return nil, &SettingError{"trigger", text["trigger"], "a trigger needs an output file"}
 		}
-		s.ring, f.TriggerEvery = cmp.Or(s.ring, 4<<20), cmp.Or(f.TriggerEvery, time.Minute)
+		s.ring = cmp.Or(s.ring, 4<<20)
+		f.TriggerEvery = cmp.Or(f.TriggerEvery, time.Minute)
 	}
 	f.DumpOnly = s.ring > 0
 	if f.RotateSize > 0 || f.RotateAge > 0 || f.Trigger > 0 {
 		f.MaxSize = cmp.Or(f.MaxSize, max(1<<30, 2*f.RotateSize))
 	}
-	if f.RotateSize = cmp.Or(f.RotateSize, f.MaxSize/8); f.RotateSize > f.MaxSize/2 {
+	f.RotateSize = cmp.Or(f.RotateSize, f.MaxSize/8)
+	if f.RotateSize > f.MaxSize/2 {
 		return nil, &SettingError{"rotate_size", text["rotate_size"], "want at most half of the total size"}
 	}
 	return s, nil
@@ -107,7 +110,8 @@ func Environment() map[string]string {
 
 func choice(into *bool, no, yes string) func(string) error {
 	return func(v string) error {
-		if *into = v == yes; v != no && v != yes {
+		*into = v == yes
+		if v != no && v != yes {
 			return fmt.Errorf("want %s or %s", no, yes)
 		}
 		return nil
@@ -116,7 +120,8 @@ func choice(into *bool, no, yes string) func(string) error {
 
 func duration(into *time.Duration) func(string) error {
 	return func(v string) (err error) {
-		if *into, err = time.ParseDuration(v); err != nil || *into < 0 {
+		*into, err = time.ParseDuration(v)
+		if err != nil || *into < 0 {
 			return errors.New("want a duration such as 10ms")
 		}
 		return nil
@@ -138,11 +143,15 @@ func size(into *int64) func(string) error {
 	}
 }
 
-func (s *settings) parseRate(v string) (err error) {
+func (s *settings) parseRate(v string) error {
 	if v == "unlimited" {
 		s.rate = 0
-	} else if s.rate, err = strconv.Atoi(v); err != nil || s.rate < 1000 {
+		return nil
+	}
+	rate, err := strconv.Atoi(v)
+	if err != nil || rate < 1000 {
 		return errors.New("want 1000 or more events a second, or unlimited")
 	}
+	s.rate = rate
 	return nil
 }

@@ -18,7 +18,15 @@ func TestEveryVariable(t *testing.T) {
 	}
 	got, err := parseSettings(Environment())
 	want := &settings{
-		file: writer.File{Path: "x.lct", RotateSize: 2e6, RotateAge: time.Hour, MaxSize: 1 << 30, DumpOnly: true, Trigger: 2 * time.Second, TriggerEvery: 3 * time.Minute},
+		file: writer.File{
+			Path:         "x.lct",
+			RotateSize:   2e6,
+			RotateAge:    time.Hour,
+			MaxSize:      1 << 30,
+			DumpOnly:     true,
+			Trigger:      2 * time.Second,
+			TriggerEvery: 3 * time.Minute,
+		},
 		ring: 64 << 10, all: true, only: []string{"a", "b"}, minWait: time.Millisecond, rate: 5000, sleeps: true,
 	}
 	if err != nil || !reflect.DeepEqual(got, want) {
@@ -27,7 +35,14 @@ func TestEveryVariable(t *testing.T) {
 }
 
 func TestBadSettingsAreNamed(t *testing.T) {
-	for name, value := range map[string]string{"min_wait": "-1s", "rate": "10", "ring": "1TB", "max_size": "99999999999GB", "sleeps": "yes", "colour": "red"} {
+	for name, value := range map[string]string{
+		"min_wait": "-1s",
+		"rate":     "10",
+		"ring":     "1TB",
+		"max_size": "99999999999GB",
+		"sleeps":   "yes",
+		"colour":   "red",
+	} {
 		if err := Check(map[string]string{name: value}); err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s=%s: %v", name, value, err)
 		}

@@ -84,7 +84,8 @@ func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 	if !unseen || m.full {
 		e.Marks = buffer.AwaitsRelease
 	}
-	keep, first := true, true
+	keep := true
+	first := true
 	if m.width == 0 {
 		e.End = m.after(max(now, start+1))
 	} else {
@@ -107,7 +108,13 @@ func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 		s.put(m, &e)
 		s.spend(m, now, 2)
 	case exclusive && first || m.full: // to those still waiting it is a barger
-		e = buffer.Entry{Kind: format.Enter, Flags: e.Flags &^ format.Weighted, Time: e.End, Stack: e.Stack, Marks: e.Marks}
+		e = buffer.Entry{
+			Kind:  format.Enter,
+			Flags: e.Flags &^ format.Weighted,
+			Time:  e.End,
+			Stack: e.Stack,
+			Marks: e.Marks,
+		}
 		s.put(m, &e)
 		s.spend(m, now, 1)
 	}

@@ -98,7 +98,8 @@ type Rows map[string]time.Duration
 // Rows groups the waiting that passes the filter, if one is given.
 func (tr Trace) Rows(t testing.TB, by string, filter ...query.Filter) Rows {
 	t.Helper()
-	tree, rows := query.NewTree(query.By(by), query.Measure{}), Rows{}
+	tree := query.NewTree(query.By(by), query.Measure{})
+	rows := Rows{}
 	totals, err := tr.Analyze(append(filter, query.Filter{})[0], tree.Observer())
 	Check(t, err)
 	var sum int64
@@ -118,5 +119,7 @@ func (tr Trace) Rows(t testing.TB, by string, filter ...query.Filter) Rows {
 
 // Code returns the keys, sorted, of the rows that are not hand-off.
 func (r Rows) Code() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(r)), func(key string) bool { return strings.Contains(key, blame.Handoff.String()) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r)), func(key string) bool {
+		return strings.Contains(key, blame.Handoff.String())
+	})
 }

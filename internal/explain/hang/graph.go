@@ -66,11 +66,13 @@ func (g *graph[K]) add(key func(*blame.Lock) K, held, wanted *blame.Hold, all []
 			return
 		}
 		if g.edges == nil {
-			g.edges, g.index = map[[2]K]*edge[K]{}, map[K]*node[K]{}
+			g.edges = map[[2]K]*edge[K]{}
+			g.index = map[K]*node[K]{}
 		}
 		from := g.node(ends[0])
 		e = &edge[K]{to: g.node(ends[1])}
-		g.edges[ends], from.out = e, append(from.out, e)
+		g.edges[ends] = e
+		from.out = append(from.out, e)
 	}
 	var room [4]guard[K]
 	guards := room[:0]
@@ -190,7 +192,8 @@ func (g *graph[K]) peel() {
 	free := slices.DeleteFunc(slices.Clone(g.nodes), func(n *node[K]) bool { return n.in > 0 })
 	for i := 0; i < len(free); i++ {
 		for _, e := range free[i].out {
-			if e.to.in--; e.to.in == 0 {
+			e.to.in--
+			if e.to.in == 0 {
 				free = append(free, e.to)
 			}
 		}

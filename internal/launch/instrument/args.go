@@ -81,7 +81,8 @@ func cutDir(args []string) (dir string, rest []string) {
 // their order matters, Operands has every word but those of -C and -exec.
 func ParseTestArgs(args []string) (a Args) {
 	a.Dir, args = cutDir(args)
-	inPackages, pastPackages := false, false
+	inPackages := false
+	pastPackages := false
 	for len(args) > 0 && args[0] != "--" {
 		f, rest, ok := CutFlag(args)
 		if f.Name == "args" || !ok && pastPackages && !a.endsInUnknownFlag() {

@@ -32,8 +32,10 @@ func TestConcurrentCommandsShareOneShadowAndSpareGOROOT(t *testing.T) {
 	Equal(t, "shadows", append(shadows, shadows...), []string{tools[0].Shadow, tools[1].Shadow})
 
 	for _, name := range []string{"src/runtime/proc.go", "src/sync/cond.go"} {
-		real, patched := string(Read(t, filepath.Join(tools[0].GOROOT, name))), string(Read(t, filepath.Join(tools[0].Shadow, name)))
-		if strings.Contains(real, "lcttrace") || !strings.Contains(patched, "lcttrace") || strings.Count(real, "\n") != strings.Count(patched, "\n") {
+		real := string(Read(t, filepath.Join(tools[0].GOROOT, name)))
+		patched := string(Read(t, filepath.Join(tools[0].Shadow, name)))
+		if strings.Contains(real, "lcttrace") || !strings.Contains(patched, "lcttrace") ||
+			strings.Count(real, "\n") != strings.Count(patched, "\n") {
 			t.Errorf("%s is patched in the wrong place, or its lines have moved", name)
 		}
 	}
@@ -44,13 +46,19 @@ func TestConcurrentCommandsShareOneShadowAndSpareGOROOT(t *testing.T) {
 }
 
 func TestAnUnknownToolchainIsRefused(t *testing.T) {
-	if Builds(t); runtime.GOOS == "windows" {
+	Builds(t)
+	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for go is a shell script")
 	}
-	for version, why := range map[string]string{"go1.99.0": "this lcttrace knows", "go1.26.0": "internal/sync/mutex.go is not as expected"} {
+	for version, why := range map[string]string{
+		"go1.99.0": "this lcttrace knows",
+		"go1.26.0": "internal/sync/mutex.go is not as expected",
+	} {
 		root := t.TempDir()
 		Write(t, root, "src/internal/sync/mutex.go", "package sync")
-		Check(t, os.Chmod(Write(t, root, "go", `#!/bin/sh`+"\n"+`echo '{"GOROOT": "`+root+`", "GOVERSION": "`+version+`"}'`), 0o755))
+		Check(t,
+			os.Chmod(Write(t, root, "go",
+				`#!/bin/sh`+"\n"+`echo '{"GOROOT": "`+root+`", "GOVERSION": "`+version+`"}'`), 0o755))
 		t.Setenv("PATH", root)
 		_, err := instrument.Prepare("", quiet)
 		Fails(t, err, why)

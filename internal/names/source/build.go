@@ -88,7 +88,8 @@ func (v view) locate(frame symbol.Frame) (*packages.Package, string) {
 	}
 	for _, pkg := range v.listed {
 		for _, name := range pkg.GoFiles {
-			if filepath.Base(name) == base && (strings.TrimSuffix(pkg.PkgPath, "_test") == q.pattern || "file="+name == q.pattern) {
+			if filepath.Base(name) == base &&
+				(strings.TrimSuffix(pkg.PkgPath, "_test") == q.pattern || "file="+name == q.pattern) {
 				if !v.trusts(pkg, name, frame) {
 					return nil, ""
 				}
@@ -97,7 +98,8 @@ func (v view) locate(frame symbol.Frame) (*packages.Package, string) {
 		}
 	}
 	if !v.asked[q] && (byFile && strings.HasPrefix(q.pattern, "file=") || importPath.MatchString(q.pattern)) {
-		v.asked[q], v.wanted = true, append(v.wanted, q)
+		v.asked[q] = true
+		v.wanted = append(v.wanted, q)
 	}
 	return nil, ""
 }
@@ -110,7 +112,8 @@ func (b *build) list() bool {
 	var patterns []string
 	config := b.config
 	for _, q := range b.wanted {
-		patterns, config.Tests = append(patterns, q.pattern), config.Tests || q.tests
+		patterns = append(patterns, q.pattern)
+		config.Tests = config.Tests || q.tests
 	}
 	b.wanted = nil
 	roots, _ := packages.Load(&config, patterns...) // without source, locks keep their functions' names
@@ -135,10 +138,16 @@ func (b *build) check(pkg *packages.Package, bodies bool) *unit {
 	var files []*ast.File
 	for _, name := range pkg.GoFiles {
 		if file, _ := parser.ParseFile(b.files, name, nil, parser.SkipObjectResolution); file != nil {
-			files, u.files[name] = append(files, file), file
+			files = append(files, file)
+			u.files[name] = file
 		}
 	}
-	config := types.Config{IgnoreFuncBodies: !bodies, FakeImportC: true, Error: func(error) {}, Importer: importer{b, pkg}}
+	config := types.Config{
+		IgnoreFuncBodies: !bodies,
+		FakeImportC:      true,
+		Error:            func(error) {},
+		Importer:         importer{b, pkg},
+	}
 	_ = types.NewChecker(&config, b.files, u.Package, &u.Info).Files(files)
 	return u
 }

@@ -81,7 +81,8 @@ func (t *tracker) atCalls(i int, match func(scope, *ast.CallExpr) (names.Name, b
 			for _, a := range above {
 				switch a := a.(type) {
 				case *ast.FuncDecl:
-					s.decl, s.body = a, a
+					s.decl = a
+					s.body = a
 				case *ast.FuncLit:
 					s.body = a
 				}
@@ -101,7 +102,8 @@ func (t *tracker) atCalls(i int, match func(scope, *ast.CallExpr) (names.Name, b
 func isSeparator(r rune) bool { return strings.ContainsRune(".[-", r) }
 
 func agreed(found []names.Name) names.Name {
-	if found = slices.Compact(found); len(found) != 1 {
+	found = slices.Compact(found)
+	if len(found) != 1 {
 		return names.Name{}
 	}
 	return found[0]

@@ -40,8 +40,10 @@ func section(text []byte, line int) (first, last int) {
 	files := token.NewFileSet()
 	file, _ := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
 	lineOf := func(p token.Pos) int { return files.PositionFor(p, false).Line }
-	acquired, exact := map[string]int{}, false
-	first, last = max(1, line-2), line+2
+	acquired := map[string]int{}
+	exact := false
+	first = max(1, line-2)
+	last = line + 2
 	ast.PreorderStack(file, nil, func(n ast.Node, above []ast.Node) bool {
 		if _, top := n.(*ast.FuncDecl); top {
 			clear(acquired)
@@ -60,7 +62,9 @@ func section(text []byte, line int) (first, last int) {
 			// Some unwinders place a deferred call where its function returns.
 			at := lineOf(call.Lparen)
 			if end := max(at, lineOf(deferredUntil(above))); at == line || !exact && at < line && line <= end {
-				first, last, exact = max(1, acquired[""], acquired[types.ExprString(sel.X)]), end, at == line
+				first = max(1, acquired[""], acquired[types.ExprString(sel.X)])
+				last = end
+				exact = at == line
 			}
 		}
 		return true

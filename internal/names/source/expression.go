@@ -16,7 +16,8 @@ const maxSteps = 200
 
 // expression names the lock that e is, points to or is an array of.
 func (t *tracker) expression(s scope, e ast.Expr) names.Name {
-	if t.steps++; t.steps > maxSteps {
+	t.steps++
+	if t.steps > maxSteps {
 		return names.Name{}
 	}
 	switch e := ast.Unparen(e).(type) {
@@ -61,13 +62,15 @@ func (t *tracker) field(s scope, x ast.Expr, root types.Type, path []int) names.
 	}
 	var owner types.Type
 	var field *types.Var
-	for next, i := root, 0; i < len(path); next, i = field.Type(), i+1 {
+	next := root
+	for _, index := range path {
 		owner = pointee(next)
 		fields, ok := owner.Underlying().(*types.Struct)
 		if !ok {
 			return names.Name{}
 		}
-		field = fields.Field(path[i])
+		field = fields.Field(index)
+		next = field.Type()
 	}
 	if file := t.files.File(field.Pos()); field.Pkg() == s.Package && !t.trustsSibling(s, file.Name()) {
 		return names.Name{}
@@ -82,7 +85,8 @@ func (t *tracker) field(s scope, x ast.Expr, root types.Type, path []int) names.
 		}
 		name.Class = outer.Class + "." + field.Name()
 	case isWrapper(named):
-		return cmp.Or(t.field(s, x, root, path[:len(path)-1]), names.Name{Class: qualified(named.Obj()) + "." + field.Name()})
+		return cmp.Or(t.field(s, x, root, path[:len(path)-1]),
+			names.Name{Class: qualified(named.Obj()) + "." + field.Name()})
 	default:
 		name.Class = qualified(named.Obj()) + "." + field.Name()
 	}

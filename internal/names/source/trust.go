@@ -22,9 +22,11 @@ func (v view) trusts(pkg *packages.Package, name string, frame symbol.Frame) boo
 		return true // the module cache never changes
 	}
 	if frame.Module.Path == "std" {
-		root := strings.TrimSuffix(filepath.ToSlash(filepath.Dir(name)), "/src/"+strings.TrimSuffix(frame.Package, "_test"))
+		root := strings.TrimSuffix(filepath.ToSlash(filepath.Dir(name)),
+			"/src/"+strings.TrimSuffix(frame.Package, "_test"))
 		file, _ := os.ReadFile(filepath.Join(root, "VERSION"))
-		have, want := strings.Fields(string(file)), strings.Fields(v.process.Go)
+		have := strings.Fields(string(file))
+		want := strings.Fields(v.process.Go)
 		return len(have) > 0 && len(want) > 0 && have[0] == want[0]
 	}
 	if versioned {
@@ -36,7 +38,8 @@ func (v view) trusts(pkg *packages.Package, name string, frame symbol.Frame) boo
 	}
 	// An older file elsewhere may be another checkout's.
 	host, _ := os.Hostname()
-	here := filepath.ToSlash(name) == frame.File || v.finder.Dir != "" || !filepath.IsAbs(frame.File) && host == v.process.Host
+	trimmedHere := !filepath.IsAbs(frame.File) && host == v.process.Host
+	here := filepath.ToSlash(name) == frame.File || v.finder.Dir != "" || trimmedHere
 	if here && info.ModTime().UnixNano() <= cmp.Or(v.finder.Built, v.process.Built) {
 		return true
 	}
@@ -55,7 +58,8 @@ func (b *build) cleanRevision(name string) string {
 			out, _ := exec.Command("git", append([]string{"-C", filepath.Dir(name)}, args...)...).Output()
 			return strings.TrimSpace(string(out))
 		}
-		if blob := git("hash-object", "--", name); blob != "" && blob == git("rev-parse", "HEAD:./"+filepath.Base(name)) {
+		blob := git("hash-object", "--", name)
+		if blob != "" && blob == git("rev-parse", "HEAD:./"+filepath.Base(name)) {
 			revision = git("rev-parse", "HEAD")
 		}
 		b.revisions[name] = revision

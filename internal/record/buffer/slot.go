@@ -92,7 +92,8 @@ func (s *Set) Scan(waits []Entry) []Entry {
 			continue
 		}
 		kept = append(kept, slot)
-		e, labels := slot.Entry, slot.Labels
+		e := slot.Entry
+		labels := slot.Labels
 		// The copy is whole if the state has not moved on. A swap says so with a fence.
 		if state%phases == open && atomic.CompareAndSwapUint32(&slot.state, state, state) {
 			e.Labels = s.Intern(labels)

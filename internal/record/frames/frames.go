@@ -75,7 +75,8 @@ func IsLocking(function string) bool {
 	receiver, _, _ := strings.Cut(name, ".")
 	switch pkg {
 	case "sync", "internal/sync":
-		return strings.HasSuffix(receiver, "Mutex)") || receiver == "(*rlocker)" || isPatch(strings.TrimPrefix(name, "(*"))
+		isLock := strings.HasSuffix(receiver, "Mutex)") || receiver == "(*rlocker)"
+		return isLock || isPatch(strings.TrimPrefix(name, "(*"))
 	case "runtime":
 		return isPatch(name)
 	}

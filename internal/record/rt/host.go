@@ -71,7 +71,8 @@ func WatchSleeps(bool) {}
 func Pauses(after uint64) []Pause {
 	var stats debug.GCStats
 	debug.ReadGCStats(&stats)
-	wall, now := time.Now(), Nanotime()
+	wall := time.Now()
+	now := Nanotime()
 	var pauses []Pause
 	for i := len(stats.Pause) - 1; i >= 0; i-- {
 		if id := uint64(stats.NumGC) - uint64(i); id > after {

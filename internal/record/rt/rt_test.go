@@ -25,7 +25,8 @@ func TestSelfIsWhatATracebackPrints(t *testing.T) {
 	for range 100 {
 		group.Go(func() {
 			id, creator := Self()
-			if id == 0 || id != goid.Printed() || hasAssembly && runtime.FuncForPC(creator).Name() != "sync.(*WaitGroup).Go" {
+			if id == 0 || id != goid.Printed() ||
+				hasAssembly && runtime.FuncForPC(creator).Name() != "sync.(*WaitGroup).Go" {
 				t.Errorf("goroutine %d has ID %d and creator %#x", goid.Printed(), id, creator)
 			}
 		})
@@ -102,20 +103,23 @@ func TestALifeTellsADeadLockFromItsSuccessor(t *testing.T) {
 var escaped any
 
 func TestTheLocksOfOneAllocationShareAWeakPointer(t *testing.T) {
-	if Calibrate(); !useAllocations {
+	Calibrate()
+	if !useAllocations {
 		t.Skip("public API cannot find an allocation")
 	}
 	locks := make([]sync.Mutex, 100_000)
 	escaped = locks
 	locks[99_999].Lock()
-	first, last := Watch(LockOf(&locks[0])), Watch(LockOf(&locks[99_999]))
+	first := Watch(LockOf(&locks[0]))
+	last := Watch(LockOf(&locks[99_999]))
 	if first.allocation != last.allocation || first.MayBeHeld() || !last.MayBeHeld() {
 		t.Errorf("got %+v and %+v", first, last)
 	}
 }
 
 func TestTheTickerRestsAndWakes(t *testing.T) {
-	if Calibrate(); !CanTick {
+	Calibrate()
+	if !CanTick {
 		t.Skip("there is no ticker here")
 	}
 	var ticker Ticker

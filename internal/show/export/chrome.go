@@ -62,7 +62,12 @@ const placeWidth = 200
 
 // NewChrome begins a trace.
 func NewChrome(w io.Writer) *Chrome {
-	c := &Chrome{out: bufio.NewWriter(w), processes: map[*blame.Process]int{}, lanes: map[laneKey][]*track{}, released: map[blame.Instance]release{}}
+	c := &Chrome{
+		out:       bufio.NewWriter(w),
+		processes: map[*blame.Process]int{},
+		lanes:     map[laneKey][]*track{},
+		released:  map[blame.Instance]release{},
+	}
 	c.out.WriteString(`{"displayTimeUnit":"ns","traceEvents":[`)
 	return c
 }
@@ -86,7 +91,8 @@ func micros(nanos int64) json.Number {
 func place(s *symbol.Stack) string { return spell.Site(symbol.SiteOf(s), placeWidth) }
 
 func (c *Chrome) emit(e chromeEvent) {
-	if c.events++; c.events > 1 {
+	c.events++
+	if c.events > 1 {
 		c.out.WriteByte(',')
 	}
 	data, _ := json.Marshal(e) // it has only strings and numbers
@@ -95,7 +101,11 @@ func (c *Chrome) emit(e chromeEvent) {
 }
 
 func (c *Chrome) wait(w *blame.Wait) {
-	args := map[string]string{"instance": w.Lock.String(), "mode": query.ModeName(w.Read), "waiter": place(w.Waiter.Stack)}
+	args := map[string]string{
+		"instance": w.Lock.String(),
+		"mode":     query.ModeName(w.Read),
+		"waiter":   place(w.Waiter.Stack),
+	}
 	if holders := explain.HoldersOf(w); len(holders) > 0 {
 		args["main holder"] = spell.Site(holders[explain.MainHolder(holders)].Site, placeWidth)
 	}
@@ -175,7 +185,12 @@ func (c *Chrome) track(lane laneKey, slice interval) *track {
 	}
 	if c.processes[lane.process] == 0 {
 		c.processes[lane.process] = len(c.processes) + 1
-		c.emit(chromeEvent{Name: "process_name", Phase: "M", PID: len(c.processes), Args: map[string]string{"name": lane.process.Label}})
+		c.emit(chromeEvent{
+			Name:  "process_name",
+			Phase: "M",
+			PID:   len(c.processes),
+			Args:  map[string]string{"name": lane.process.Label},
+		})
 	}
 	if len(c.lanes) >= maxTracked || len(c.lanes[lane]) >= maxOuter {
 		clear(c.lanes)

@@ -32,7 +32,10 @@ func TestChromeSlicesNestAndArrowsLandInThem(t *testing.T) {
 	Check(t, json.Unmarshal(out.Bytes(), &file))
 	Equal(t, "events", file.TraceEvents, []event{
 		{"process_name", "M", 0, 0, 0}, {"thread_name", "M", 0, 0, 1}, {"hold a", "X", 0, 30, 1},
-		{"thread_name", "M", 0, 0, 2}, {"wait a", "X", 10, 25, 2}, {"handoff", "s", 29.999, 0, 1}, {"handoff", "f", 34.999, 0, 2},
+		{"thread_name", "M", 0, 0, 2},
+		{"wait a", "X", 10, 25, 2},
+		{"handoff", "s", 29.999, 0, 1},
+		{"handoff", "f", 34.999, 0, 2},
 		{"thread_name", "M", 0, 0, 3}, {"hold b", "X", 20, 20, 3}, {"hold a", "X", 35.001, 14.999, 2},
 	})
 }

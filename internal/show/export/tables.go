@@ -26,7 +26,8 @@ func CSV(w io.Writer, t *query.Tree) error {
 		var record []string
 		for _, key := range t.Keys(leaf) {
 			// A spreadsheet would run a cell that begins like a formula.
-			if key = spell.Clean(key); strings.IndexAny(strings.TrimSpace(key), "=+-@") == 0 {
+			key = spell.Clean(key)
+			if strings.IndexAny(strings.TrimSpace(key), "=+-@") == 0 {
 				key = "'" + key
 			}
 			record = append(record, key)

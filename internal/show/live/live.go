@@ -52,7 +52,8 @@ type Watch struct{ analysis *query.Analysis }
 
 // Start begins a Watch.
 func Start(observers ...query.Observer) *Watch {
-	h, w := theHub(), &Watch{query.New(query.Options{}, observers...)}
+	h := theHub()
+	w := &Watch{query.New(query.Options{}, observers...)}
 	h.catchUp()
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -85,7 +86,8 @@ func Recent(observers ...query.Observer) (*query.Totals, error) {
 	if err := record.Get().Snapshot(&snapshot); err != nil {
 		return nil, err
 	}
-	h, a := theHub(), query.New(query.Options{}, observers...)
+	h := theHub()
+	a := query.New(query.Options{}, observers...)
 	for r := reader.NewReader(&snapshot); ; {
 		c, err := r.Next()
 		if errors.Is(err, io.EOF) {

@@ -68,7 +68,9 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 		})
 		d.Locks = append(d.Locks, l)
 	}
-	slices.SortFunc(d.Locks, func(a, b LockChange) int { return cmp.Or(cmp.Compare(b.size(), a.size()), cmp.Compare(a.Lock, b.Lock)) })
+	slices.SortFunc(d.Locks, func(a, b LockChange) int {
+		return cmp.Or(cmp.Compare(b.size(), a.size()), cmp.Compare(a.Lock, b.Lock))
+	})
 	return d, nil
 }
 
@@ -100,7 +102,8 @@ func (d *Diff) Print(p *term.Page) {
 	line := func(style term.Style, c Change, name string) {
 		p.Line(style, "%8s %8s %8s  %s", spell.Duration(c.Before), spell.Duration(c.After), c.verdict(), name)
 	}
-	p.Wrap(term.Plain, "", "Waiting in each second of the trace. The old one lasts %s, the new one %s.", spell.Duration(d.Old.Duration), spell.Duration(d.New.Duration))
+	p.Wrap(term.Plain, "", "Waiting in each second of the trace. The old one lasts %s, the new one %s.",
+		spell.Duration(d.Old.Duration), spell.Duration(d.New.Duration))
 	p.Gap()
 	p.Line(term.Faint, "%8s %8s %8s  %s", "old", "new", "change", "lock > holder")
 	line(term.Bold, d.Change, "all locks")

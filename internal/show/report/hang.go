@@ -76,11 +76,13 @@ func (r Deadlocks) Print(p *term.Page) {
 func printSteps(p *term.Page, steps []hang.Step, holds, wants string) {
 	for _, s := range steps {
 		if s.Holds != nil {
-			p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)", s.Holds.Goroutine, holds, s.Holds.Instance, s.Holds.Mode)
+			p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)",
+				s.Holds.Goroutine, holds, s.Holds.Instance, s.Holds.Mode)
 			printStack(p, *s.Holds)
 			p.Wrap(term.Plain, "  ", "%s %s (%s)", wants, s.Wants.Instance, s.Wants.Mode)
 		} else {
-			p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)", s.Wants.Goroutine, wants, s.Wants.Instance, s.Wants.Mode)
+			p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)",
+				s.Wants.Goroutine, wants, s.Wants.Instance, s.Wants.Mode)
 		}
 		printStack(p, s.Wants)
 	}
@@ -94,12 +96,17 @@ func printGroups(p *term.Page, calls []hang.Call, verb string) {
 		if len(calls) == 0 {
 			return
 		}
-		first, before, others := calls[0], len(calls), ""
-		calls = slices.DeleteFunc(calls, func(c hang.Call) bool { return c.Mode == first.Mode && slices.Equal(c.Stack, first.Stack) })
+		first := calls[0]
+		before := len(calls)
+		others := ""
+		calls = slices.DeleteFunc(calls, func(c hang.Call) bool {
+			return c.Mode == first.Mode && slices.Equal(c.Stack, first.Stack)
+		})
 		if n := before - len(calls) - 1; n > 0 {
 			others = ", and " + spell.Count(n) + " more like it"
 		}
-		p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)%s", first.Goroutine, verb, spell.Duration(first.Nanos), first.Mode, others)
+		p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)%s",
+			first.Goroutine, verb, spell.Duration(first.Nanos), first.Mode, others)
 		printStack(p, first)
 	}
 	if len(calls) > 0 {

@@ -34,10 +34,12 @@ func NewHolds(t query.Source, f query.Filter, limit int) (*Holds, error) {
 
 // Print lays out the busiest locks and their sites.
 func (h *Holds) Print(p *term.Page) {
-	p.Wrap(term.Bold, "", "%s acquired in %s of mode all", spell.Plural(len(h.Locks), "lock"), spell.Duration(min(h.ModeAll, h.Duration)))
+	p.Wrap(term.Bold, "", "%s acquired in %s of mode all",
+		spell.Plural(len(h.Locks), "lock"), spell.Duration(min(h.ModeAll, h.Duration)))
 	for _, l := range h.Locks[:min(len(h.Locks), h.limit)] {
 		p.Gap()
-		p.Wrap(term.Bold, "", "%s: held for %s of %s", l.Name, spell.Percent(l.Busy, l.Observed), spell.Duration(l.Observed))
+		p.Wrap(term.Bold, "", "%s: held for %s of %s",
+			l.Name, spell.Percent(l.Busy, l.Observed), spell.Duration(l.Observed))
 		if len(l.Sites) > 1 {
 			printUsage(p, "  ", l.Usage)
 		}
@@ -53,7 +55,8 @@ func (h *Holds) Print(p *term.Page) {
 }
 
 func printUsage(p *term.Page, indent string, u explain.Usage) {
-	p.Wrap(term.Plain, indent, "%s of %s waited (%s)", spell.Count(u.Contended), spell.Plural(u.Acquisitions, "acquisition"), spell.Percent(u.Contended, u.Acquisitions))
+	p.Wrap(term.Plain, indent, "%s of %s waited (%s)", spell.Count(u.Contended),
+		spell.Plural(u.Acquisitions, "acquisition"), spell.Percent(u.Contended, u.Acquisitions))
 	p.Line(term.Plain, "%shold %8s in all: %s", indent, spell.Duration(u.Hold.Sum), percentiles(u.Hold))
 	if u.Contended > 0 {
 		p.Line(term.Plain, "%swait %8s in all: %s", indent, spell.Duration(u.Wait.Sum), percentiles(u.Wait))

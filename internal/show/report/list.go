@@ -51,15 +51,18 @@ func (l *Listing) Print(p *term.Page) {
 	printHead(p, &l.Totals, true)
 	for _, s := range l.Sections[:min(len(l.Sections), l.limit)] {
 		p.Gap()
-		p.Wrap(term.Bold, fmt.Sprintf("%4s  ", spell.Percent(s.Nanos, l.Nanos)), "%s of waiting for %s", spell.Duration(s.Nanos), s.Lock)
+		p.Wrap(term.Bold, fmt.Sprintf("%4s  ", spell.Percent(s.Nanos, l.Nanos)), "%s of waiting for %s",
+			spell.Duration(s.Nanos), s.Lock)
 		p.Line(term.Plain, "      %s", spell.Site(s.Site, term.Width-6))
 		if s.Source == nil && s.File != "" {
 			p.Line(term.Faint, "      Its source is not at hand, or has changed: see --source.")
 		}
 		for i, text := range s.Source {
-			style, waiting := term.Plain, ""
+			style := term.Plain
+			waiting := ""
 			if s.First+i == s.Line {
-				style, waiting = term.Bold, spell.Duration(s.Nanos)
+				style = term.Bold
+				waiting = spell.Duration(s.Nanos)
 			}
 			line := []rune(spell.Clean(strings.ReplaceAll(text, "\t", "  ")))
 			if room := term.Width - 16; len(line) > room {
@@ -73,7 +76,8 @@ func (l *Listing) Print(p *term.Page) {
 	}
 	if l.Elsewhere > 0 {
 		p.Gap()
-		p.Line(term.Faint, "%4s  is hand-off, spin or unknown, and so has no section.", spell.Percent(l.Elsewhere, l.Nanos))
+		p.Line(term.Faint, "%4s  is hand-off, spin or unknown, and so has no section.",
+			spell.Percent(l.Elsewhere, l.Nanos))
 	}
 	printCaveats(p, &l.Totals)
 }

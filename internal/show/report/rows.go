@@ -84,7 +84,8 @@ func (g *Grouping) Print(p *term.Page) {
 			names = append(names, a.Name)
 		}
 		p.Gap()
-		p.Line(term.Faint, "%5s %8s %9s %8s  %s", "share", "waiting", "waits", "max", spell.Fit(strings.Join(names, " > "), keyWidth))
+		p.Line(term.Faint, "%5s %8s %9s %8s  %s",
+			"share", "waiting", "waits", "max", spell.Fit(strings.Join(names, " > "), keyWidth))
 		g.printChildren(p, &g.tree.Root, 0)
 	}
 	printCaveats(p, &g.Totals)
@@ -99,9 +100,11 @@ func (g *Grouping) printChildren(p *term.Page, parent *query.Node, depth int) {
 		for _, n := range children[g.limit:] {
 			rest.Absorb(n)
 		}
-		rest.Waits, children = min(rest.Waits, parent.Waits), append(children[:g.limit], rest)
+		rest.Waits = min(rest.Waits, parent.Waits)
+		children = append(children[:g.limit], rest)
 	}
-	indent, style := strings.Repeat("  ", min(depth, 12)), term.Plain
+	indent := strings.Repeat("  ", min(depth, 12))
+	style := term.Plain
 	if depth == 0 && len(g.tree.Aspects) > 1 {
 		style = term.Bold
 	}
@@ -152,7 +155,8 @@ func printHead(p *term.Page, t *explain.Totals, filtered bool) bool {
 	}
 	switch {
 	case t.Waits > 0 || t.Nanos > 0:
-		p.Wrap(term.Bold, "", "%s: %s of waiting in %s, over %s", who, spell.Duration(t.Nanos), spell.Plural(t.Waits, "wait"), spell.Duration(t.Duration))
+		p.Wrap(term.Bold, "", "%s: %s of waiting in %s, over %s",
+			who, spell.Duration(t.Nanos), spell.Plural(t.Waits, "wait"), spell.Duration(t.Duration))
 		return true
 	case filtered:
 		p.Wrap(term.Bold, "", "%s: no waiting matches the filter.", who)

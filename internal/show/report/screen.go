@@ -55,7 +55,8 @@ func (m *Screen) Print(p *term.Page) {
 	if len(m.Holds) > 0 {
 		l := m.Holds[0]
 		p.Gap()
-		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`, l.Name, spell.Percent(l.Busy, l.Observed), spell.Duration(l.Observed))
+		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`,
+			l.Name, spell.Percent(l.Busy, l.Observed), spell.Duration(l.Observed))
 	}
 	printCaveats(p, &m.Totals)
 }
@@ -63,13 +64,15 @@ func (m *Screen) Print(p *term.Page) {
 func (m *Screen) printLocks(p *term.Page) {
 	text := fmt.Sprintf("Somebody was waiting for %s of that time.", spell.Percent(m.Wall, m.Duration))
 	if m.Runnable > 0 {
-		text += fmt.Sprintf(" Waiters were parked or spinning for %s and runnable for %s.", spell.Duration(m.Nanos-m.Runnable), spell.Duration(m.Runnable))
+		text += fmt.Sprintf(" Waiters were parked or spinning for %s and runnable for %s.",
+			spell.Duration(m.Nanos-m.Runnable), spell.Duration(m.Runnable))
 	}
 	if m.Paused > 0 {
 		text += fmt.Sprintf(" Pauses of the runtime overlap %s of the waiting.", spell.Percent(m.Paused, m.Nanos))
 	}
 	p.Wrap(term.Plain, "", "%s", text)
-	shown, rest := 0, m.Nanos
+	shown := 0
+	rest := m.Nanos
 	for _, l := range m.Locks {
 		tooSmall := m.locks == shownLocks && l.Nanos < m.Nanos/100
 		if shown == m.locks || shown > 0 && tooSmall {
@@ -87,7 +90,8 @@ func (m *Screen) printLocks(p *term.Page) {
 		if l.OpenWaits > 0 {
 			open = " (" + spell.Count(l.OpenWaits) + " still open)"
 		}
-		p.Wrap(term.Plain, "      ", "%s in %s%s: %s", spell.Duration(l.Nanos), spell.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
+		p.Wrap(term.Plain, "      ", "%s in %s%s: %s",
+			spell.Duration(l.Nanos), spell.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
 		printCharges(p, "held by", l.Holders, l.Nanos)
 		printCharges(p, "waiters", l.Waiters, l.Nanos)
 	}
@@ -105,19 +109,22 @@ func printCharges(p *term.Page, title string, charges []explain.Charge, whole in
 	main := explain.MainHolder(charges)
 	for i, c := range charges {
 		if i == 0 || i == main || i < shownSites && c.Nanos >= whole/100 {
-			p.Line(term.Plain, "      %-7s %4s  %s", title, spell.Percent(c.Nanos, whole), spell.Site(c.Site, term.Width-20))
+			p.Line(term.Plain, "      %-7s %4s  %s",
+				title, spell.Percent(c.Nanos, whole), spell.Site(c.Site, term.Width-20))
 			title = ""
 		}
 	}
 }
 
 func (m *Screen) printWorst(p *term.Page) {
-	w, state := m.Worst, ""
+	w := m.Worst
+	state := ""
 	if w.Open {
 		state = ", and still waiting"
 	}
 	p.Gap()
-	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s", spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start), state)
+	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s",
+		spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start), state)
 	printCharges(p, "held by", w.Holders[:min(len(w.Holders), 2)], w.Nanos)
 	p.Line(term.Plain, "      %-12s  %s", "waiter", spell.Site(w.Waiter, term.Width-20))
 }
@@ -125,7 +132,8 @@ func (m *Screen) printWorst(p *term.Page) {
 func (m *Screen) printFindings(p *term.Page) {
 	for _, f := range m.Findings[:min(len(m.Findings), max(shownFindings, m.locks))] {
 		p.Gap()
-		p.Wrap(term.Bold, "", "%s (%s, %s of all waiting)", f.Title, spell.Duration(f.Nanos), spell.Percent(f.Nanos, m.Nanos))
+		p.Wrap(term.Bold, "", "%s (%s, %s of all waiting)",
+			f.Title, spell.Duration(f.Nanos), spell.Percent(f.Nanos, m.Nanos))
 		p.Wrap(term.Plain, "      ", "%s %s", f.Evidence, f.Advice)
 	}
 }

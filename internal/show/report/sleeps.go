@@ -60,7 +60,8 @@ func (r *Sleeps) Print(p *term.Page) {
 			`or with LCTTRACE_SLEEPS=on in a program from "lcttrace build".`)
 	}
 	for _, row := range r.Rows[:min(len(r.Rows), r.limit)] {
-		p.Wrap(term.Bold, "", "%s in %s on a %s: %s", spell.Duration(row.Sleep.Sum), spell.Plural(row.Sleep.Count, "sleep"), row.On, percentiles(row.Sleep))
+		p.Wrap(term.Bold, "", "%s in %s on a %s: %s",
+			spell.Duration(row.Sleep.Sum), spell.Plural(row.Sleep.Count, "sleep"), row.On, percentiles(row.Sleep))
 		p.Line(term.Plain, "      sleeper  %s", spell.Site(row.Sleeper, term.Width-15))
 		p.Line(term.Plain, "      waker    %s", spell.Site(row.Waker, term.Width-15))
 	}

@@ -65,7 +65,8 @@ func (s *Summary) add(c *format.Chunk) error {
 			ID: c.Stream.String(), Process: p.Name, PID: p.PID, Go: p.Go, Platform: p.Platform, Recorder: p.Recorder,
 			Began: time.Unix(0, c.Epoch).UTC(), Events: map[string]int64{},
 		}
-		s.byID[c.Stream], s.Streams = stream, append(s.Streams, stream)
+		s.byID[c.Stream] = stream
+		s.Streams = append(s.Streams, stream)
 	}
 	stream.Chunks++
 	stream.Cache = Cache(c.Cache)
@@ -84,7 +85,8 @@ func (s *Summary) add(c *format.Chunk) error {
 
 // Print lists each stream.
 func (s *Summary) Print(p *term.Page) {
-	p.Wrap(term.Bold, "", "%s in %s (%.1f bytes each), over %s; %s lost", spell.Plural(s.Events, "event"), spell.Bytes(s.Bytes),
+	p.Wrap(term.Bold, "", "%s in %s (%.1f bytes each), over %s; %s lost",
+		spell.Plural(s.Events, "event"), spell.Bytes(s.Bytes),
 		float64(s.Bytes)/float64(max(s.Events, 1)), spell.Duration(s.Duration), spell.Count(s.Lost))
 	for _, stream := range s.Streams {
 		var kinds []string
@@ -95,13 +97,15 @@ func (s *Summary) Print(p *term.Page) {
 		}
 		c := stream.Cache
 		p.Gap()
-		p.Wrap(term.Bold, "stream    ", "%s: %s[%d], %s %s", stream.ID, stream.Process, stream.PID, stream.Go, stream.Platform)
+		p.Wrap(term.Bold, "stream    ", "%s: %s[%d], %s %s",
+			stream.ID, stream.Process, stream.PID, stream.Go, stream.Platform)
 		p.Wrap(term.Plain, "began     ", "%s", stream.Began.Format(time.RFC3339))
 		p.Wrap(term.Plain, "recorder  ", "%s", stream.Recorder)
 		p.Wrap(term.Plain, "chunks    ", "%s", spell.Count(stream.Chunks))
 		p.Wrap(term.Plain, "events    ", "%s", strings.Join(kinds, ", "))
 		p.Wrap(term.Plain, "stacks    ", "%s cached in %s; %s hits, %s misses, %s overflows, %s purged",
-			spell.Count(c.Entries), spell.Bytes(int64(c.Bytes)), spell.Count(c.Hits), spell.Count(c.Misses), spell.Count(c.Overflows), spell.Count(c.Purged))
+			spell.Count(c.Entries), spell.Bytes(int64(c.Bytes)), spell.Count(c.Hits),
+			spell.Count(c.Misses), spell.Count(c.Overflows), spell.Count(c.Purged))
 	}
 	printCaveats(p, &s.Totals)
 }

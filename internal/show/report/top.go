@@ -42,8 +42,10 @@ func (t *Top) Print(p *term.Page) {
 	const width = term.Width - 44
 	seconds := float64(max(t.totals.Duration, 1)) / 1e9
 	for _, l := range t.locks[:min(len(t.locks), topLocks)] {
-		p.Line(term.Bold, "%8s %9s %8s %8s %5d  %s", spell.Duration(query.Round(float64(l.Nanos)/seconds)), spell.Count(float64(l.Waits.Count)/seconds),
-			spell.Duration(l.Waits.P99), spell.Duration(l.Waits.Max), l.OpenWaits, spell.Fit(spell.Short(l.Name), width))
+		p.Line(term.Bold, "%8s %9s %8s %8s %5d  %s",
+			spell.Duration(query.Round(float64(l.Nanos)/seconds)), spell.Count(float64(l.Waits.Count)/seconds),
+			spell.Duration(l.Waits.P99), spell.Duration(l.Waits.Max),
+			l.OpenWaits, spell.Fit(spell.Short(l.Name), width))
 		if len(l.Holders) > 0 {
 			h := l.Holders[explain.MainHolder(l.Holders)]
 			p.Line(term.Plain, "%18s  %s", spell.Percent(h.Nanos, l.Nanos), spell.Site(h.Site, term.Width-20))

@@ -54,17 +54,20 @@ var words = regexp.MustCompile(`\S*\d (?:[nµm]?s|[kMG]?B)\b\S*|\S+`)
 // Wrap adds a paragraph. It begins with lead, and hangs below the end of it.
 func (p *Page) Wrap(style Style, lead, format string, args ...any) {
 	indent := strings.Repeat(" ", utf8.RuneCountInString(lead))
-	line, empty := lead, true
+	line := lead
+	empty := true
 	for _, word := range words.FindAllString(spell.Clean(fmt.Sprintf(format, args...)), -1) {
 		word = spell.Fit(word, Width-len(indent))
 		if !empty && utf8.RuneCountInString(line+" "+word) > Width {
 			p.Line(style, "%s", line)
-			line, empty = indent, true
+			line = indent
+			empty = true
 		}
 		if !empty {
 			line += " "
 		}
-		line, empty = line+word, false
+		line = line + word
+		empty = false
 	}
 	p.Line(style, "%s", line)
 }

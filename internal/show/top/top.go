@@ -173,7 +173,8 @@ func (w *Window) Analyze(f query.Filter, observers ...query.Observer) (*query.To
 	if len(w.chunks) == 0 {
 		return nil, fmt.Errorf("%s: %w", w.Target, reader.ErrEmpty)
 	}
-	first, last := w.chunks[0], w.chunks[len(w.chunks)-1]
+	first := w.chunks[0]
+	last := w.chunks[len(w.chunks)-1]
 	origin := first.Epoch + first.Start
 	f.From = max(0, last.Epoch+last.End-int64(w.Length)-origin)
 	a := query.New(query.Options{Filter: f, Origin: origin}, observers...)

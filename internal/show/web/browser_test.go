@@ -71,7 +71,8 @@ func (b tab) open(trace Trace) {
 		return s.Site.Line, []string{"mu.Unlock() // </script><img src=x>"}
 	}})
 	Check(b, err)
-	b.do(chromedp.Navigate("file://"+Write(b, b.TempDir(), "page.html", page.Bytes())), chromedp.WaitVisible(chromedp.CSS("h1")))
+	b.do(chromedp.Navigate("file://"+Write(b, b.TempDir(), "page.html", page.Bytes())),
+		chromedp.WaitVisible(chromedp.CSS("h1")))
 }
 
 func (b tab) click(selector string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
@@ -86,14 +87,17 @@ func (b tab) eval(script string) string {
 // figures returns "key=value" for each element that matches.
 func (b tab) figures(selector string) string {
 	return b.eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e =>
-		(e.dataset.key ?? e.id) + "=" + (e.dataset.value ?? e.querySelector("[data-value]").dataset.value)).join(" ")`, selector))
+		(e.dataset.key ?? e.id) + "=" +
+		(e.dataset.value ?? e.querySelector("[data-value]").dataset.value)).join(" ")`, selector))
 }
 
 func (b tab) text() string { return b.eval("document.body.innerText") }
 
 // point returns the point that lies a fraction of the way across an element.
 func (b tab) point(selector string, across float64) (x, y float64) {
-	box, err := chromedp.Run(b.ctx, chromedp.Evaluate[[4]float64](fmt.Sprintf(`(r => [r.x, r.y, r.width, r.height])(document.querySelector(%q).getBoundingClientRect())`, selector)))
+	box, err := chromedp.Run(b.ctx,
+		chromedp.Evaluate[[4]float64](fmt.Sprintf(
+			`(r => [r.x, r.y, r.width, r.height])(document.querySelector(%q).getBoundingClientRect())`, selector)))
 	Check(b, err)
 	return box[0] + across*box[2], box[1] + box[3]/2
 }
@@ -110,14 +114,16 @@ const story = `chunk end=1s final
 	830ms enter lock=Store.mu g=4`
 
 func TestThePageInChromium(t *testing.T) {
-	b, trace := browse(t), Parse(t, story)
+	b := browse(t)
+	trace := Parse(t, story)
 	b.open(trace)
 	want, err := report.NewScreen(trace, query.Filter{}, true, 0)
 	Check(t, err)
 	whole := fmt.Sprintf("total=%d waits=%d wall=%d", want.Nanos, want.Waits, want.Wall)
 	Equal(t, "headline", b.figures("#total, #waits, #wall"), whole)
 	l := want.Locks[0]
-	Equal(t, "the first lock", b.figures("#locks tbody tr:first-child [data-value]"), fmt.Sprintf("=%d =%d =%d =%d =%d", l.Nanos, l.Waits.Count, l.Waits.P50, l.Waits.P99, l.Waits.Max))
+	Equal(t, "the first lock", b.figures("#locks tbody tr:first-child [data-value]"),
+		fmt.Sprintf("=%d =%d =%d =%d =%d", l.Nanos, l.Waits.Count, l.Waits.P50, l.Waits.P99, l.Waits.Max))
 	Contains(t, b.text(), want.Findings[0].Title)
 
 	b.click("#sort-name")
@@ -138,7 +144,8 @@ func TestThePageInChromium(t *testing.T) {
 	b.do(chromedp.KeyEvent("2"))
 	b.click("#earlier-holder-line")
 	Equal(t, "the tree, holder first", b.figures(`#tree tr[data-depth="0"]`),
-		"main.put main.go:23=200000000 main.rebuild main.go:66=80000000 main.get main.go:14=30000000 (handoff)=12000000")
+		"main.put main.go:23=200000000 main.rebuild main.go:66=80000000 "+
+			"main.get main.go:14=30000000 (handoff)=12000000")
 
 	b.click("#tab-flames")
 	b.click(`#waiters [data-key="main.scan"]`)
@@ -155,7 +162,8 @@ func TestThePageInChromium(t *testing.T) {
 	b.click("#worst-0")
 	x, y := b.point("#lanes .chosen", 0.5)
 	b.do(chromedp.MouseEvent("mouseMoved", x, y))
-	Contains(t, b.eval(`document.getElementById("tip").innerText`), "waited for 210 ms", "10.0 ms were hand-off", "main.serve", "main.put")
+	Contains(t, b.eval(`document.getElementById("tip").innerText`),
+		"waited for 210 ms", "10.0 ms were hand-off", "main.serve", "main.put")
 
 	b.click("#tab-chains")
 	Equal(t, "roots", b.figures(`#chains [data-aspect="root"]`), "main.rebuild=80000000 (handoff)=2000000")
@@ -164,7 +172,9 @@ func TestThePageInChromium(t *testing.T) {
 	Contains(t, b.text(), "Nobody waited", "Lost: 7 events", "Truncated")
 
 	const odd = `</script><img src=x>`
-	b.open(Parse(t, strings.NewReplacer("Store.mu", `"`+odd+`\x1b[2J"`, "stack=main.put:23", `stack="`+odd+`:23"`, "main.scan", "__proto__").Replace(story)))
+	b.open(Parse(t,
+		strings.NewReplacer("Store.mu", `"`+odd+`\x1b[2J"`, "stack=main.put:23",
+			`stack="`+odd+`:23"`, "main.scan", "__proto__").Replace(story)))
 	for _, name := range strings.Fields("overview tree flames timeline chains source") {
 		b.click("#tab-" + name)
 		Contains(t, b.text(), odd+`\x1b[2J`)

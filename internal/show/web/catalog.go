@@ -41,7 +41,8 @@ func (n *catalog) text(s string) textRef {
 	ref, known := n.byText[s]
 	if !known {
 		ref = textRef(len(n.texts))
-		n.byText[s], n.texts = ref, append(n.texts, spell.Clean(s))
+		n.byText[s] = ref
+		n.texts = append(n.texts, spell.Clean(s))
 	}
 	return ref
 }
@@ -50,7 +51,8 @@ func (n *catalog) frame(s symbol.Site) int {
 	ref, known := n.bySite[s]
 	if !known {
 		ref = len(n.frames)
-		n.bySite[s], n.frames = ref, append(n.frames, []textRef{n.text(s.Function), n.text(s.Place())})
+		n.bySite[s] = ref
+		n.frames = append(n.frames, []textRef{n.text(s.Function), n.text(s.Place())})
 	}
 	return ref
 }
@@ -59,7 +61,8 @@ func (n *catalog) stack(c call) stackRef {
 	if ref, known := n.byStack[c]; known || c.stack == nil {
 		return ref
 	}
-	frames, sites := []int{}, symbol.Calls(c.stack)
+	frames := []int{}
+	sites := symbol.Calls(c.stack)
 	if c.brief {
 		sites = []symbol.Site{symbol.SiteOf(c.stack), {Function: "(callers left out)"}}
 	}
@@ -69,7 +72,8 @@ func (n *catalog) stack(c call) stackRef {
 	for _, s := range sites {
 		frames = append(frames, n.frame(s))
 	}
-	n.byStack[c], n.stacks = stackRef(len(n.stacks)), append(n.stacks, frames)
+	n.byStack[c] = stackRef(len(n.stacks))
+	n.stacks = append(n.stacks, frames)
 	return n.byStack[c]
 }
 

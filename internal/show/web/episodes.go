@@ -61,25 +61,37 @@ type timelines struct {
 
 func newTimelines(t *query.Totals, locks []explain.Lock, s *survey) *timelines {
 	c := &timelines{worst: []worst{}, byName: map[string][]*episode{}, byLock: map[*blame.Lock][]*episode{}}
-	c.unseen, locks = max(0, len(locks)-timelineLocks), locks[:min(len(locks), timelineLocks)]
+	c.unseen = max(0, len(locks)-timelineLocks)
+	locks = locks[:min(len(locks), timelineLocks)]
 	for _, l := range locks {
-		k, room := cmp.Or(s.classes[l.Name], new(surveyed)), maxSpans/len(locks)
+		k := cmp.Or(s.classes[l.Name], new(surveyed))
+		room := maxSpans / len(locks)
 		for _, w := range k.worst {
-			e := &episode{Lock: spell.Clean(l.Name), Instance: spell.Clean(w.Instance), Start: t.Start, End: t.End, room: room}
+			e := &episode{
+				Lock:     spell.Clean(l.Name),
+				Instance: spell.Clean(w.Instance),
+				Start:    t.Start,
+				End:      t.End,
+				room:     room,
+			}
 			if k.spans > room {
 				margin := w.Nanos/2 + 1
-				e.Start, e.End, e.room = max(t.Start, w.Start-margin), min(t.End, w.Start+w.Nanos+margin), room/len(k.worst)
+				e.Start = max(t.Start, w.Start-margin)
+				e.End = min(t.End, w.Start+w.Nanos+margin)
+				e.room = room / len(k.worst)
 				c.partial = true
 			} else if whole := c.byName[w.Instance]; whole != nil {
 				c.worst = append(c.worst, worst{w, slices.Index(c.episodes, whole[0])})
 				continue
 			}
 			c.worst = append(c.worst, worst{w, len(c.episodes)})
-			c.episodes, c.byName[w.Instance] = append(c.episodes, e), append(c.byName[w.Instance], e)
+			c.episodes = append(c.episodes, e)
+			c.byName[w.Instance] = append(c.byName[w.Instance], e)
 		}
 	}
 	for _, w := range c.worst {
-		w.Lock, w.Holders = spell.Clean(w.Lock), w.Holders[:min(len(w.Holders), 3)]
+		w.Lock = spell.Clean(w.Lock)
+		w.Holders = w.Holders[:min(len(w.Holders), 3)]
 	}
 	slices.SortStableFunc(c.worst, func(a, b worst) int { return cmp.Compare(b.Nanos, a.Nanos) })
 	return c
@@ -142,7 +154,8 @@ func (c *timelines) hold(h *blame.Hold) {
 }
 
 func (e *episode) add(s span) {
-	if e.Spans = append(e.Spans, s); len(e.Spans) > 2*e.room {
+	e.Spans = append(e.Spans, s)
+	if len(e.Spans) > 2*e.room {
 		e.keepLongest(e.room)
 	}
 }
@@ -150,13 +163,15 @@ func (e *episode) add(s span) {
 func (e *episode) keepLongest(n int) {
 	if len(e.Spans) > n {
 		slices.SortStableFunc(e.Spans, func(a, b span) int { return cmp.Compare(b.Length, a.Length) })
-		e.Omitted, e.Spans = e.Omitted+len(e.Spans)-n, e.Spans[:n]
+		e.Omitted += len(e.Spans) - n
+		e.Spans = e.Spans[:n]
 	}
 }
 
 // export adds the episodes to m. Each step of detail halves their room.
 func (c *timelines) export(m *model, n *catalog, detail int) {
-	m.Worst, m.Episodes = c.worst, append([]*episode{}, c.episodes...)
+	m.Worst = c.worst
+	m.Episodes = append([]*episode{}, c.episodes...)
 	for _, e := range c.episodes {
 		e.keepLongest(max(1, e.room>>detail))
 		e.Spans = append([]span{}, e.Spans...)

@@ -14,7 +14,11 @@ import (
 func TestAModelOverBudgetLosesDetailAndNoWaiting(t *testing.T) {
 	var text strings.Builder
 	for i := range 3000 {
-		fmt.Fprintf(&text, "%dms contend lock=l%d#%d g=2 stack=w%d,c%d\n%[1]d%03[6]dus release lock=l%[2]d#%[3]d g=1 stack=h\n%[1]d999us enter lock=l%[2]d#%[3]d g=2\n", i, i%120, i%7, i%5, i, i%999)
+		fmt.Fprintf(&text,
+			"%dms contend lock=l%d#%d g=2 stack=w%d,c%d\n"+
+				"%[1]d%03[6]dus release lock=l%[2]d#%[3]d g=1 stack=h\n"+
+				"%[1]d999us enter lock=l%[2]d#%[3]d g=2\n",
+			i, i%120, i%7, i%5, i, i%999)
 	}
 	const budget = 200_000
 	data, totals, err := encode(tracetest.Parse(t, text.String()), Options{}, budget)
@@ -38,7 +42,11 @@ func TestServeAnswersOnlyToLocalNames(t *testing.T) {
 	tracetest.Check(t, err)
 	defer l.Close()
 	go func() { _ = Serve(l, []byte("page")) }()
-	for host, want := range map[string]int{l.Addr().String(): http.StatusOK, "localhost:1": http.StatusOK, "example.com": http.StatusForbidden} {
+	for host, want := range map[string]int{
+		l.Addr().String(): http.StatusOK,
+		"localhost:1":     http.StatusOK,
+		"example.com":     http.StatusForbidden,
+	} {
 		req, _ := http.NewRequest(http.MethodGet, "http://"+l.Addr().String(), nil)
 		req.Host = host
 		resp, err := http.DefaultClient.Do(req)

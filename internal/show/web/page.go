@@ -15,7 +15,8 @@ import (
 var assets embed.FS
 
 // scripts make up one module, in this order.
-var scripts = strings.Fields("dom.js data.js chart.js overview.js tree.js flames.js timeline.js chains.js source.js main.js")
+var scripts = strings.Fields(
+	"dom.js data.js chart.js overview.js tree.js flames.js timeline.js chains.js source.js main.js")
 
 func asset(names ...string) string {
 	var all []byte
@@ -38,7 +39,8 @@ func Write(w io.Writer, t query.Source, o Options) (*query.Totals, error) {
 	if err != nil {
 		return nil, err
 	}
-	style, script := asset("style.css"), asset(scripts...)
+	style := asset("style.css")
+	script := asset(scripts...)
 	policy := fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s", hash(style), hash(script))
 	// JSON from encoding/json has no "<", so it cannot end its element.
 	fill := strings.NewReplacer("{policy}", policy, "{style}", style, "{model}", string(data), "{script}", script)

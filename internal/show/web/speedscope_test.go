@@ -85,7 +85,8 @@ func nesting(t *testing.T, saved string) (tracks []string) {
 	}
 	Check(t, json.Unmarshal([]byte(saved), &file))
 	for _, p := range file.Profiles {
-		text, depth := "", 0
+		text := ""
+		depth := 0
 		for _, e := range p.Events {
 			if e.Type == "C" {
 				text += ")"

@@ -44,7 +44,8 @@ func (s *survey) note(l *blame.Lock, g *blame.Goroutine) *surveyed {
 	}
 	k := s.classes[l.Class.Name]
 	if k == nil {
-		if k = new(surveyed); len(s.classes) < maxSurveyed {
+		k = new(surveyed)
+		if len(s.classes) < maxSurveyed {
 			s.classes[l.Class.Name] = k
 		}
 	}

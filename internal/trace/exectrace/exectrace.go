@@ -99,10 +99,17 @@ func next(r *trace.Reader) (e trace.Event, err error) {
 // begin starts a chunk with the waits that are open.
 func (c *converter) begin() {
 	c.tables.Reset(&c.chunk.Tables)
-	c.chunk.Start, c.chunk.Events, c.stacks = c.now, c.chunk.Events[:0], map[trace.Stack]metadata.StackRef{}
+	c.chunk.Start = c.now
+	c.chunk.Events = c.chunk.Events[:0]
+	c.stacks = map[trace.Stack]metadata.StackRef{}
 	for _, g := range slices.Sorted(maps.Keys(c.waits)) {
 		w := c.waits[g]
-		c.add(format.Event{Kind: format.Contend, Span: max(1, c.now-w.began), Stack: c.stack(w.stack), Flags: w.flags}, g, w)
+		c.add(format.Event{
+			Kind:  format.Contend,
+			Span:  max(1, c.now-w.began),
+			Stack: c.stack(w.stack),
+			Flags: w.flags,
+		}, g, w)
 	}
 }
 
@@ -116,7 +123,8 @@ func (c *converter) flush() error {
 }
 
 func (c *converter) add(e format.Event, g trace.GoID, w *wait) {
-	e.Time, e.Lock = c.now, c.tables.Lock(metadata.Lock{Object: w.object})
+	e.Time = c.now
+	e.Lock = c.tables.Lock(metadata.Lock{Object: w.object})
 	e.Goroutine = c.tables.Goroutine(metadata.Goroutine{ID: ids.Goroutine(g)})
 	c.chunk.Events = append(c.chunk.Events, e)
 }
@@ -139,7 +147,13 @@ func (c *converter) event(e trace.Event) {
 		} else if stop {
 			c.pauses++
 			text := c.tables.Text(format.Clip(strings.TrimSuffix(reason, ")")))
-			c.chunk.Events = append(c.chunk.Events, format.Event{Kind: format.Pause, Time: c.now, Span: c.now - c.stopped, Value: c.pauses, Text: text})
+			c.chunk.Events = append(c.chunk.Events, format.Event{
+				Kind:  format.Pause,
+				Time:  c.now,
+				Span:  c.now - c.stopped,
+				Value: c.pauses,
+				Text:  text,
+			})
 		}
 	case trace.EventStateTransition:
 		if t := e.StateTransition(); t.Resource.Kind == trace.ResourceGoroutine {
@@ -247,7 +261,11 @@ func (c *converter) stack(stack trace.Stack) metadata.StackRef {
 		if onTop || len(calls) == format.MaxDepth {
 			continue
 		}
-		function := metadata.Function{Name: format.Clip(f.Func), File: format.Clip(f.File), Package: c.tables.Package(metadata.Package{Path: pkg})}
+		function := metadata.Function{
+			Name:    format.Clip(f.Func),
+			File:    format.Clip(f.File),
+			Package: c.tables.Package(metadata.Package{Path: pkg}),
+		}
 		calls = append(calls, metadata.Frame{Function: c.tables.Function(function), Line: uint32(f.Line)})
 	}
 	c.stacks[stack] = c.tables.Stack(calls)

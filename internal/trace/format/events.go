@@ -133,7 +133,8 @@ func decodeEvents(section []byte, shapes []shape, k *Chunk) error {
 		if ref == 0 || ref >= uint64(len(shapes)) {
 			return fmt.Errorf("event %d: it is missing, or has no such shape", i)
 		}
-		s, e := &shapes[ref], &k.Events[kept]
+		s := &shapes[ref]
+		e := &k.Events[kept]
 		if !in.event(e, s, now) {
 			return fmt.Errorf("event %d: a number is cut short or too long", i)
 		}

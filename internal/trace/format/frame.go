@@ -34,7 +34,8 @@ func Append(buf []byte, c *Chunk) []byte {
 
 // Seal fills in the words of the frame with which chunk begins.
 func Seal(chunk []byte, version uint32) {
-	words, body := chunk[len(Magic):], chunk[FrameSize:]
+	words := chunk[len(Magic):]
+	body := chunk[FrameSize:]
 	binary.LittleEndian.PutUint32(words, version)
 	binary.LittleEndian.PutUint32(words[4:], uint32(len(body)))
 	binary.LittleEndian.PutUint32(words[8:], crc32.ChecksumIEEE(body))
@@ -45,7 +46,8 @@ func Seal(chunk []byte, version uint32) {
 // body that follows it.
 func BodySize(frame []byte) (int, error) {
 	words := frame[len(Magic):]
-	version, size := binary.LittleEndian.Uint32(words), binary.LittleEndian.Uint32(words[4:])
+	version := binary.LittleEndian.Uint32(words)
+	size := binary.LittleEndian.Uint32(words[4:])
 	switch {
 	case binary.LittleEndian.Uint32(words[12:]) != crc32.ChecksumIEEE(frame[:FrameSize-4]):
 		return 0, errors.New("chunk frame fails its checksum")

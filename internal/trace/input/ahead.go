@@ -39,7 +39,8 @@ func readAhead(file *io.SectionReader) iter.Seq[*result] {
 		next <- readBatch(r, file, batches[0][:])
 		for spare, more := 1, true; more; spare ^= 1 {
 			batch := <-next
-			if more = !batch[len(batch)-1].isLast(); more {
+			more = !batch[len(batch)-1].isLast()
+			if more {
 				go func() { next <- readBatch(r, file, batches[spare][:]) }()
 			}
 			for i := range batch {
@@ -58,11 +59,15 @@ func readBatch(r *reader.Reader, file io.Seeker, batch []result) []result {
 	for i := range batch {
 		got := &batch[i]
 		var c *format.Chunk
-		if c, got.err = r.Next(); got.err == nil {
-			got.chunk, *c = *c, format.Chunk{Events: got.chunk.Events}
+		c, got.err = r.Next()
+		if got.err == nil {
+			spare := got.chunk.Events
+			got.chunk = *c
+			*c = format.Chunk{Events: spare}
 		}
 		got.offset, _ = file.Seek(0, io.SeekCurrent)
-		if room += cap(got.chunk.Events); got.isLast() || room >= batchEvents || got.offset-start >= batchBytes {
+		room += cap(got.chunk.Events)
+		if got.isLast() || room >= batchEvents || got.offset-start >= batchBytes {
 			clear(batch[i+1:])
 			return batch[:i+1]
 		}

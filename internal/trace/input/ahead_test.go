@@ -19,7 +19,8 @@ func TestReadAhead(t *testing.T) {
 	var want, got []int
 	for i := range 5 * batchChunks {
 		if i == batchChunks-1 || i == 50 {
-			data, want = append(data, "noise"...), append(want, damage)
+			data = append(data, "noise"...)
+			want = append(want, damage)
 		}
 		events := i
 		if i%37 == 36 {
@@ -30,15 +31,19 @@ func TestReadAhead(t *testing.T) {
 		c.End = int64(events)
 		c.Goroutines = append(c.Goroutines, metadata.Goroutine{ID: ids.Goroutine(events + 1)})
 		c.Events = slices.Repeat([]format.Event{{Kind: format.GoEnd, Goroutine: 1, Time: c.End}}, events)
-		data, want = format.Append(data, c), append(want, events)
+		data = format.Append(data, c)
+		want = append(want, events)
 	}
 	for r := range readAhead(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))) {
-		c, n := &r.chunk, len(r.chunk.Events)
+		c := &r.chunk
+		n := len(r.chunk.Events)
 		switch {
 		case errors.Is(r.err, io.EOF):
 		case r.err != nil:
 			got = append(got, damage)
-		case c.Goroutines[1].ID != ids.Goroutine(n+1) || slices.ContainsFunc(c.Events, func(e format.Event) bool { return e.Time != int64(n) }):
+		case c.Goroutines[1].ID != ids.Goroutine(n+1) || slices.ContainsFunc(c.Events, func(e format.Event) bool {
+			return e.Time != int64(n)
+		}):
 			t.Fatalf("the chunk of %d events has parts of another", n)
 		default:
 			got = append(got, n)

@@ -76,7 +76,8 @@ func (t *Trace) add(f *file) {
 		f.kept = nil
 	}
 	f.start = math.MaxInt64
-	t.files, t.Size = append(t.files, f), t.Size+f.size
+	t.files = append(t.files, f)
+	t.Size = t.Size + f.size
 }
 
 // spool copies what can be read only once.

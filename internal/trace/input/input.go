@@ -110,7 +110,8 @@ const maxWarnings = 10
 func (t *Trace) readFile(f *file, first bool, before int64, visit func(*file, *format.Chunk) error) (err error) {
 	handle := f.kept
 	if handle == nil {
-		if handle, err = os.Open(f.path); err != nil {
+		handle, err = os.Open(f.path)
+		if err != nil {
 			return err
 		}
 		defer handle.Close()
@@ -138,7 +139,8 @@ func (t *Trace) readFile(f *file, first bool, before int64, visit func(*file, *f
 		case err != nil:
 			return fmt.Errorf("%s: %w", f.name, err)
 		}
-		if chunks++; t.options.Progress != nil {
+		chunks++
+		if t.options.Progress != nil {
 			t.options.Progress(before+got.offset, t.Size)
 		}
 		if err := visit(f, &got.chunk); err != nil {
@@ -150,7 +152,8 @@ func (t *Trace) readFile(f *file, first bool, before int64, visit func(*file, *f
 
 func (t *Trace) warn(f *file, damage []error) {
 	for i, err := range damage {
-		if t.Damaged = true; i == maxWarnings {
+		t.Damaged = true
+		if i == maxWarnings {
 			err = errors.New("there is more damage")
 		}
 		t.options.Warn(fmt.Sprintf("%s: %v", f.name, err))

@@ -29,14 +29,16 @@ func Dump(w io.Writer, c *format.Chunk) error {
 		for _, f := range frames {
 			fn := c.Functions[f.Function]
 			pkg := c.Packages[fn.Package]
-			line("\tframe "+quote(fn.Name), (&frame{fn.Name, fn.File, pkg.Path, f.Line, c.Modules[pkg.Module]}).fields())
+			line("\tframe "+quote(fn.Name),
+				(&frame{fn.Name, fn.File, pkg.Path, f.Line, c.Modules[pkg.Module]}).fields())
 		}
 	}
 	for i, g := range c.Goroutines[1:] {
 		creator := name("s", int(g.Creator))
 		fields := []field{required("id", &g.ID), word("creator", &creator)}
 		for _, l := range c.Labels[g.Labels] {
-			fields = append(fields, field{show: func() string { return quote(labelPrefix+l.Key) + "=" + quote(l.Value) }})
+			fields = append(fields,
+				field{show: func() string { return quote(labelPrefix+l.Key) + "=" + quote(l.Value) }})
 		}
 		line("goroutine "+name("g", i+1), fields)
 	}

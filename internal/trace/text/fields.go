@@ -39,9 +39,11 @@ func required[N ~uint32 | ~uint64 | ~int64](name string, n *N) field {
 		read: func(s string) error {
 			v, err := strconv.ParseUint(s, 10, 64)
 			if d, notDuration := time.ParseDuration(s); notDuration == nil && d >= 0 {
-				v, err = uint64(d), nil
+				v = uint64(d)
+				err = nil
 			}
-			if *n = N(v); err != nil || uint64(*n) != v {
+			*n = N(v)
+			if err != nil || uint64(*n) != v {
 				return fmt.Errorf("%s: %q is not a number in range", name, s)
 			}
 			return nil
@@ -72,7 +74,8 @@ func flag(name string, b *bool) field {
 			return ""
 		},
 		read: func(v string) error {
-			if *b = true; v != "" {
+			*b = true
+			if v != "" {
 				return fmt.Errorf("%s takes no value", name)
 			}
 			return nil
@@ -105,7 +108,12 @@ func cacheFields(s *format.CacheStats) []field {
 }
 
 func lockFields(l *metadata.Lock) []field {
-	return []field{required("object", &l.Object), number("monitor", &l.Monitor), word("class", &l.Class), flag("full", &l.Full)}
+	return []field{
+		required("object", &l.Object),
+		number("monitor", &l.Monitor),
+		word("class", &l.Class),
+		flag("full", &l.Full),
+	}
 }
 
 // A frame is a metadata.Frame with its references followed.
@@ -155,11 +163,13 @@ type token struct{ key, value string }
 
 func tokenize(line string) (tokens []token, err error) {
 	for {
-		if line = strings.TrimLeftFunc(line, unicode.IsSpace); line == "" || line[0] == '#' {
+		line = strings.TrimLeftFunc(line, unicode.IsSpace)
+		if line == "" || line[0] == '#' {
 			return tokens, nil
 		}
 		var t token
-		if t.key, line, err = cutWord(line); err == nil && strings.HasPrefix(line, "=") {
+		t.key, line, err = cutWord(line)
+		if err == nil && strings.HasPrefix(line, "=") {
 			t.value, line, err = cutWord(line[1:])
 		}
 		if err != nil {
@@ -179,7 +189,8 @@ func cutWord(line string) (word, rest string, err error) {
 		rest = line[len(quoted):]
 	} else {
 		end := strings.IndexFunc(line+" ", func(r rune) bool { return r == '=' || unicode.IsSpace(r) })
-		word, rest = line[:end], line[end:]
+		word = line[:end]
+		rest = line[end:]
 	}
 	if len(word) > format.MaxString+len(labelPrefix) {
 		return "", "", fmt.Errorf("a word is over the limit of %d bytes", format.MaxString)

@@ -65,7 +65,8 @@ func (p *parser) line(line string) error {
 	if err != nil || len(tokens) == 0 {
 		return err
 	}
-	keyword, rest := tokens[0].key, tokens[1:]
+	keyword := tokens[0].key
+	rest := tokens[1:]
 	if keyword == "chunk" {
 		return p.begin(rest)
 	}
@@ -82,7 +83,8 @@ func (p *parser) line(line string) error {
 	if len(rest) == 0 {
 		return fmt.Errorf("%q is not a whole line", keyword)
 	}
-	name, rest := rest[0].key, rest[1:]
+	name := rest[0].key
+	rest = rest[1:]
 	switch keyword {
 	case "lock":
 		l := p.newLock(name)
@@ -137,7 +139,8 @@ func (p *parser) begin(tokens []token) error {
 	h = p.streams[stream]
 	h.Stream = stream
 	_ = assign(chunkFields(&h), tokens) // again, over the stream's defaults
-	p.open, p.chunk = true, format.Chunk{Header: h}
+	p.open = true
+	p.chunk = format.Chunk{Header: h}
 	p.ends = slices.ContainsFunc(tokens, func(t token) bool { return t.key == "end" })
 	p.tables.Reset(&p.chunk.Tables)
 	return nil
@@ -146,11 +149,18 @@ func (p *parser) begin(tokens []token) error {
 func (p *parser) finish() error {
 	c := &p.chunk
 	if !p.ends {
-		if c.End = c.Start; len(c.Events) > 0 {
+		c.End = c.Start
+		if len(c.Events) > 0 {
 			c.End = c.Events[len(c.Events)-1].Time
 		}
 	}
-	next := format.Header{Index: c.Index + 1, Before: c.Before + uint64(len(c.Events)), Start: c.End, Epoch: c.Epoch, Process: c.Process}
+	next := format.Header{
+		Index:   c.Index + 1,
+		Before:  c.Before + uint64(len(c.Events)),
+		Start:   c.End,
+		Epoch:   c.Epoch,
+		Process: c.Process,
+	}
 	p.streams[c.Stream] = next
 
 	// The decoder knows the limits, so it has the last word.
@@ -158,7 +168,8 @@ func (p *parser) finish() error {
 	err := c.Validate()
 	if err == nil {
 		data = format.Append(nil, c)
-		if _, err = format.BodySize(data); err == nil {
+		_, err = format.BodySize(data)
+		if err == nil {
 			err = format.Decode(data, new(format.Chunk))
 		}
 	}
@@ -205,8 +216,11 @@ func (p *parser) event(time, kind string, tokens []token) error {
 		!spec.Stack && named.stack != "" || !spec.Text && named.text != "" {
 		return fmt.Errorf("%s has a field that its kind does not carry", kind)
 	}
-	e.Kind, e.Span, e.Value = format.Kind(i), named.span, named.value
-	e.Stack, e.Text = p.stackRef(named.stack), p.tables.Text(named.text)
+	e.Kind = format.Kind(i)
+	e.Span = named.span
+	e.Value = named.value
+	e.Stack = p.stackRef(named.stack)
+	e.Text = p.tables.Text(named.text)
 	for i, set := range named.flags {
 		if set {
 			e.Flags |= 1 << i
@@ -225,7 +239,11 @@ func (p *parser) event(time, kind string, tokens []token) error {
 		if !declared && number("g", &g.id).read(named.goroutine) != nil {
 			return fmt.Errorf("goroutine %q is neither declared nor a number", named.goroutine)
 		}
-		e.Goroutine = p.tables.Goroutine(metadata.Goroutine{ID: g.id, Creator: p.stackRef(g.creator), Labels: p.tables.Labels(g.labels)})
+		e.Goroutine = p.tables.Goroutine(metadata.Goroutine{
+			ID:      g.id,
+			Creator: p.stackRef(g.creator),
+			Labels:  p.tables.Labels(g.labels),
+		})
 	}
 	p.chunk.Events = append(p.chunk.Events, e)
 	return nil
@@ -248,7 +266,10 @@ func (p *parser) stackRef(name string) metadata.StackRef {
 	frames := make([]metadata.Frame, len(s.frames))
 	for i, f := range s.frames {
 		pkg := p.tables.Package(metadata.Package{Path: f.pkg, Module: p.tables.Module(f.module)})
-		frames[i] = metadata.Frame{Function: p.tables.Function(metadata.Function{Name: f.function, File: f.file, Package: pkg}), Line: f.line}
+		frames[i] = metadata.Frame{
+			Function: p.tables.Function(metadata.Function{Name: f.function, File: f.file, Package: pkg}),
+			Line:     f.line,
+		}
 	}
 	return p.tables.Stack(frames)
 }

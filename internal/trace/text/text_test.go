@@ -20,7 +20,10 @@ func dump(t *testing.T, trace Trace) string {
 func TestARecordingSurvivesTheTextForm(t *testing.T) {
 	trace := Trace(Read(t, Path("testdata/v1.lct")))
 	again := Parse(t, dump(t, trace))
-	for _, by := range []string{"instance,waiter-stack,holder-stack,root-stack", "process,module,phase,mode,holder-goroutine,waiter-label:tenant"} {
+	for _, by := range []string{
+		"instance,waiter-stack,holder-stack,root-stack",
+		"process,module,phase,mode,holder-goroutine,waiter-label:tenant",
+	} {
 		Equal(t, by, again.Rows(t, by), trace.Rows(t, by))
 	}
 	Equal(t, "totals", again.Totals(t), trace.Totals(t))
@@ -47,8 +50,10 @@ func TestErrorsNameTheLine(t *testing.T) {
 }
 
 func FuzzText(f *testing.F) {
-	f.Add("chunk all final epoch=5\r\ngoroutine g id=3 creator=a.b:1 \"label:k y\"=\"\\x1b\"\nlock l object=4 class=\"a b\" full\n" +
-		"stack s\nframe a.f file=f.go line=3 package=a module=m version=v1\n1ms contend lock=l g=g stack=s read # why\n2ms pause text=GC span=1 value=2")
+	f.Add("chunk all final epoch=5\r\ngoroutine g id=3 creator=a.b:1 \"label:k y\"=\"\\x1b\"\n" +
+		"lock l object=4 class=\"a b\" full\n" +
+		"stack s\nframe a.f file=f.go line=3 package=a module=m version=v1\n" +
+		"1ms contend lock=l g=g stack=s read # why\n2ms pause text=GC span=1 value=2")
 	f.Fuzz(func(t *testing.T, source string) {
 		var first bytes.Buffer
 		if text.Parse(&first, strings.NewReader(source)) != nil {

@@ -142,7 +142,7 @@ func profiles() {
 	park.Contend(rw.Lock, rw.Unlock)
 	park.Contend(rw.RLock, rw.Unlock)
 	park.Contend(rw.Lock, rw.RUnlock)
-	address := regexp.MustCompile(`0x[0-9a-f]+\s*|\+0x[0-9a-f]+|\S*/`)
+	address := regexp.MustCompile(`0x[0-9a-f]+\s*|\+0x[0-9a-f]+|\s/.*/`)
 	for _, name := range []string{"mutex", "block"} {
 		var text strings.Builder
 		pprof.Lookup(name).WriteTo(&text, 1)
@@ -150,7 +150,7 @@ func profiles() {
 		for entry := range strings.SplitSeq(text.String(), "\n\n") {
 			_, stack, _ := strings.Cut(entry, "#")
 			if strings.Contains(stack, "Mutex") || strings.Contains(stack, "_lcttrace") {
-				stacks = append(stacks, strings.Join(strings.Fields(address.ReplaceAllString(stack, "")), " "))
+				stacks = append(stacks, strings.Join(strings.Fields(address.ReplaceAllString(stack, " ")), " "))
 			}
 		}
 		slices.Sort(stacks)

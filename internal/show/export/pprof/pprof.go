@@ -110,7 +110,8 @@ func (b *Builder) stack(leaf *query.Node, lockFrame bool) (sites []symbol.Site) 
 
 // locator returns a function that gives each logical frame a location of its own.
 func locator(p *profile.Profile) func(symbol.Site) *profile.Location {
-	locations, functions := map[symbol.Site]*profile.Location{}, map[symbol.Site]*profile.Function{}
+	locations := map[symbol.Site]*profile.Location{}
+	functions := map[symbol.Site]*profile.Function{}
 	return func(site symbol.Site) *profile.Location {
 		if locations[site] != nil {
 			return locations[site]
@@ -119,12 +120,16 @@ func locator(p *profile.Profile) func(symbol.Site) *profile.Location {
 		if functions[whole] == nil {
 			// With a SystemName pprof would take "(handoff)" for a C++ argument list.
 			functions[whole] = &profile.Function{
-				ID: uint64(len(p.Function) + 1), Name: strings.ToValidUTF8(site.Function, "?"), Filename: strings.ToValidUTF8(site.File, "?"),
+				ID:       uint64(len(p.Function) + 1),
+				Name:     strings.ToValidUTF8(site.Function, "?"),
+				Filename: strings.ToValidUTF8(site.File, "?"),
 			}
 			p.Function = append(p.Function, functions[whole])
 		}
 		locations[site] = &profile.Location{
-			ID: uint64(len(p.Location) + 1), Mapping: p.Mapping[0], Line: []profile.Line{{Function: functions[whole], Line: int64(site.Line)}},
+			ID:      uint64(len(p.Location) + 1),
+			Mapping: p.Mapping[0],
+			Line:    []profile.Line{{Function: functions[whole], Line: int64(site.Line)}},
 		}
 		p.Location = append(p.Location, locations[site])
 		return locations[site]
