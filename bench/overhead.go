@@ -110,10 +110,9 @@ func (c *comparison) play(round int) {
 }
 
 func measure(binary string, c cell, read bool) sample {
-	times := []string{"-warm-up=100ms", "-for=400ms"}
-	if c.variant.tracer == "lcttrace-all" {
-		times[0] = "-warm-up=400ms" // to fault in its buffers
-	} else if slices.Contains(microWorkloads, c.workload) {
+	// The warm-up lets the ticks slow down, and mode all fault in its buffers.
+	times := []string{"-warm-up=400ms", "-for=400ms"}
+	if c.variant.tracer != "lcttrace-all" && slices.Contains(microWorkloads, c.workload) {
 		times = []string{"-warm-up=10ms", "-for=100ms"}
 	}
 	s, trace := runWorkload(binary, c, times...)

@@ -30,4 +30,7 @@ const (
 	Sleep   = format.Sleep   // a goroutine slept on a channel, Cond or WaitGroup
 	Unload  = format.Unload  // code was retired
 	Shed    = format.Shed    // mode all gave up a lock
+
+	Activity = format.Activity // what a holder was doing
+	Found    = format.Found    // where a goroutine was, while a wait was long
 )

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/catalog"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
@@ -18,7 +19,8 @@ type builder struct {
 	symbols symbols
 	order   order
 	buf     []byte
-	open    int // waits that the last chunk left open
+	known   map[metadata.Frame]bool // whose facts the chunk has
+	open    int                     // waits that the last chunk left open
 
 	locks      memo[lockKey, metadata.LockRef]
 	stacks     memo[stackKey, metadata.StackRef]
@@ -88,6 +90,7 @@ func (b *builder) build(f *flusher) *chunk {
 	c.Header = f.header
 	c.Events = c.Events[:0]
 	b.tables.Reset(&c.Tables)
+	b.resetFacts()
 	b.locks.reset()
 	b.stacks.reset()
 	b.creators.reset()
@@ -163,6 +166,12 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		if entry.Time < f.from && f.header.Index > 0 {
 			e.Span = max(1, f.clock.length(f.from-entry.Time))
 		}
+	case format.Activity:
+		holder := *entry
+		holder.Stack = entry.Holder
+		e.Holder = b.stack(f, &holder)
+		e.Value = f.clock.length(f.from - entry.Time)
+		e.Text = b.tables.Text(entry.Sleep.String())
 	case format.Sleep:
 		e.Text = b.tables.Text(entry.Sleep.String())
 	}
@@ -221,6 +230,27 @@ func (b *builder) addFrames(calls []call) metadata.StackRef {
 			Function: b.tables.Function(metadata.Function{Name: c.name, File: c.file, Package: pkg}),
 			Line:     uint32(min(max(c.line, 0), math.MaxInt32)),
 		}
+		b.addFacts(frames[i], c.facts)
 	}
 	return b.tables.Stack(frames)
+}
+
+func (b *builder) resetFacts() {
+	c := &b.chunk
+	c.Facts = c.Facts[:0]
+	c.HasFacts = catalog.IsLinked()
+	b.known = map[metadata.Frame]bool{}
+	if c.HasFacts != b.symbols.linked { // recording began before the main package was initialised
+		b.symbols = symbols{linked: c.HasFacts}
+	}
+}
+
+func (b *builder) addFacts(frame metadata.Frame, spans []catalog.Span) {
+	if spans == nil || b.known[frame] {
+		return
+	}
+	b.known[frame] = true
+	for _, claims := range catalog.Select(spans, frame.Line) {
+		b.chunk.Facts = append(b.chunk.Facts, format.Fact{Frame: frame, Claims: claims})
+	}
 }

@@ -1,11 +1,13 @@
 package writer
 
 import (
+	"runtime"
 	"slices"
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/catalog"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/stackcache"
@@ -27,10 +29,11 @@ type flusher struct {
 	notes    []buffer.Note
 	phase    string
 
-	quiet     int    // flushes in a row that have had no news
-	collected int64  // when, in nanoseconds
-	purged    int64  // likewise
-	pause     uint64 // ID of the last pause written
+	quiet     int          // flushes in a row that have had no news
+	collected int64        // when, in nanoseconds
+	purged    int64        // likewise
+	pause     uint64       // ID of the last pause written
+	used      format.Usage // by the process, up to the last chunk
 	builder   builder
 }
 
@@ -46,6 +49,7 @@ type chunk struct {
 func (c *chunk) closing(rotated bool) []byte {
 	marker := format.Closing(c.header, c.events, c.header.End, true)
 	marker.Rotated = rotated
+	marker.Classes = catalog.Classes()
 	return format.Append(nil, marker)
 }
 
@@ -54,6 +58,8 @@ func (f *flusher) begin(buffers *buffer.Set, stacks *stackcache.Cache) {
 	f.lookup = newLookup(stacks)
 	f.clock.begin(&buffers.Clock)
 	f.header = format.Header{Stream: ids.NewStream(), Epoch: time.Now().UnixNano(), Process: describeProcess()}
+	f.header.Causes = rt.Instrumented
+	f.measureUsage()
 	f.from = f.clock.tick
 	f.collected = f.clock.origin
 	f.purged = f.clock.origin
@@ -110,23 +116,23 @@ func (f *flusher) noteLosses() {
 }
 
 // dropEnded removes from f.open the waits that ended during collect. A thinned
-// entry's time is rounded down, and so is that of its open twin.
+// entry's times are rounded down, and those of its open twin may be.
 func (f *flusher) dropEnded() {
 	type wait struct {
 		goroutine ids.Goroutine
 		lock      ids.Object
-		began     rt.Ticks
 	}
 	// Only a wait that ended a moment ago can have been seen open.
 	recently := f.clock.tick - f.buffers.Clock.Ticks(100*time.Millisecond)
-	ended := map[wait]bool{}
+	ended := map[wait]rt.Ticks{} // the waits that began before this
 	for i := 0; i < len(f.entries) && len(f.open) > 0; i++ {
 		if e := &f.entries[i]; e.Kind == format.Contend && e.End >= recently {
-			ended[wait{e.Goroutine, e.Object, e.Time}] = true
+			key := wait{e.Goroutine, e.Object}
+			ended[key] = max(ended[key], e.End, e.Time+1)
 		}
 	}
 	f.open = slices.DeleteFunc(f.open, func(e buffer.Entry) bool {
-		return ended[wait{e.Goroutine, e.Object, e.Time}]
+		return e.Time < ended[wait{e.Goroutine, e.Object}]
 	})
 }
 
@@ -147,6 +153,7 @@ func (f *flusher) encode() *chunk {
 	h.Start = h.End
 	h.End = max(h.End, f.clock.since(f.to))
 	f.addPauses()
+	f.measureUsage()
 	if f.lookup.cache != nil {
 		h.Cache = format.CacheStats(f.lookup.cache.Stats())
 	}
@@ -208,4 +215,15 @@ func (f *flusher) addPauses() {
 			})
 		}
 	}
+}
+
+// measureUsage puts in the header what the process has spent since the last call.
+func (f *flusher) measureUsage() {
+	used := format.Usage{CPU: rt.CPUTime(), Overhead: rt.Overhead()}
+	f.header.Usage = format.Usage{
+		CPU:      max(0, used.CPU-f.used.CPU),
+		Overhead: used.Overhead - f.used.Overhead,
+		Cores:    uint64(min(runtime.GOMAXPROCS(0), runtime.NumCPU())),
+	}
+	f.used = used
 }

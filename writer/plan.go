@@ -22,7 +22,7 @@ func (b *builder) plan(f *flusher) []step {
 			if o.add(e.Time, afterChange, fromEntry, i) {
 				o.add(max(e.End, e.Time), rankOfEnd(e, f.from), fromEnd, i)
 			}
-		case wanted != nil && changesHands(e.Kind) && !full && !wanted[e.Object]:
+		case wanted != nil && (changesHands(e.Kind) || e.Kind == format.Activity) && !full && !wanted[e.Object]:
 		case e.Kind != format.Release:
 			o.add(e.Time, change, fromEntry, i)
 		case e.Flags&format.Read != 0 && !full:

@@ -37,6 +37,7 @@ func describeProcess() format.Process {
 		Go:       runtime.Version(),
 		Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		Main:     format.Clip(info.Path),
+		Module:   format.Clip(info.Main.Path),
 		Tags:     settings["-tags"],
 		Recorder: fmt.Sprintf("%s, direct locks %t, direct goroutine ID %t, frame pointers %t",
 			way, rt.Direct, can.GoroutineID, can.FramePointers),

@@ -3,6 +3,7 @@ package writer
 import (
 	"runtime"
 
+	"github.com/lcttrace/lcttrace/internal/record/catalog"
 	"github.com/lcttrace/lcttrace/internal/record/frames"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
@@ -18,6 +19,7 @@ type call struct {
 type function struct {
 	name, file, pkg string
 	module          metadata.Module
+	facts           []catalog.Span // on its file
 }
 
 // maxCalls bounds the frames that symbols remembers.
@@ -27,10 +29,12 @@ const maxCalls = 1 << 16
 type symbols struct {
 	stacks    map[*stackcache.Entry][]call
 	functions map[[2]string]*function
+	files     map[[2]string][]catalog.Span
 	calls     int
+	linked    bool // the program had its catalog when they were named
 }
 
-func (s *symbols) forget() { *s = symbols{} }
+func (s *symbols) forget() { *s = symbols{linked: s.linked} }
 
 func (s *symbols) stack(e *stackcache.Entry) []call {
 	calls, ok := s.stacks[e]
@@ -63,6 +67,7 @@ func (s *symbols) name(stack []runtime.Frame) []call {
 	if s.stacks == nil {
 		s.stacks = map[*stackcache.Entry][]call{}
 		s.functions = map[[2]string]*function{}
+		s.files = map[[2]string][]catalog.Span{}
 	}
 	calls := make([]call, min(len(stack), format.MaxDepth))
 	for i := range calls {
@@ -70,10 +75,19 @@ func (s *symbols) name(stack []runtime.Frame) []call {
 		f := s.functions[key]
 		if f == nil {
 			pkg := metadata.PackageOf(key[0])
-			f = &function{format.Clip(key[0]), format.Clip(key[1]), format.Clip(pkg), moduleOf(pkg)}
+			f = &function{format.Clip(key[0]), format.Clip(key[1]), format.Clip(pkg), moduleOf(pkg), nil}
+			f.facts = s.facts(pkg, key[1])
 			s.functions[key] = f
 		}
 		calls[i] = call{f, stack[i].Line}
 	}
 	return calls
+}
+
+func (s *symbols) facts(pkg, file string) []catalog.Span {
+	key := [2]string{pkg, file}
+	if _, known := s.files[key]; !known {
+		s.files[key] = catalog.File(pkg, file)
+	}
+	return s.files[key]
 }

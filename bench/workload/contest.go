@@ -154,7 +154,7 @@ func (c contest) seat() (players []*player, workers []worker) {
 	rt.Calibrate()
 	t := &table{began: time.Now()}
 	for number := range c.goroutines {
-		p := &player{table: t, number: number, spans: make([]span, 1<<22/c.goroutines)}
+		p := &player{table: t, number: number, spans: make([]span, 1<<23/c.goroutines)}
 		clear(p.spans) // so that no page faults come later
 		p.spans = p.spans[:0]
 		players = append(players, p)

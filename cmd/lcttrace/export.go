@@ -25,14 +25,21 @@ func exports(
 		return save(cmd, args, func(w io.Writer) error {
 			totals, err := write(w, r, t)
 			if err == nil {
-				for _, caveat := range new(explain.NewTotals(totals)).Caveats() {
-					say(cmd, caveat)
-				}
+				sayCaveats(cmd, explain.NewTotals(totals))
 			}
 			return err
 		})
 	}).filters()
 	return cmd
+}
+
+func sayCaveats(cmd *cobra.Command, t explain.Totals) {
+	for _, caveat := range t.Caveats() {
+		say(cmd, caveat)
+	}
+	if t.NoCauses != "" {
+		say(cmd, t.NoCauses)
+	}
 }
 
 func newPprof() *cobra.Command {
@@ -42,11 +49,11 @@ func newPprof() *cobra.Command {
 		Example: `  lcttrace pprof --out holders.pprof lcttrace.lct
   go tool pprof -tags holders.pprof`,
 	}
-	side := cmd.Flags().String("side", "holder", "whose stacks: holder, waiter or root")
+	side := cmd.Flags().String("side", "holder", "whose stacks: holder, waiter, root or cause")
 	labels := cmd.Flags().StringSlice("labels", nil, "further `ASPECTS` to add as labels")
 	lockFrame := cmd.Flags().Bool("lock-frame", false, "add the lock as the innermost frame")
 	_ = cmd.RegisterFlagCompletionFunc("side",
-		cobra.FixedCompletions([]string{"holder", "waiter", "root"}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{"holder", "waiter", "root", "cause"}, cobra.ShellCompDirectiveNoFileComp))
 	return exports(cmd, "", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
 		b, err := pprof.New(pprof.Side(*side), *labels)
 		if err != nil {

@@ -163,7 +163,7 @@ func newBuild() *cobra.Command {
 
 func newClean() *cobra.Command {
 	return &cobra.Command{
-		Use: "clean", Short: "Remove the instrumented copies of the standard library", Args: cobra.NoArgs,
+		Use: "clean", Short: "Remove the instrumented standard library, and cached names", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := instrument.Clean()
 			if err == nil {

@@ -93,7 +93,7 @@ func (r *reading) open(args []string) (*files.Trace, error) {
 		Progress: progressOn(r.cmd.ErrOrStderr()),
 		Warn:     func(text string) { say(r.cmd, "warning: "+text) },
 	}
-	return files.Open(args, options, r.finder.Resolve)
+	return files.Open(args, options, &r.finder)
 }
 
 func (r *reading) mentionStale() {

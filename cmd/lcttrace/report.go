@@ -16,7 +16,8 @@ func newReport() *cobra.Command {
 to change. With --by it shows a tree instead, grouped by any of these aspects:
 
   lock, instance, mode, phase, process, package, module
-  waiter, holder, root   each also with -line, -stack, -goroutine or -label:KEY
+  waiter, holder, root   each also with -line, -stack, -own, -goroutine or -label:KEY
+  cause                  what the root was doing; also with -func, -line or -stack
 
 A TRACE is a file, a directory of them, a URL, or - for standard input.`,
 		Example: `  lcttrace report lcttrace.lct

@@ -34,7 +34,7 @@ func newTop() *cobra.Command {
 			return errors.New("--window and --every must be more than 0")
 		}
 		window.Target = args[0]
-		window.Namer.Source = r.finder.Resolve
+		window.Namer.Source = &r.finder
 		for n := uint(1); ; n++ {
 			var screen *report.Top
 			err := window.Update()

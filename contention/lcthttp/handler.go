@@ -126,7 +126,7 @@ func sleep(r *http.Request, d time.Duration) bool {
 	}
 }
 
-const index = `GET  profile   ?seconds=N &side=holder|waiter|root &lock_frame=1
+const index = `GET  profile   ?seconds=N &side=holder|waiter|root|cause &lock_frame=1
 GET  trace     ?seconds=N
 GET  snapshot
 GET  waiting   ?format=json

@@ -21,6 +21,8 @@ type Options struct {
 	// Callers are told apart by their stacks, and by these.
 	Goroutines bool
 	LabelKeys  []string
+
+	Causes bool // pieces are cut by what their roots were doing
 }
 
 // An Analysis turns chunks into waits and holds, and tells its observer.
@@ -31,16 +33,18 @@ type Analysis struct {
 	coverage Coverage
 	symbols  symbol.Table
 	callers  callers
+	pools    symbol.Interned[poolKey, pool]
 	sources  map[ids.Stream]*source
 	order    []*source
 	labels   map[string]int // how many processes have had each
 
 	// Scratch.
-	wait  Wait
-	hold  Hold
-	sums  sums
-	edges []edge
-	spare []*wait
+	wait      Wait
+	hold      Hold
+	sums      sums
+	edges     []edge
+	stretches []stretch
+	spare     []*wait
 }
 
 // New returns an analysis that has seen nothing.
@@ -50,7 +54,7 @@ func New(o Options, observer Observer) *Analysis {
 		from:     cmp.Or(o.From, math.MinInt64),
 		to:       cmp.Or(o.To, math.MaxInt64),
 		observer: observer,
-		coverage: Coverage{Start: math.MaxInt64, End: math.MinInt64},
+		coverage: Coverage{Start: math.MaxInt64, End: math.MinInt64, Samples: map[symbol.Site]int64{}},
 		sources:  map[ids.Stream]*source{},
 		labels:   map[string]int{},
 	}
@@ -88,6 +92,10 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 		if c.All {
 			sum.RecordedAll += end - start
 		}
+		if c.Causes {
+			sum.RecordedCauses += end - start
+		}
+		sum.Load.add(c, end-start)
 	}
 	sum.Events += int64(len(c.Events))
 	sum.Skipped.Events += c.Skipped.Events

@@ -25,16 +25,18 @@ func (s State) String() string {
 	return [...]string{Held: "(held)", Handoff: "(handoff)", Spin: "(spin)", Unknown: symbol.Unknown}[s]
 }
 
-// A Caller is a waiter, holder or root, in as much detail as the options ask for.
+// A Caller is a waiter, holder, root or cause, in as much detail as the options ask for.
 type Caller struct {
 	State     State
 	Stack     *symbol.Stack // never nil: unless Held, it has one frame with a name
 	Goroutine ids.Goroutine // 0 if not asked for or not known
 	Asleep    SleepReason   // for a root, what it was sleeping on
+	Cause     Cause         // for a cause, its kind
 	Own       *Blame        // with itself as the holder and the root
 	Serial    uint64        // for hashing
 
 	labels *labelValues
+	latest *Blame // for a cause, the last one that doing returned
 }
 
 // Name returns the caller's function.
@@ -67,8 +69,9 @@ func (c *Caller) Calls() []symbol.Site {
 // A Blame says who held a lock, and who in the end held up that holder.
 type Blame struct {
 	Holder, Root *Caller
-	Via          *Class // the lock that the holder was waiting for, if any
-	Serial       uint64 // for hashing
+	Cause        *Caller // what the root was doing; one with no Cause says why that is not known
+	Via          *Class  // the lock that the holder was waiting for, if any
+	Serial       uint64  // for hashing
 
 	weight float64 // scratch for one sum or sweep
 	count  int
@@ -85,8 +88,8 @@ type callerKey struct {
 }
 
 type blameKey struct {
-	holder, root *Caller
-	via          *Class
+	holder, root, cause *Caller
+	via                 *Class
 }
 
 // callers interns callers and blames, no more distinct than the options need.
@@ -98,6 +101,7 @@ type callers struct {
 	byKey   symbol.Interned[callerKey, Caller]
 	byStack [256]*Caller // the latest that are told apart by their stack alone
 	blames  symbol.Interned[blameKey, Blame]
+	causes  symbol.Interned[causeKey, Caller]
 	labels  symbol.Interned[string, labelValues]
 	classes symbol.Interned[string, Class]
 
@@ -125,7 +129,10 @@ func (t *callers) newCaller(k callerKey, state State) *Caller {
 		Serial:    t.serial,
 		labels:    k.labels,
 	}
-	c.Own = &Blame{Holder: c, Root: c, Serial: t.serial}
+	c.Own = &Blame{Holder: c, Root: c, Cause: c, Serial: t.serial}
+	if t.unknown != nil { // or it is one of the three that are nobody
+		c.Own.Cause = t.unknown.Cause
+	}
 	return c
 }
 
@@ -163,10 +170,26 @@ func (t *callers) intern(key callerKey) *Caller {
 	})
 }
 
-func (t *callers) blame(holder, root *Caller, via *Class) *Blame {
-	return t.blames.Get(blameKey{holder, root, via}, func() *Blame {
+// blame returns the blame of a holder that is held up by the root of inner.
+func (t *callers) blame(holder *Caller, inner *Blame, via *Class) *Blame {
+	return t.internBlame(blameKey{holder, inner.Root, inner.Cause, via})
+}
+
+// doing returns the blame of a root with a cause, which may be nil.
+func (t *callers) doing(root, cause *Caller) *Blame {
+	if cause == nil {
+		return root.Own
+	}
+	if cause.latest == nil || cause.latest.Root != root {
+		cause.latest = t.internBlame(blameKey{root, root, cause, nil})
+	}
+	return cause.latest
+}
+
+func (t *callers) internBlame(k blameKey) *Blame {
+	return t.blames.Get(k, func() *Blame {
 		t.serial++
-		return &Blame{Holder: holder, Root: root, Via: via, Serial: t.serial}
+		return &Blame{Holder: k.holder, Root: k.root, Cause: k.cause, Via: k.via, Serial: t.serial}
 	})
 }
 

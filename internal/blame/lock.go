@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -27,16 +28,20 @@ type lock struct {
 	owned   bool
 	readers []*Hold // in mode all
 
+	pool    *pool // the latest that was looked up
+	poolKey poolKey
+
 	horizon int64 // scratch for trim
 	settled bool  // scratch for settle
 }
 
 // A goroutine is the state of one goroutine.
 type goroutine struct {
-	waits     []*wait // oldest first; several only where thinning has moved their starts
-	blockages []blockage
-	held      []*Hold // in mode all
-	woken     []arrival
+	waits      []*wait // oldest first; several only where thinning has moved their starts
+	blockages  []blockage
+	held       []*Hold // in mode all
+	woken      []arrival
+	activities []activity
 }
 
 // An arrival is the end of a wait for a read lock that has not changed hands since.
@@ -56,6 +61,7 @@ func (s *stream) contend(e *event, l *lock) {
 	for _, w := range g.waits {
 		if w.lock == l && w.resumed && e.Span > 0 {
 			w.resumed = false
+			w.stack = cmp.Or(w.stack, e.stack)
 			return
 		}
 	}
@@ -181,6 +187,9 @@ func (s *stream) release(e *event, l *lock) {
 	}
 	if l.waiters > 0 {
 		o.caller = s.callers.get(stack, &e.by.Goroutine, "")
+	}
+	if s.hasCauses && (l.waiters > 0 || len(o.g.activities) > 0) {
+		s.explain(&o, l, e.stack)
 	}
 	if !read {
 		s.closeSegment(l, e.time, []ownership{o}, s.callers.unknown)

@@ -130,15 +130,18 @@ type Observer struct {
 
 // Coverage says how much of what happened a trace can tell.
 type Coverage struct {
-	Origin      int64 // time zero, in Unix nanoseconds
-	Start, End  int64 // of the trace
-	Recorded    int64 // nanoseconds that chunks cover, summed over processes
-	RecordedAll int64 // of those, in mode all
-	Processes   []*Process
-	Events      int64
-	Lost        int64
-	Skipped     format.Skipped
-	MinWait     int64 // shorter waits were not recorded
+	Origin         int64 // time zero, in Unix nanoseconds
+	Start, End     int64 // of the trace
+	Recorded       int64 // nanoseconds that chunks cover, summed over processes
+	RecordedAll    int64 // of those, in mode all
+	RecordedCauses int64 // of those, by a recorder that can tell causes
+	Load           Load
+	Samples        map[symbol.Site]int64 // of what each holder was doing, if causes were asked for
+	Processes      []*Process
+	Events         int64
+	Lost           int64
+	Skipped        format.Skipped
+	MinWait        int64 // shorter waits were not recorded
 
 	Truncated bool // a stream lacks its end, or a part of its middle
 	Imported  bool

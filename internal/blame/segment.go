@@ -8,6 +8,10 @@ type ownership struct {
 	g        *goroutine // nil if nothing is known of it
 	from, to int64
 	blur     int64 // as in a Hold
+
+	// What it did: these, or else all the time this, which may be nil.
+	activities []activity
+	cause      *Caller
 }
 
 // usualBlur is more than a cell of the grid, where a release does not give its own.
@@ -19,7 +23,7 @@ type blockage struct {
 	start, end int64
 	lock       *lock // whose timeline accounts for [start, cut); nil for a sleep
 	cut        int64
-	rest       *Caller // accounts for [cut, end)
+	rest       *Blame // accounts for [cut, end)
 }
 
 func (s *stream) block(g *goroutine, b blockage) {
@@ -34,6 +38,11 @@ func (s *stream) block(g *goroutine, b blockage) {
 
 func (g *goroutine) blockedAfter(t int64) bool {
 	return g != nil && len(g.blockages) > 0 && g.blockages[len(g.blockages)-1].end > t
+}
+
+func (g *goroutine) blockedAt(t int64) bool {
+	later := g.blockagesAfter(t)
+	return len(later) > 0 && later[0].start <= t
 }
 
 // blockagesAfter returns the blockages of g, which may be nil, that end after t.
@@ -60,7 +69,7 @@ func (s *stream) closeSegment(l *lock, now int64, owners []ownership, idle *Blam
 	case len(owners) == 0:
 		l.timeline.add(Piece{from, now, idle, 1})
 	case len(owners) == 1 && owners[0].ranThrough(from, now):
-		l.timeline.add(Piece{from, now, owners[0].caller.Own, 1})
+		l.timeline.add(Piece{from, now, s.callers.doing(owners[0].caller, owners[0].cause), 1})
 	default:
 		s.edges = s.edges[:0]
 		for _, o := range owners {
@@ -72,9 +81,9 @@ func (s *stream) closeSegment(l *lock, now int64, owners []ownership, idle *Blam
 	s.history += len(l.timeline.pieces) - before
 }
 
-// ranThrough reports whether o had the lock for all of a segment, unblocked.
+// ranThrough reports whether o had the lock for all of a segment, doing one thing.
 func (o *ownership) ranThrough(from, to int64) bool {
-	return o.from <= from && o.to == to && !o.g.blockedAfter(from)
+	return o.from <= from && o.to == to && o.activities == nil && !o.g.blockedAfter(from)
 }
 
 // charge adds the edges of one stretch of blame.
@@ -92,6 +101,7 @@ func (s *stream) addOwner(l *lock, o ownership) {
 		sure = min(o.from+o.blur, o.to-1)
 	}
 	at := o.from
+	own := s.stretches[:0]
 	for _, b := range o.g.blockagesAfter(sure) {
 		if b.start >= o.to {
 			break
@@ -101,7 +111,7 @@ func (s *stream) addOwner(l *lock, o ownership) {
 		if b.lock == l || start >= end {
 			continue
 		}
-		s.charge(at, start, o.caller.Own, 1)
+		own = append(own, stretch{at, start})
 		var via *Class
 		cut := start
 		if b.lock != nil {
@@ -112,17 +122,18 @@ func (s *stream) addOwner(l *lock, o ownership) {
 		s.charge(cut, end, s.callers.blame(o.caller, b.rest, via), 1)
 		at = end
 	}
-	s.charge(at, o.to, o.caller.Own, 1)
+	s.stretches = append(own, stretch{at, max(at, o.to)})
+	s.chargeOwn(&o, s.stretches)
 }
 
 // passOn charges [from, to) to holder, with the roots of the lock that it waited for.
 func (s *stream) passOn(holder *Caller, inner *lock, from, to int64) {
-	unknown := s.callers.blame(holder, s.callers.unknown.Root, inner.Class)
+	unknown := s.callers.blame(holder, s.callers.unknown, inner.Class)
 	at := from
 	for _, p := range s.follow(&inner.timeline, from, to) {
 		s.charge(at, p.Start, unknown, 1)
 		at = min(p.End, to)
-		s.charge(max(p.Start, from), at, s.callers.blame(holder, p.Root, inner.Class), p.Weight)
+		s.charge(max(p.Start, from), at, s.callers.blame(holder, p.Blame, inner.Class), p.Weight)
 	}
 	s.charge(at, to, unknown, 1)
 }

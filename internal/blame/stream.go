@@ -20,6 +20,7 @@ type stream struct {
 	marks      []mark // the latest, oldest first
 	paused     int64  // in all, within the options' range
 	minWait    int64
+	hasCauses  bool  // and they are wanted
 	blind      int64 // events before this may have been lost
 	allSince   int64 // mode all has been on since then
 
@@ -96,6 +97,13 @@ func (s *stream) play(c *format.Chunk) {
 	} else {
 		s.allSince = s.base + c.End + 1
 	}
+	s.hasCauses = c.Causes && s.options.Causes
+	for i := 0; i < len(c.Events) && s.hasCauses; i++ {
+		if raw := &c.Events[i]; raw.Kind == format.Activity {
+			e := &event{raw, s.base + raw.Time, &goroutines[raw.Goroutine], stacks[raw.Stack]}
+			s.foresee(e, lockOf(e.Lock), stacks[e.Holder], format.Doing(c.Texts[e.Text]))
+		}
+	}
 	for i := range c.Events {
 		raw := &c.Events[i]
 		e := &event{raw, s.base + raw.Time, &goroutines[raw.Goroutine], stacks[raw.Stack]}
@@ -112,6 +120,10 @@ func (s *stream) play(c *format.Chunk) {
 			s.retire(s.locks[c.Locks[e.Lock].Object])
 		case format.Shed:
 			s.shed(e, lockOf(e.Lock))
+		case format.Activity:
+			if s.hasCauses && e.is(format.Weighted) {
+				s.sample(e, lockOf(e.Lock), stacks[e.Holder], format.Doing(c.Texts[e.Text]))
+			}
 		case format.Wake:
 			s.wake = wake{ids.Goroutine(e.Value), s.callers.get(e.stack, &e.by.Goroutine, "")}
 		case format.Sleep:
@@ -220,7 +232,8 @@ func (s *stream) sleep(e *event, on SleepReason) {
 	start := max(e.time-e.Span, s.start)
 	if s.waiters > 0 {
 		root := s.callers.get(e.stack, &e.by.Goroutine, on)
-		s.block(e.by.state, blockage{start: start, end: e.time, rest: root})
+		asleep := s.callers.doing(root, s.callers.cause(format.Doing(on), e.stack))
+		s.block(e.by.state, blockage{start: start, end: e.time, rest: asleep})
 	}
 	waker := s.callers.unknown.Holder
 	if s.wake.waker != nil && s.wake.sleeper == e.by.ID {

@@ -67,7 +67,12 @@ func (s *stream) sweepIdle() {
 	}
 	for id, g := range s.goroutines {
 		g.woken = slices.DeleteFunc(g.woken, arrival.isStale)
-		if len(g.waits) == 0 && len(g.blockages) == 0 && len(g.held) == 0 && len(g.woken) == 0 {
+		// An activity may come in the chunk before its release, but no earlier.
+		g.activities = slices.DeleteFunc(g.activities, func(a activity) bool { return a.isOld })
+		for i := range g.activities {
+			g.activities[i].isOld = true
+		}
+		if len(g.waits)+len(g.blockages)+len(g.held)+len(g.woken)+len(g.activities) == 0 {
 			delete(s.goroutines, id)
 		}
 	}

@@ -41,7 +41,7 @@ func (s *stream) endWait(w *wait, enter *event, now int64, rest *Blame) {
 		rest = s.callers.unknown
 	}
 	if s.waiters > l.waiters { // so the waiter may be holding up somebody elsewhere
-		s.block(w.g, blockage{w.start, now, l, cut, rest.Root})
+		s.block(w.g, blockage{w.start, now, l, cut, rest})
 	}
 	s.emitWait(w, enter, now, cut, rest)
 	s.withdraw(w)
@@ -120,7 +120,9 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 	}
 	out.scale = float64(out.Nanos) / s.sums.total
 	out.Shares = s.sums.apportion(out.Nanos, out.Shares)
-	out.Runnable = min(out.Runnable, out.Nanos)
+	if !out.Thinned { // or it may stand for that of other waits too
+		out.Runnable = min(out.Runnable, out.Nanos)
+	}
 	out.Paused = min(s.paused-w.paused, out.Nanos)
 	s.observer.Wait(out)
 }
@@ -187,14 +189,17 @@ func (s *stream) settle(l *lock) {
 	holders := s.holders(l)
 	for _, h := range holders {
 		g := s.goroutines[h.Goroutine.ID]
+		o := ownership{caller: h.Acquirer(), g: g, from: h.Start, to: s.now}
 		if g != nil && len(g.waits) > 0 {
 			w := g.waits[0]
 			s.settle(w.lock)
 			if w.lock.changed == s.now && s.history < 2*maxHistory {
-				s.block(g, blockage{w.start, s.now, w.lock, s.now, nobody})
+				s.block(g, blockage{w.start, s.now, w.lock, s.now, s.callers.unknown})
+			} else if s.options.Causes { // it closes a cycle
+				o.cause = s.callers.cause(format.LockWait, w.stack)
 			}
 		}
-		owners = append(owners, ownership{caller: h.Acquirer(), g: g, from: h.Start, to: s.now})
+		owners = append(owners, o)
 	}
 	if len(holders) == 0 {
 		owners = append(owners, ownership{caller: nobody, from: l.changed, to: s.now})

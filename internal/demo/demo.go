@@ -2,92 +2,76 @@
 package demo
 
 import (
+	"bytes"
 	"cmp"
-	"context"
-	"fmt"
+	_ "embed"
 	"io"
-	"math/rand/v2"
-	"net"
-	"net/http"
-	"sync"
-	"sync/atomic"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/lcttrace/lcttrace/contention"
 )
 
-// Run loads the service on loopback for d, with or without its fix, and writes
-// the trace to out. It returns the number of requests that were served.
+// Run runs the service in this process, as a swapped build, and writes the trace to out.
+// It returns the number of requests that were served.
 func Run(out io.Writer, d time.Duration, fixed bool) (int64, error) {
-	shop := newShop()
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /price/{id}", shop.price)
-	mux.HandleFunc("POST /price/{id}", shop.reprice)
-	export := shop.export
-	if fixed {
-		export = shop.exportCopy
-	}
-	mux.HandleFunc("GET /export/", export)
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(l) }() // a failure shows in the clients
-	defer server.Close()
-
+	shop := NewShop()
+	contention.Name(&shop.mu, "demo.Shop.mu") // with the source at hand a report finds this itself
 	if err := contention.Start(contention.Options{Writer: out}); err != nil {
 		return 0, err
 	}
-	served, err := load("http://"+l.Addr().String(), d)
+	served, err := Serve(shop, d, fixed)
 	return served, cmp.Or(err, contention.Stop())
 }
 
-var clients = []struct {
-	count        int
-	method, path string
-	pause        time.Duration
-}{
-	{12, http.MethodGet, "price", 2 * time.Millisecond},
-	{2, http.MethodPost, "price", 5 * time.Millisecond},
-	{1, http.MethodGet, "export", 40 * time.Millisecond},
-}
+var (
+	//go:embed shop.go
+	shopSource []byte
 
-func load(base string, d time.Duration) (int64, error) {
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
-	defer client.CloseIdleConnections()
-	ctx, abort := context.WithCancelCause(context.Background())
-	defer abort(nil)
-	var served atomic.Int64
-	var group sync.WaitGroup
-	end := time.Now().Add(d)
-	for _, c := range clients {
-		for range c.count {
-			group.Go(func() {
-				for ; ctx.Err() == nil && time.Now().Before(end); time.Sleep(c.pause) {
-					if err := call(client, c.method,
-						fmt.Sprintf("%s/%s/%d", base, c.path, rand.IntN(products))); err != nil {
-						abort(err)
-					}
-					served.Add(1)
-				}
-			})
+	//go:embed load.go
+	loadSource []byte
+)
+
+const mainSource = `package main
+
+import (
+	"flag"
+	"log"
+
+	"shop/demo"
+)
+
+func main() {
+	d := flag.Duration("duration", 0, "how long to load it")
+	fixed := flag.Bool("fixed", false, "run with the bug fixed")
+	flag.Parse()
+	log.SetFlags(0)
+	served, err := demo.Serve(demo.NewShop(), *d, *fixed)
+	if err != nil {
+		log.Fatal(err)
+	}
+	log.Printf("lcttrace: it served %d requests", served)
+}
+`
+
+// WriteModule puts the service in dir, as a program that has never heard of lcttrace.
+// It leaves alone the files that are right already, so that older traces still trust them.
+func WriteModule(dir string) error {
+	const swap = `sync "github.com/lcttrace/lcttrace/contention"`
+	for name, text := range map[string][]byte{
+		"go.mod":       []byte("module shop\n\ngo 1.26\n"),
+		"main.go":      []byte(mainSource),
+		"demo/shop.go": bytes.Replace(shopSource, []byte(swap), []byte(`"sync"`), 1),
+		"demo/load.go": loadSource,
+	} {
+		name = filepath.Join(dir, name)
+		if old, _ := os.ReadFile(name); bytes.Equal(old, text) {
+			continue
+		}
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, text, 0o666)); err != nil {
+			return err
 		}
 	}
-	group.Wait()
-	return served.Load(), context.Cause(ctx)
-}
-
-func call(client *http.Client, method, url string) error {
-	req, err := http.NewRequest(method, url, nil)
-	if err != nil {
-		return err
-	}
-	resp, err := client.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	_, err = io.Copy(io.Discard, resp.Body)
-	return err
+	return nil
 }

@@ -21,13 +21,12 @@ type Shop struct {
 
 const products = 10_000
 
-func newShop() *Shop {
+// NewShop returns a shop that is stocked.
+func NewShop() *Shop {
 	s := &Shop{prices: map[int]int{}}
 	for id := range products {
 		s.prices[id] = 100 + id*7919%9900
 	}
-	// With the source at hand reports find this name themselves.
-	sync.Name(&s.mu, "demo.Shop.mu")
 	return s
 }
 

@@ -18,14 +18,16 @@ type class struct {
 	holds    int64
 	replicas []replica // the most waiting first
 	imported bool
+	totals   *query.Totals
 }
 
 // A holder is what is known of one line that holds a lock.
 type holder struct {
 	Charge
-	passedOn  int64 // of Nanos, charged to another root
-	toReaders int64 // of Nanos, waited by readers
-	reads     bool  // it holds for reading
+	ownCauses []Cause // where it was the root
+	passedOn  int64   // of Nanos, charged to another root
+	toReaders int64   // of Nanos, waited by readers
+	reads     bool    // it holds for reading
 	holds     int64
 	held      int64 // in all
 	longest   int64
@@ -46,6 +48,7 @@ type link struct {
 	holder symbol.Site
 	via    string
 	asleep blame.SleepReason
+	where  symbol.Site // it slept
 }
 
 // A replica is the instances of a class in one process. A program that is read
@@ -57,10 +60,10 @@ type replica struct {
 }
 
 // class gathers the evidence on the class that n, a child of c.locks, adds up.
-func (c *Collector) class(n *query.Node, imported bool) *class {
+func (c *Collector) class(n *query.Node, t *query.Totals) *class {
 	holders := c.holders.Root.Child(n.Key)
 	holds := c.holds.Root.Child(n.Key)
-	k := &class{open: n.Open, holds: query.Round(holds.Waits), imported: imported}
+	k := &class{open: n.Open, holds: query.Round(holds.Waits), imported: t.Imported, totals: t}
 	k.Lock = Lock{
 		Name:      n.Key,
 		Nanos:     n.Nanos,
@@ -73,7 +76,7 @@ func (c *Collector) class(n *query.Node, imported bool) *class {
 	for _, line := range holders.Children() {
 		k.addHolder(chargeOf(line, c.holders.Aspects[1]), line, holds.Child(line.Key))
 	}
-	if !imported { // where each wait has a lock of its own
+	if !t.Imported { // where each wait has a lock of its own
 		for _, process := range c.instances.Root.Child(n.Key).Children() {
 			k.addReplica(process)
 		}
@@ -90,6 +93,7 @@ func (k *class) addHolder(charge Charge, waits, holds *query.Node) {
 		longest: holds.Max,
 	}
 	k.holders = append(k.holders, h)
+	k.addCauses(h, waits.Children())
 	for _, leaf := range waits.Children() {
 		if leaf.Example == nil {
 			continue
@@ -102,12 +106,32 @@ func (k *class) addHolder(charge Charge, waits, holds *query.Node) {
 			continue
 		}
 		h.passedOn += leaf.Nanos
-		l := link{holder: h.Site, asleep: b.Root.Asleep}
+		l := link{holder: h.Site, asleep: b.Root.Asleep, where: symbol.SiteOf(b.Root.Stack)}
 		if b.Via != nil {
 			l = link{holder: h.Site, via: b.Via.Name}
 		}
 		k.chains = append(k.chains, chain{l, symbol.SiteOf(b.Root.Stack), leaf.Nanos})
 	}
+}
+
+// addCauses tells h, and its place among the lock's holders, what its roots were doing.
+func (k *class) addCauses(h *holder, leaves []*query.Node) {
+	h.Causes = causesOf(leaves)
+	roots := map[symbol.Site]bool{}
+	for _, leaf := range leaves {
+		if leaf.Example != nil {
+			roots[symbol.SiteOf(leaf.Example.Blame.Root.Stack)] = true
+		}
+	}
+	for root := range roots {
+		h.Samples += k.totals.Samples[root]
+	}
+	if i := slices.IndexFunc(k.Holders, func(c Charge) bool { return c.Site == h.Site }); i >= 0 {
+		k.Holders[i] = h.Charge
+	}
+	h.ownCauses = causesOf(slices.DeleteFunc(leaves, func(leaf *query.Node) bool {
+		return leaf.Example == nil || leaf.Example.Blame.Root != leaf.Example.Blame.Holder
+	}))
 }
 
 func (k *class) addReplica(process *query.Node) {

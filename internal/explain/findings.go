@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -20,6 +19,7 @@ type Finding struct {
 	Lock     string       `json:"lock,omitempty"`
 	Nanos    int64        `json:"wait_ns"` // that it accounts for
 	Site     *symbol.Site `json:"site,omitempty"`
+	Cause    *Cause       `json:"cause,omitempty"` // that the advice follows
 	Title    string       `json:"title"`
 	Evidence string       `json:"evidence"`
 	Advice   string       `json:"advice"`
@@ -48,8 +48,7 @@ var rules = []func(*class) *Finding{
 	(*class).slowReader,
 	(*class).longHolder,
 	(*class).hotInstance,
-	(*class).shortHolds,
-	(*class).handoff,
+	(*class).busyLock,
 }
 
 // The thresholds. docs/reports.md gives them in words.
@@ -57,6 +56,7 @@ const (
 	negligibleWall = 0.01                         // of the trace with a waiter
 	negligibleWait = int64(10 * time.Millisecond) // at the longest
 	minLockShare   = 0.1                          // of all waiting, for a lock to be examined
+	decisiveCause  = 0.4                          // of a holder's waiting, for the advice to follow it
 	longHold       = int64(100 * time.Microsecond)
 	stuckWait      = int64(time.Second)
 	manyWaits      = 1000
@@ -83,7 +83,7 @@ func find(o *Overview, t *query.Totals, classes []*class) []Finding {
 			}
 		}
 		add(k.stillWaiting())
-		if atLeast(k.Nanos, minLockShare, t.Nanos) {
+		if atLeast(k.Nanos, minLockShare, t.Nanos) && !IsHarness(k.Name) {
 			for _, rule := range rules {
 				add(rule(k))
 			}
@@ -139,6 +139,7 @@ func (k *class) mainChain() chain {
 			b.holder.Compare(a.holder),
 			cmp.Compare(b.via, a.via),
 			cmp.Compare(b.asleep, a.asleep),
+			b.where.Compare(a.where),
 		)
 	})
 	byRoot := map[symbol.Site]int64{}
@@ -188,7 +189,7 @@ func (k *class) slowReader() *Finding {
 	if slowest == nil {
 		return nil
 	}
-	return &Finding{
+	f := &Finding{
 		Kind:  SlowReader,
 		Nanos: slowest.Nanos,
 		Site:  &slowest.Site,
@@ -198,6 +199,8 @@ func (k *class) slowReader() *Finding {
 			mention(slowest.Site), spell.Duration(slowest.longest), spell.Duration(slowest.toReaders)),
 		Advice: "Copy what the reader needs and let go, or publish snapshots through an atomic.Pointer.",
 	}
+	f.addCause(slowest.ownCauses, slowest.Nanos)
+	return f
 }
 
 func (k *class) longHolder() *Finding {
@@ -206,7 +209,7 @@ func (k *class) longHolder() *Finding {
 		if !k.knowsHolds() || !h.isSlow() || !atLeast(own, 0.5, k.Nanos) || k.blocksReaders(h) {
 			continue
 		}
-		return &Finding{
+		f := &Finding{
 			Kind:  LongHolder,
 			Nanos: own,
 			Site:  &h.Site,
@@ -216,13 +219,37 @@ func (k *class) longHolder() *Finding {
 				spell.Plural(h.holds, "hold")),
 			Advice: `Move the slow work out of the critical section, which "lcttrace list" shows.`,
 		}
+		if f.addCause(h.ownCauses, own) >= decisiveCause {
+			f.Advice = remedies[f.Cause.Kind].advice
+		}
+		return f
 	}
 	return nil
 }
 
+// addCause names the main one of causes, if that has a fair part of the waiting whole.
+// It returns that part.
+func (f *Finding) addCause(causes []Cause, whole int64) float64 {
+	main, nanos := mainCause(causes)
+	if !atLeast(nanos, 0.25, whole) {
+		return 0
+	}
+	f.Cause = main
+	f.Evidence += fmt.Sprintf(" For %s of that the holder was %s", spell.Percent(nanos, whole), Doing(main.Kind))
+	switch {
+	case main.File == "":
+		f.Evidence += "."
+	case atLeast(main.Nanos, 0.9, nanos):
+		f.Evidence += ", at " + main.Where(120) + "."
+	default:
+		f.Evidence += ", most of all at " + main.Where(120) + "."
+	}
+	return float64(nanos) / float64(whole)
+}
+
 func (k *class) hotInstance() *Finding {
 	nanos, first := k.hottest(func(r replica) bool { return r.instances >= manyInstances })
-	if !atLeast(nanos, 0.6, k.Nanos) {
+	if !atLeast(nanos, 0.6, k.Nanos) || k.lacksCores() {
 		return nil
 	}
 	return &Finding{
@@ -234,54 +261,5 @@ func (k *class) hotInstance() *Finding {
 			spell.Plural(first.instances, "instance")),
 		Advice: "More instances will not help. " +
 			"Spread the keys that go to this one, or take its hottest work off the lock.",
-	}
-}
-
-func (k *class) shortHolds() *Finding {
-	var slow int64 // waiting that shorter holds would end
-	for _, h := range k.holders {
-		if h.isSlow() {
-			slow += h.Nanos
-		} else {
-			slow += h.passedOn
-		}
-	}
-	nanos, first := k.hottest(func(r replica) bool { return r.instances < manyInstances })
-	if !atLeast(nanos, 0.8, k.Nanos) || atLeast(slow, 0.5, k.Nanos) {
-		return nil
-	}
-	// Enough waits and holds must be those of one process.
-	share := float64(first.nanos) / float64(k.Nanos)
-	if float64(max(k.Waits.Count, k.holds))*share < manyWaits {
-		return nil
-	}
-	subject := "One instance"
-	if len(k.replicas) > 1 {
-		subject = "One instance in each process"
-	}
-	return &Finding{
-		Kind:  ShortHolds,
-		Nanos: min(nanos, k.Nanos-slow),
-		Title: "Many short holds of " + k.Name,
-		Evidence: fmt.Sprintf("%s had %s, behind holders that average under %s.",
-			subject, spell.Plural(k.Waits.Count, "wait"), spell.Duration(longHold)),
-		Advice: "No one holder is slow. Shard the data, take the lock once for a batch, or use atomics.",
-	}
-}
-
-func (k *class) handoff() *Finding {
-	i := slices.IndexFunc(k.Holders, func(c Charge) bool { return c.State == blame.Handoff })
-	if i < 0 || !atLeast(k.Holders[i].Nanos, 0.5, k.Nanos) {
-		return nil
-	}
-	nanos := k.Holders[i].Nanos
-	return &Finding{
-		Kind:  Handoff,
-		Nanos: nanos,
-		Title: "Mostly hand-off on " + k.Name,
-		Evidence: fmt.Sprintf("For %s of its waiting the lock was free and the next waiter was not running yet.",
-			spell.Percent(nanos, k.Nanos)),
-		Advice: "The CPUs are the limit, so shorter holds gain little. " +
-			"Run fewer goroutines, or find the CPU time in a profile.",
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -38,6 +37,11 @@ func NewSpread(h *query.Histogram) Spread {
 type Charge struct {
 	symbol.Site
 	Nanos int64 `json:"wait_ns"`
+
+	// These are for a lock's holders and waiters, where they are known.
+	Via     *symbol.Site `json:"via,omitempty"`           // the main caller in the main module, if the site is not
+	Causes  []Cause      `json:"causes,omitempty"`        // largest first
+	Samples int64        `json:"cause_samples,omitempty"` // from which those were told
 
 	// The state of the lock, one stack that has this site, and its process.
 	State   blame.State    `json:"-"`
@@ -126,23 +130,4 @@ type Overview struct {
 	Locks    []Lock    `json:"locks"`   // largest first
 	Worst    *Wait     `json:"worst_wait"`
 	Findings []Finding `json:"findings"`
-}
-
-// A Section is a critical section, known by the call that ends it.
-type Section struct {
-	Lock string `json:"lock"`
-	Charge
-	First  int      `json:"first_line,omitempty"` // of Source
-	Source []string `json:"source,omitempty"`     // if it is at hand
-}
-
-// An Excerpter returns the source of the critical section that ends at a stack's
-// site, and the number of its first line.
-type Excerpter func(format.Process, *symbol.Stack) (first int, lines []string)
-
-// FindSource fills in the section's source, if it can be found.
-func (s *Section) FindSource(excerpt Excerpter) {
-	if s.File != "" {
-		s.First, s.Source = excerpt(s.Process.Process, s.Stack)
-	}
 }

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"strings"
+
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -20,10 +22,10 @@ type Collector struct {
 
 // NewCollector returns a Collector that has seen nothing.
 func NewCollector() *Collector {
-	chains := query.Joined(query.By("mode,via,root-line"))
+	chains := query.Joined(query.By("mode,via,root-line,holder-own,cause,cause-stack"))
 	c := &Collector{
 		locks:     byLock("", query.Measure{Lengths: true, Wall: true}),
-		waiters:   byLock(",waiter-line", query.Measure{}),
+		waiters:   byLock(",waiter-line,waiter-own", query.Measure{}),
 		holders:   query.NewTree(append(query.By("lock,holder-line"), chains), query.Measure{}),
 		instances: byLock(",process,instance", query.Measure{}),
 		holds:     byLock(",holder-line,mode", query.Measure{}),
@@ -41,14 +43,16 @@ func byLock(further string, m query.Measure) *query.Tree {
 }
 
 // Observer returns the observer that fills c.
-func (c *Collector) Observer() query.Observer { return query.Observer{Wait: c.wait, Hold: c.hold} }
+func (c *Collector) Observer() query.Observer {
+	return query.Observer{Aspects: c.holders.Aspects, Wait: c.wait, Hold: c.hold}
+}
 
 func (c *Collector) wait(w *blame.Wait) {
 	c.locks.AddWait(w)
 	c.waiters.AddWait(w)
 	c.holders.AddWait(w)
 	c.instances.AddWait(w)
-	if c.worst == nil || w.Longest() > c.worst.Nanos {
+	if c.worst == nil || w.Longest() > c.worst.Nanos && !IsHarness(w.Lock.Class.Name) {
 		c.worst = NewWait(w)
 	}
 }
@@ -69,7 +73,7 @@ func (c *Collector) Overview(t *query.Totals) *Overview {
 	o := &Overview{Wall: min(c.locks.Root.Wall.Nanos(), t.Duration()), Locks: []Lock{}, Worst: c.worst}
 	var classes []*class
 	for _, n := range c.locks.Root.Children() {
-		k := c.class(n, t.Imported)
+		k := c.class(n, t)
 		k.Wall = min(k.Wall, o.Wall)
 		classes = append(classes, k)
 		o.Locks = append(o.Locks, k.Lock)
@@ -94,5 +98,10 @@ func chargeOf(line *query.Node, a query.Aspect) Charge {
 	if line.Example == nil {
 		return Charge{Site: symbol.Site{Function: line.Key}, Nanos: line.Nanos, State: blame.Unknown}
 	}
-	return newCharge(a.Caller(line.Example), line.Example.Process, line.Nanos)
+	c := newCharge(a.Caller(line.Example), line.Example.Process, line.Nanos)
+	c.Via = viaOf(line.Children(), a)
+	return c
 }
+
+// IsHarness reports whether a class is one of package testing's own, which no user can fix.
+func IsHarness(class string) bool { return strings.HasPrefix(class, "testing.") }

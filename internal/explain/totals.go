@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -32,6 +33,7 @@ type Totals struct {
 	Unseen    int64          `json:"waits_without_release,omitempty"`
 	Forgetful bool           `json:"history_trimmed,omitempty"`
 	Shed      []string       `json:"shed_locks,omitempty"` // classes that mode all gave up
+	NoCauses  string         `json:"no_causes,omitempty"`  // why not, if they were asked for
 }
 
 // NewTotals converts t.
@@ -54,6 +56,9 @@ func NewTotals(t *query.Totals) Totals {
 		Unseen:    t.Unseen,
 		Forgetful: t.Forgetful,
 	}
+	if t.WantsCauses && t.Nanos > 0 && t.RecordedCauses < t.Recorded {
+		out.NoCauses = whyNoCauses(t)
+	}
 	for _, p := range t.Processes {
 		out.Processes = append(out.Processes, p.Label)
 	}
@@ -63,6 +68,22 @@ func NewTotals(t *query.Totals) Totals {
 	slices.Sort(out.Shed)
 	out.Shed = slices.Compact(out.Shed)
 	return out
+}
+
+func whyNoCauses(t *query.Totals) string {
+	swapped := func(p *blame.Process) bool { return strings.HasPrefix(p.Recorder, "swap") }
+	why := "this trace is from an earlier lcttrace"
+	switch {
+	case t.Imported:
+		why = "an execution trace was imported"
+	case slices.ContainsFunc(t.Processes, swapped):
+		why = "a swapped build cannot see what holders do"
+	}
+	lead := "No causes"
+	if t.RecordedCauses > 0 {
+		lead = "No causes for a part"
+	}
+	return lead + ": " + why + `. Record with "lcttrace run" or "lcttrace build" to get them.`
 }
 
 // Caveats returns what a reader must know before trusting the figures.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/names/source"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/trace/temp"
 )
@@ -77,11 +78,29 @@ func (j *job) build(args instrument.Args, check func(mains []string) error) (Exi
 	if err := check(mains); err != nil {
 		return Exit{}, err
 	}
-	cmd, err := j.tools.Build(args, mains, j.HTTP, j.scratch)
+	cmd, err := j.tools.Build(args, mains, j.catalogs(args), j.HTTP, j.scratch)
 	if err != nil {
 		return Exit{}, err
 	}
 	return j.relay.run(cmd)
+}
+
+// catalogs returns what the source says of the locks of each main package. Without it a
+// binary still works, and its locks are named when a trace is read.
+func (j *job) catalogs(args instrument.Args) map[string]string {
+	if j.tools.Value(args, "overlay") != "" { // the files on disk are not what is compiled
+		return nil
+	}
+	cache, err := instrument.Catalogs.Dir()
+	var catalogs map[string]string
+	if err == nil {
+		c := source.Cataloguer{Dir: args.Dir, Flags: args.Only(instrument.SelectingFlags...), Cache: cache}
+		catalogs, err = c.Catalogs(args.Operands)
+	}
+	if err != nil {
+		j.Say("warning: the binary will not carry the names of its locks: " + err.Error())
+	}
+	return catalogs
 }
 
 // record runs cmd and gathers the traces. lasted reports whether a process that

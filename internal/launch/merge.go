@@ -34,12 +34,12 @@ func (j *job) merge(dir string, ended time.Time, lasted func(pid int) bool) (boo
 	if err != nil {
 		return false, err
 	}
-	var resolve names.Resolver
+	var finder names.Source
 	if j.tools.Value(j.args, "overlay") == "" { // or the files on disk are not what was compiled
 		flags := j.args.Only(instrument.SelectingFlags...)
-		resolve = (&source.Finder{Dir: sourceDir, Flags: flags, Built: j.began.UnixNano()}).Resolve
+		finder = &source.Finder{Dir: sourceDir, Flags: flags, Built: j.began.UnixNano()}
 	}
-	trace, err := files.Open([]string{dir}, input.Options{Warn: j.Say}, resolve)
+	trace, err := files.Open([]string{dir}, input.Options{Warn: j.Say}, finder)
 	if err != nil {
 		return false, err
 	}

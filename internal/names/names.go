@@ -1,7 +1,7 @@
 // Package names gives each lock in a trace its class.
 //
 // A class is, in order of preference: the name in the trace; the declaration
-// that the source shows at any site that used the lock; a pointer to it that
+// that the source, or what the binary carried of it, shows at any site that used the lock; a pointer to it that
 // the source shows; and the most usual of the functions that locked it. The
 // choice is made for each instance, so one site that can name it is enough.
 package names
@@ -9,7 +9,6 @@ package names
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -29,8 +28,14 @@ type Name struct {
 	Declared bool // it is the lock's own declaration, not a way to reach it
 }
 
-// A Resolver names the lock at each site.
-type Resolver func([]Site) []Name
+// A Source reads the code that a trace is of.
+type Source interface {
+	// Resolve names the lock at each site.
+	Resolve([]Site) []Name
+
+	// Facts returns what is known of the line of one frame.
+	Facts(p format.Process, stack *symbol.Stack, index int) []format.Claims
+}
 
 const (
 	maxInstances = 1 << 16 // others are named chunk by chunk
@@ -39,13 +44,14 @@ const (
 
 // A Namer names the locks of a series of chunks. The zero Namer uses no source.
 type Namer struct {
-	Source Resolver
+	Source Source
 
 	symbols   symbol.Table
 	sites     map[siteKey]*site
 	pending   []*site        // not yet put to Source
 	uses      map[string]int // of each locking function
 	instances map[instanceKey]*instance
+	facts     symbol.Interned[symbol.Frame, []format.Claims]
 }
 
 type siteKey struct {
@@ -84,6 +90,7 @@ func (n *Namer) Apply(c *format.Chunk) {
 		}
 	}
 	n.resolve()
+	n.addFacts(c)
 	for i, in := range found {
 		if in != nil && c.Locks[i].Class == "" {
 			if in.class == "" {
@@ -134,7 +141,7 @@ func (n *Namer) survey(c *format.Chunk) []*instance {
 		e := &c.Events[i]
 		in := found[e.Lock]
 		stack := stacks[e.Stack]
-		if in == nil || stack == nil || in.class != "" {
+		if in == nil || stack == nil || in.class != "" || e.Kind == format.Activity {
 			continue
 		}
 		if e.Kind != format.Release {
@@ -161,9 +168,9 @@ func (n *Namer) site(c *format.Chunk, stack, creator *symbol.Stack, acquires boo
 		if n.sites == nil || len(n.sites) >= maxInstances {
 			n.sites = map[siteKey]*site{}
 		}
-		s = &site{Site: Site{c.Process, stack, creator}, acquires: acquires}
+		s = &site{Site: Site{c.Process, stack, creator}, acquires: acquires, name: nameInFacts(stack)}
 		n.sites[key] = s
-		if n.Source != nil && len(n.pending) < maxInstances {
+		if n.Source != nil && !s.name.Declared && len(n.pending) < maxInstances {
 			n.pending = append(n.pending, s)
 		}
 	}
@@ -178,8 +185,8 @@ func (n *Namer) resolve() {
 	for i, s := range n.pending {
 		sites[i] = s.Site
 	}
-	for i, name := range n.Source(sites) {
-		n.pending[i].name = name
+	for i, name := range n.Source.Resolve(sites) {
+		n.pending[i].name = cmp.Or(name, n.pending[i].name)
 	}
 	n.pending = nil
 }
@@ -203,9 +210,5 @@ func (n *Namer) choose(sites []*site) string {
 		g := b.Stack.Site.Name
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(n.uses[f], n.uses[g]), cmp.Compare(g, f))
 	})
-	// One class for them all, or two functions that use one map would make an order of locks.
-	if strings.HasPrefix(best.Stack.Frames[0].Name, "internal/sync.(*HashTrieMap") {
-		return "sync.Map"
-	}
-	return cmp.Or(best.name.Class, best.Stack.Site.Name)
+	return cmp.Or(best.name.Class, containerOf(best.Stack.Frames), best.Stack.Site.Name)
 }

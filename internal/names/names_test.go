@@ -5,6 +5,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/names"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
@@ -42,7 +43,7 @@ func TestTheBestNameWins(t *testing.T) {
 		{"nothing to go by", "0 enter lock=#1 g=1", ""},
 	} {
 		trace := Parse(t, c.trace)
-		namer := names.Namer{Source: source}
+		namer := names.Namer{Source: resolver(source)}
 		Check(t, trace.Each(namer.Survey))
 		Check(t, trace.Each(func(chunk *format.Chunk) {
 			namer.Apply(chunk)
@@ -52,3 +53,10 @@ func TestTheBestNameWins(t *testing.T) {
 		}))
 	}
 }
+
+// A resolver is a source that has only names.
+type resolver func([]names.Site) []names.Name
+
+func (r resolver) Resolve(sites []names.Site) []names.Name { return r(sites) }
+
+func (resolver) Facts(format.Process, *symbol.Stack, int) []format.Claims { return nil }

@@ -35,6 +35,7 @@ type Totals struct {
 	OpenWaits        int
 	Runnable, Paused int64
 	Thinned          bool
+	WantsCauses      bool // an aspect in use has to do with them
 }
 
 // Options say what to analyse.
@@ -47,10 +48,11 @@ type Options struct {
 // An Analysis takes chunks, and tells its observers what passes the filter.
 type Analysis struct {
 	*blame.Analysis
-	matcher    Matcher
-	observers  []Observer
-	unfiltered []blame.Observer
-	totals     Totals
+	matcher     Matcher
+	observers   []Observer
+	unfiltered  []blame.Observer
+	totals      Totals
+	wantsCauses bool
 }
 
 // New returns an analysis that has seen nothing.
@@ -73,12 +75,16 @@ func New(o Options, observers ...Observer) *Analysis {
 			all.Hold = a.hold
 		}
 	}
+	a.wantsCauses = options.Causes
 	a.Analysis = blame.New(options, all)
 	return a
 }
 
 // require makes the analysis tell callers apart as a does.
 func (a Aspect) require(o *blame.Options) {
+	if a.reads&ofCause != 0 {
+		o.Causes = true
+	}
 	if a.Form == Goroutine {
 		o.Goroutines = true
 	}
@@ -91,6 +97,8 @@ func (a Aspect) require(o *blame.Options) {
 func (a *Analysis) Totals() *Totals {
 	t := a.totals
 	t.Coverage = a.Coverage()
+	t.Runnable = min(t.Runnable, t.Nanos)
+	t.WantsCauses = a.wantsCauses
 	return &t
 }
 

@@ -23,12 +23,13 @@ type Aspect struct {
 	Form Form // if it describes a caller
 
 	reads    parts
-	value    func(*Subject) string // unless it has a Form
-	label    string                // the key, for the form Label
-	internal bool                  // for lcttrace's own reports
+	value    func(*Subject) string            // unless it has a Form
+	label    string                           // the key, for the form Label
+	frame    func(*symbol.Stack) symbol.Frame // that a Function or Line names, if not the site
+	internal bool                             // for lcttrace's own reports
 }
 
-// A Form is a way to describe the waiter, the holder or the root.
+// A Form is a way to describe the waiter, the holder, the root or the cause.
 type Form uint8
 
 const (
@@ -62,6 +63,15 @@ var aspects = []Aspect{
 	{Name: "waiter-label:" + keyMark, reads: ofWaiter, Form: Label},
 	{Name: "holder-label:" + keyMark, reads: ofHolder, Form: Label},
 	{Name: "root-label:" + keyMark, reads: ofRoot, Form: Label},
+	{Name: "waiter-own", reads: ofWaiter, Form: Function, frame: ownFrame},
+	{Name: "holder-own", reads: ofHolder, Form: Function, frame: ownFrame},
+	{Name: "root-own", reads: ofRoot, Form: Function, frame: ownFrame},
+	{Name: "cause", reads: ofCause, value: func(s *Subject) string {
+		return cmp.Or(string(s.Blame.Cause.Cause), s.Blame.Cause.Name())
+	}},
+	{Name: "cause-func", reads: ofCause, Form: Function, frame: userFrame},
+	{Name: "cause-line", reads: ofCause, Form: Line, frame: userFrame},
+	{Name: "cause-stack", reads: ofCause, Form: Stack},
 	{Name: "mode", reads: ofMode, value: func(s *Subject) string { return ModeName(s.Read) }},
 	{Name: "package", reads: ofWaiter, value: func(s *Subject) string {
 		return cmp.Or(s.Waiter.Stack.Site.Package, symbol.Unknown)
@@ -77,6 +87,9 @@ var aspects = []Aspect{
 	}},
 	{Name: "sleep", internal: true, reads: ofSleep, value: func(s *Subject) string { return string(s.Sleep) }},
 }
+
+func ownFrame(s *symbol.Stack) symbol.Frame  { return s.Own }
+func userFrame(s *symbol.Stack) symbol.Frame { return s.User }
 
 // AspectNames lists what [ParseAspect] accepts.
 func AspectNames() []string {
@@ -156,7 +169,7 @@ func Joined(several []Aspect) Aspect {
 	return joined
 }
 
-// Caller returns the waiter, holder or root that a describes, or nil.
+// Caller returns the waiter, holder, root or cause that a describes, or nil.
 func (a Aspect) Caller(s *Subject) *blame.Caller {
 	switch {
 	case a.Form == 0:
@@ -165,9 +178,22 @@ func (a Aspect) Caller(s *Subject) *blame.Caller {
 		return s.Waiter
 	case a.reads == ofHolder:
 		return s.Blame.Holder
+	case a.reads == ofCause:
+		return s.Blame.Cause
 	default:
 		return s.Blame.Root
 	}
+}
+
+// Site returns the line by which a, which has a Form, names the caller in s.
+func (a Aspect) Site(s *Subject) symbol.Site {
+	c := a.Caller(s)
+	if a.frame != nil && a.frame(c.Stack) != c.Stack.Site {
+		return a.frame(c.Stack).Site()
+	}
+	site := c.Stack.Site.Site()
+	site.Function = c.Name()
+	return site
 }
 
 // Value returns the aspect of s, which must have what it reads.
@@ -175,9 +201,10 @@ func (a Aspect) Value(s *Subject) string {
 	c := a.Caller(s)
 	switch a.Form {
 	case Function:
-		return c.Name()
+		return a.Site(s).Function
 	case Line:
-		return strings.TrimSpace(c.Name() + " " + symbol.SiteOf(c.Stack).Place())
+		site := a.Site(s)
+		return strings.TrimSpace(site.Function + " " + site.Place())
 	case Stack:
 		return foldedStack(c)
 	case Goroutine:

@@ -29,7 +29,7 @@ func keyOf(s *Subject, reads parts) leafKey {
 	if reads&ofWaiter != 0 {
 		key.waiter = s.Waiter
 	}
-	if reads&(ofHolder|ofRoot) != 0 {
+	if reads&ofBlame != 0 {
 		key.blame = s.Blame
 	}
 	if reads&ofMode != 0 {

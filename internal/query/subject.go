@@ -25,9 +25,11 @@ const (
 	ofWaiter
 	ofHolder
 	ofRoot
+	ofCause
 	ofSleep
 
-	ofLock = ofClass | ofInstance | ofMode
+	ofBlame = ofHolder | ofRoot | ofCause
+	ofLock  = ofClass | ofInstance | ofMode
 )
 
 // A Kind is a sort of Subject.
@@ -38,7 +40,7 @@ type Kind struct {
 
 // The kinds of Subject.
 var (
-	Waits  = Kind{"waits", ofProcess | ofPhase | ofLock | ofWaiter | ofHolder | ofRoot}
+	Waits  = Kind{"waits", ofProcess | ofPhase | ofLock | ofWaiter | ofBlame}
 	Holds  = Kind{"holds", ofProcess | ofPhase | ofLock | ofHolder}
 	Sleeps = Kind{"sleeps", ofProcess | ofPhase | ofWaiter | ofHolder | ofSleep}
 	Notes  = Kind{"notes", ofProcess | ofPhase}

@@ -79,7 +79,7 @@ func (t *Tree) AddWait(w *blame.Wait) {
 	t.waits++
 	s := OfWait(w, nil)
 	part := span{w.Start, w.End, w.Nanos, w.Length, w.Weight, w.Weight}
-	if t.reads&(ofHolder|ofRoot) == 0 {
+	if t.reads&ofBlame == 0 {
 		t.addShare(t.leaf(&s), &part, w)
 	} else {
 		for _, share := range w.Shares {

@@ -33,6 +33,9 @@ const (
 	promptChange = time.Microsecond
 	hurrySamples = 24
 
+	// So is one that has a wait in each busyWait, where waits can go unlisted.
+	busyWait = 25 * time.Microsecond
+
 	// hurryTime later it is looked at again, on the grid.
 	hurryTime = 500 * time.Millisecond
 )
@@ -44,6 +47,7 @@ type budget struct {
 	burst, review     rt.Ticks
 	widest, narrowest rt.Ticks
 	prompt, hurry     rt.Ticks
+	busy              rt.Ticks
 }
 
 func powerOfTwoBelow(t rt.Ticks) rt.Ticks { return 1 << (bits.Len64(uint64(t|1)) - 1) }
@@ -57,6 +61,7 @@ func (b *budget) init(perSecond int, clock *buffer.Clock) {
 	b.widest = powerOfTwoBelow(clock.Ticks(widestCell))
 	b.narrowest = clock.Ticks(narrowestCell)
 	b.prompt = clock.Ticks(promptChange)
+	b.busy = clock.Ticks(busyWait)
 	b.hurry = clock.Ticks(hurryTime)
 }
 
@@ -130,6 +135,10 @@ func (m *monitor) review(b *budget, now rt.Ticks, ticking bool) {
 	allowed := rate * float64(now-m.reviewed)
 	burst := rate * float64(b.burst)
 	debt := min(max(float64(m.debt)+spent-allowed, 0), burst)
+	if rt.Instrumented && m.width != 0 && m.hurriedUntil == 0 && rt.Ticks(m.waits)*b.busy > now-m.reviewed {
+		m.hurriedUntil = now + b.hurry
+	}
+	m.waits = 0
 	m.spent = 0
 	m.reviewed = now
 	m.debt = float32(debt)

@@ -82,7 +82,7 @@ func (s *session) sample(m *monitor, l rt.Lock, e *buffer.Entry, now rt.Ticks) b
 	if ticking && releases {
 		e.Span = point - previous
 	}
-	if ticking && !first && m.opener == 0 {
+	if ticking && !first && m.opener == 0 && !s.ticker.IsPending(now) {
 		rt.SetSampled(l, epoch)
 	}
 	return first

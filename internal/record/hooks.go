@@ -69,7 +69,10 @@ func Release(l rt.Lock, how rt.How) {
 	if s := active.Load(); s != nil && (how&rt.Queued != 0 || s.all || !rt.Transparent) {
 		now := s.clock.Now() // first, since the next holder may be entering already
 		if m := s.interested(l, how); m != nil {
-			s.change(m, l, format.Release, now, how)
+			date := s.change(m, l, format.Release, now, how)
+			if how&rt.HasLog != 0 && how&rt.Queued != 0 {
+				s.explain(m, l, date)
+			}
 		}
 	}
 	rt.Show()
@@ -107,15 +110,15 @@ func (s *session) interested(l rt.Lock, how rt.How) *monitor {
 }
 
 // change records a change of hands that is not the end of a wait, unless it is
-// thinned out.
+// thinned out. It returns the time that it gave the event, or else 0.
 //
 //go:norace
-func (s *session) change(m *monitor, l rt.Lock, kind format.Kind, now rt.Ticks, how rt.How) {
+func (s *session) change(m *monitor, l rt.Lock, kind format.Kind, now rt.Ticks, how rt.How) rt.Ticks {
 	e := buffer.Entry{Kind: kind, Flags: flagsOf(how)}
 	if m.width == 0 {
 		e.Time = m.after(now)
 	} else if !s.sample(m, l, &e, now) {
-		return
+		return 0
 	}
 	if how&rt.Queued != 0 && !m.contended {
 		m.contended = true
@@ -135,6 +138,7 @@ func (s *session) change(m *monitor, l rt.Lock, kind format.Kind, now rt.Ticks, 
 	if how&rt.Reading == 0 {
 		m.changed = max(m.changed, e.Time)
 	}
+	return e.Time
 }
 
 func flagsOf(how rt.How) (flags format.Flags) {

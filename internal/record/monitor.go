@@ -43,6 +43,7 @@ type monitor struct {
 	entriesAt       int64   // in all buffers, when spent was last reset in mode all
 	debt            float32 // events over budget
 	spent           int32   // events since the review
+	waits           int32   // since then, recorded or not
 	samples, prompt int16   // see watchHurry
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/record/catalog"
 	"github.com/lcttrace/lcttrace/internal/record/frames"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -22,6 +23,7 @@ func name(l rt.Lock, class string) {
 	m, _ := h.claim(l)
 	class = rt.Clone(format.Clip(class))
 	m.name = &class
+	catalog.AddClass(class)
 	if s := active.Load(); s != nil && m.stream == s.stream.serial {
 		s.buffers.Name(buffer.Name{Object: m.object, Class: class})
 	}

@@ -13,8 +13,11 @@ import (
 )
 
 const (
-	// stackBytes holds some 12,000 stacks of 30 frames.
-	stackBytes = 4 << 20
+	// stackBytes holds some 25,000 stacks of 30 frames.
+	stackBytes = 8 << 20
+
+	// tickDelay is more than it takes to give a core back.
+	tickDelay = 50 * time.Microsecond
 
 	// maxRounding is more than thinning rounds a time down by: two slow ticks.
 	maxRounding = 8 * time.Millisecond
@@ -55,8 +58,9 @@ func newStream(interval time.Duration, fake func() rt.Ticks) *stream {
 		ticker:  new(rt.Ticker),
 	}
 	if fake == nil {
-		s.ticker.Start()
+		s.ticker.Start(rt.Pace{Certain: s.clock.Ticks(longWait), Delay: s.clock.Ticks(tickDelay)})
 	}
+	buffers.Unlisted = s.unlisted
 	s.writer = writer.New(writer.Config{
 		Interval: interval,
 		Grid:     s.clock.Ticks(maxRounding),

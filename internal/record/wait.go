@@ -3,6 +3,7 @@ package record
 import (
 	"time"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -52,7 +53,6 @@ func (s *session) park(m *monitor, start rt.Ticks, how rt.How) *Wait {
 	identify(e)
 	w.Labels = rt.CurrentLabels()
 	s.buffers.Open(&w.Slot)
-	rt.WatchRunnable()
 	return w
 }
 
@@ -72,14 +72,17 @@ func (w *Wait) close() {
 func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 	length := max(now-start, 1)
 	e := buffer.Entry{Kind: format.Contend, Flags: flagsOf(how), Time: start}
-	slept := false
+	slept := how&rt.Slept != 0
 	if w != nil {
 		e.Time = w.Entry.Time
 		e.Stack = w.Entry.Stack
-		e.Value = int64(rt.Runnable())
 		// Package contention parks before it spins, so only the length can tell there.
-		slept = rt.Instrumented || length >= s.longestSpin
+		slept = slept || length >= s.longestSpin
 	}
+	if slept {
+		e.Value = int64(rt.Runnable())
+	}
+	m.waits++
 	unseen := !slept && how&(rt.Queued|rt.Reading) == 0 // by the holder, which saw no queue
 	if !unseen || m.full {
 		e.Marks = buffer.AwaitsRelease
@@ -89,7 +92,7 @@ func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 	if m.width == 0 {
 		e.End = m.after(max(now, start+1))
 	} else {
-		keep, first = s.thin(m, &e, start, now, w)
+		keep, first = s.thin(m, &e, start, now, w, how)
 	}
 	if m.width != 0 || w != nil && w.width != 0 {
 		e.Flags |= format.Thinned
@@ -127,12 +130,13 @@ func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 // in the sample, and whether its enter is the first change of hands in its cell.
 //
 //go:norace
-func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait) (keep, first bool) {
+func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait, how rt.How) (keep, first bool) {
 	previous, point := s.cell(m, now)
 	first = point > m.changed
 	e.End = max(point, m.changed)
 	if w == nil {
 		_, e.Time = s.cell(m, start)
+		e.Time = min(e.Time, start) // the ticker may have forgotten
 	}
 	switch reading := e.Flags&format.Read != 0; {
 	case reading && first:
@@ -145,18 +149,18 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait
 	}
 	length := now - start
 	switch {
-	case s.usesTicks(m):
+	case s.usesTicks(m) || how&rt.Drawn != 0:
 		// Ticks disturb the program: their thread takes a core from it. So waits are
 		// more likely at a tick, and to keep those would be biased. A wait is drawn by
 		// its length alone, and is given the last cell whose holder is known.
-		gap := point - previous
+		gap := max(point-previous, 1)
 		short := length < min(gap, s.longWait)
 		if short || e.Time >= point {
 			e.Time = previous
 		}
 		if short {
 			e.Flags |= format.Weighted
-			return rt.Ticks(mix(uint64(now))%uint64(gap)) < length, first
+			return how&rt.Drawn != 0 || rt.Ticks(mix(uint64(now))%uint64(gap)) < length, first
 		}
 	case length < 2*m.width && (w == nil || w.width == m.width):
 		// Two points are less than two cells apart, so a longer wait is sure of one.
@@ -164,4 +168,38 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait
 		return point > e.Time, first
 	}
 	return true, first
+}
+
+// unlisted appends the open waits that only a patched runtime knows of. The writer calls it.
+//
+//go:norace
+func (s *stream) unlisted(waits []buffer.Entry) []buffer.Entry {
+	rt.Hide()
+	defer rt.Show()
+	session := active.Load()
+	if session == nil || session.stream != s {
+		return waits
+	}
+	rt.Unlisted(func(g *rt.Goroutine) {
+		e := buffer.Entry{Kind: format.Contend, Flags: flagsOf(g.How) | format.Thinned, Time: g.Start}
+		if session.describeOther(&e, g) {
+			waits = append(waits, e)
+		}
+	})
+	return waits
+}
+
+// describeOther makes g the goroutine of e, and reports whether its wait is this stream's.
+//
+//go:norace
+func (s *session) describeOther(e *buffer.Entry, g *rt.Goroutine) bool {
+	e.Goroutine = ids.Goroutine(g.ID)
+	e.Creator = g.Creator
+	e.Labels = s.buffers.Intern(g.Labels)
+	if len(g.Stack) > 0 {
+		stack, _ := s.stacks.GetOrAdd(g.Stack, 0)
+		e.Stack = buffer.StackID(stack.ID())
+	}
+	s.monitor(g.Lock).describe(e)
+	return g.Start >= s.began
 }

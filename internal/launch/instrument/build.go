@@ -63,7 +63,10 @@ func (t *Toolchain) listMains(a Args, flags, patterns []string) ([]string, error
 
 // Build returns a go build command that links the recorder into the main
 // packages in dirs and, if http, its endpoints too. It writes files in scratch.
-func (t *Toolchain) Build(a Args, dirs []string, http bool, scratch string) (*exec.Cmd, error) {
+// catalogs has, by directory, what each binary is to carry of its source.
+func (t *Toolchain) Build(
+	a Args, dirs []string, catalogs map[string]string, http bool, scratch string,
+) (*exec.Cmd, error) {
 	if mode := t.Value(a, "buildmode"); mode == "c-archive" || mode == "c-shared" {
 		return nil, fmt.Errorf("-buildmode=%s: a C program ends without telling Go, so its trace would "+
 			"never be finished. Swap the import, and call contention.Stop before the end", mode)
@@ -79,7 +82,11 @@ func (t *Toolchain) Build(a Args, dirs []string, http bool, scratch string) (*ex
 	if http {
 		link = "linkhttp"
 	}
-	overlay, err := t.writeOverlay(a, uncovered, home+link, scratch)
+	sources := map[string]string{}
+	for _, dir := range uncovered {
+		sources[dir] = linkSource(home+link, catalogs[dir])
+	}
+	overlay, err := t.writeOverlay(a, sources, scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -125,9 +132,18 @@ func (t *Toolchain) uncovered(a Args, dirs []string) ([]string, error) {
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return slices.Contains(covered, dir) }), err
 }
 
-// writeOverlay writes the user's overlay, if any, with a file added to each of dirs
-// that imports link. It returns the overlay's name.
-func (t *Toolchain) writeOverlay(a Args, dirs []string, link, scratch string) (string, error) {
+// linkSource returns a file for a main package. It has no init function, which would
+// change the numbers of the program's own.
+func linkSource(link, catalog string) string {
+	if catalog == "" {
+		return fmt.Sprintf("package main\n\nimport _ %q\n", link)
+	}
+	return fmt.Sprintf("package main\n\nimport _lcttrace %q\n\nvar _ = _lcttrace.Catalog(%q)\n", link, catalog)
+}
+
+// writeOverlay writes the user's overlay, if any, with a file added to each directory
+// that sources has. It returns the overlay's name.
+func (t *Toolchain) writeOverlay(a Args, sources map[string]string, scratch string) (string, error) {
 	overlay := struct{ Replace map[string]string }{map[string]string{}}
 	if name := t.Value(a, "overlay"); name != "" {
 		if !filepath.IsAbs(name) {
@@ -138,11 +154,11 @@ func (t *Toolchain) writeOverlay(a Args, dirs []string, link, scratch string) (s
 			return "", fmt.Errorf("-overlay: %w", err)
 		}
 	}
-	source := filepath.Join(scratch, linkFile)
-	if err := os.WriteFile(source, fmt.Appendf(nil, "package main\n\nimport _ %q\n", link), 0o600); err != nil {
-		return "", err
-	}
-	for _, dir := range dirs {
+	for dir, text := range sources {
+		source := filepath.Join(scratch, fmt.Sprint(len(overlay.Replace), linkFile))
+		if err := os.WriteFile(source, []byte(text), 0o600); err != nil {
+			return "", err
+		}
 		overlay.Replace[filepath.Join(dir, linkFile)] = source
 	}
 	data, err := json.Marshal(overlay)

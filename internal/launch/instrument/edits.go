@@ -18,33 +18,35 @@ type edit struct {
 // edits has them by file. What they call is in the directory _goroot.
 var edits = map[string][]edit{
 	"internal/sync/mutex.go": {
-		{"func (m *Mutex) Lock(", `&m\.state, 0,`, "&m.state, LcttraceGate.Free,"},
+		importRuntime,
+		{"func (m *Mutex) Lock(", `&m\.state, 0,`, "&m.state, runtime.LcttraceGate.Free,"},
 		{"func (m *Mutex) TryLock(", `TryLock\(\) bool`, "Lcttrace$0"},
 		{lockSlow, `^\tfor \{$`,
-			"var wait LcttraceWait; $0 if old&(mutexLocked|mutexStarving) != 0 { wait.Begin(m) }"},
-		{lockSlow, `runtime_SemacquireMutex\(`, "wait.Park(m, 0); $0"},
+			"var wait runtime.LcttraceWait; $0 if old&(mutexLocked|mutexStarving) != 0 { wait.Begin(&m.state) }"},
+		{lockSlow, `new \+= 1 << mutexWaiterShift`, "$0; if old>>mutexWaiterShift == 0 { wait.Lead(&m.state) }"},
+		{lockSlow, `runtime_SemacquireMutex\(`, "wait.Park(&m.state, 0); $0"},
 		{lockSlow, `^\tif race\.Enabled \{$`,
-			"if wait.start != 0 || m.LcttraceWanted() { wait.End(m, m.LcttraceQueue()) }; $0"},
-		{"func (m *Mutex) Unlock(", `new != 0`, "new != LcttraceGate.Free"},
+			"if wait.Begun() || runtime.LcttraceWanted(&m.state) { wait.End(&m.state, m.LcttraceQueue()) }; $0"},
+		{"func (m *Mutex) Unlock(", `new != 0`, "new != runtime.LcttraceGate.Free"},
 		{"func (m *Mutex) unlockSlow(", `^\tif new&mutexStarving == 0 \{$`,
-			"if m.LcttraceWanted() { m.lcttraceUnlocked(new) }; $0"},
+			"if runtime.LcttraceWanted(&m.state) { m.lcttraceUnlocked(new) }; $0"},
 	},
 	"sync/rwmutex.go": {
-		{"import (", `"sync/atomic"`, `$0; isync "internal/sync"`},
+		importRuntime,
 		{readLock, `if rw\.readerCount\.Add\(1\) < 0`, // the method would put RLock over the inlining budget
-			"if n := atomic.AddInt32((*int32)(unsafe.Pointer(&rw.readerCount)), 1); n < isync.LcttraceGate.Floor"},
+			"if n := atomic.AddInt32((*int32)(unsafe.Pointer(&rw.readerCount)), 1); n < runtime.LcttraceGate.Floor"},
 		{readLock, `runtime_SemacquireRWMutexR\(.*\)`, "rw.lcttraceRLock(n)"},
 		{"func (rw *RWMutex) TryRLock(", `return true`, "rw.lcttraceTriedReading(); $0"},
-		{"func (rw *RWMutex) RUnlock(", `; r < 0 \{`, "; r < isync.LcttraceGate.Floor {"},
+		{"func (rw *RWMutex) RUnlock(", `; r < 0 \{`, "; r < runtime.LcttraceGate.Floor {"},
 		{"func (rw *RWMutex) rUnlockSlow(", `rw\.readerWait\.Add\(-1\) == 0`, "rw.lcttraceRUnlocked(r) && $0"},
-		{writeLock, `rw\.w\.Lock\(\)`, "var wait lcttraceWait; slow := !rw.w.mu.LcttraceFastLock(); " +
+		{writeLock, `rw\.w\.Lock\(\)`, "var wait runtime.LcttraceWait; slow := !rw.w.mu.LcttraceFastLock(); " +
 			"if slow && rw.lcttraceQueue(&wait) { $0; lcttraceUnmute() }"},
 		{writeLock, `^\tr := .*$`, "$0; if r != 0 { rw.lcttraceClaim(&wait) }"},
 		{writeLock, `race\.Enabled \{\n\t\trace\.Enable\(\)`,
 			"slow || r != 0 { rw.lcttraceLocked(&wait, r) }; if $0"},
 		{tryWriteLock, `rw\.w\.TryLock\(\)`, "rw.w.mu.LcttraceTryLock()"},
 		{tryWriteLock, `rw\.w\.Unlock\(\)`, "lcttraceMute(); $0; lcttraceUnmute()"},
-		{tryWriteLock, `return true`, "rw.lcttraceTried(); $0"},
+		{tryWriteLock, `return true`, "rw.w.mu.LcttraceTried(); $0"},
 		{writeUnlock, `^\tfor `,
 			"slow := r != 0 || !rw.w.mu.LcttraceIsAlone(); if slow { rw.lcttraceUnlocked(r) }; $0"},
 		{writeUnlock, `rw\.w\.Unlock\(\)`, "$0; if slow { lcttraceUnmute() }"},
@@ -70,10 +72,17 @@ var edits = map[string][]edit{
 	},
 	"runtime/runtime2.go": {
 		{"type g struct", `^\tvalgrindStackID +uintptr$`, "$0; lcttrace lcttraceState"},
+		{"type m struct", `^\tself +mWeakPointer$`, "$0; lcttraceSignalled atomic.Uint32"},
 	},
 	"runtime/proc.go": {
 		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin()"},
 		{"func goexit1(", opening, "$0 lcttraceEnd()"},
+		{"func dropg(", opening, "$0 lcttraceStop(getg().m.curg)"},
+		{"func casgstatus(", `^\tif gp\.bubble != nil \{$`, "if newval == _Grunnable { lcttraceReady(gp) }; $0"},
+		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "lcttraceRestart(gp); $0"},
+		{"func reentersyscall(", `^\tif sched\.sysmonwait\.Load\(\) \{$`, "lcttraceEnterSyscall(gp); $0"},
+		{"func entersyscallblock(", `casgstatus\(gp, _Grunning, _Gsyscall\)`, "$0; lcttraceEnterSyscall(gp)"},
+		{"func exitsyscall(", `^\tif debugExtendGrunningNoP \{$`, "lcttraceExitSyscall(gp); $0"},
 		{"func goready(", opening, "$0 lcttraceWake(gp)"},
 		{"func gopark(", `^\tmcall\(park_m\)$`, "$0; lcttraceResume()"},
 		{"func startTheWorldWithSema(", `^\ttotalTime := now - w\.startedStopping$`,
@@ -81,6 +90,9 @@ var edits = map[string][]edit{
 		{"func schedEnableUser(", opening, "$0 enable = enable && !lcttraceFrozen.Load()"},
 		{"func schedEnabled(", `isSystemGoroutine\(gp, true\)`,
 			"$0 || gp.lcttrace.depth > 0 && lcttraceFrozen.Load()"},
+	},
+	"runtime/signal_unix.go": {
+		{"func doSigPreempt(", opening, "$0 lcttraceHandleSignal(gp, ctxt.sigpc(), ctxt.sigsp(), ctxt.siglr())"},
 	},
 	"runtime/panic.go": {
 		{"func gopanic(", `fatalpanic\(&p\)`, "lcttraceDie(); $0"},
@@ -101,6 +113,8 @@ var edits = map[string][]edit{
 		{"func GOROOT(", `return defaultGOROOT`, "return lcttraceGOROOT()"},
 	},
 }
+
+var importRuntime = edit{"import (", `^import \($`, `$0 "runtime"`}
 
 const (
 	lockSlow     = "func (m *Mutex) lockSlow("

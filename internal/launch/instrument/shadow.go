@@ -22,7 +22,18 @@ const CacheEnv = "LCTTRACE_CACHE"
 // The language versions whose toolchains the edits were tried on.
 const oldest, newest = "go1.26", "go1.27"
 
-func shadowsDir() (string, error) {
+// A Store is one of the directories in which lcttrace keeps what it can make again.
+type Store string
+
+// The stores.
+const (
+	Shadows  Store = "goroots"
+	Catalogs Store = "catalogs"
+	Demo     Store = "demo"
+)
+
+// Dir returns the store's directory, which may not exist yet.
+func (s Store) Dir() (string, error) {
 	dir := os.Getenv(CacheEnv)
 	if dir == "" {
 		user, err := os.UserCacheDir()
@@ -31,18 +42,22 @@ func shadowsDir() (string, error) {
 		}
 		dir = filepath.Join(user, "lcttrace")
 	}
-	return filepath.Abs(filepath.Join(dir, "goroots"))
+	return filepath.Abs(filepath.Join(dir, string(s)))
 }
 
-// Clean removes every shadow, and returns where they were.
-func Clean() (string, error) {
-	dir, err := shadowsDir()
-	if err != nil {
-		return "", err
+// Clean empties every store, and returns where the shadows were.
+func Clean() (dir string, err error) {
+	for _, s := range []Store{Catalogs, Demo, Shadows} {
+		dir, err = s.Dir()
+		if err == nil {
+			err = os.RemoveAll(dir)
+		}
+		if err != nil {
+			return "", err
+		}
 	}
-	err = os.RemoveAll(dir)
 	_ = os.Remove(filepath.Dir(dir)) // unless it holds something else
-	return dir, err
+	return dir, nil
 }
 
 // Prepare returns the toolchain that the go command would use in dir, with a
@@ -52,7 +67,7 @@ func Prepare(dir string, progress func(string)) (*Toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	shadows, err := shadowsDir()
+	shadows, err := Shadows.Dir()
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/lcttrace/lcttrace/internal/record/catalog"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -27,6 +28,8 @@ type build struct {
 	listed    []*packages.Package
 	units     map[unitKey]*unit
 	revisions map[string]string
+	listings  map[*types.Package]*packages.Package
+	locking   map[*packages.Package]map[string]bool
 }
 
 type query struct {
@@ -40,6 +43,10 @@ type unit struct {
 	types.Info
 	listing *packages.Package
 	files   map[string]*ast.File
+	decls   map[string]*ast.FuncDecl // by full name
+
+	functions map[ast.Node]*function
+	facts     map[string][]catalog.Span // by file
 }
 
 type unitKey struct {
@@ -57,8 +64,13 @@ func newBuild(key buildKey, flags []string) *build {
 	}
 	const mode = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps | packages.NeedModule
 	return &build{
-		config: packages.Config{Mode: mode, Dir: key.dir, Env: env, BuildFlags: flags},
-		files:  token.NewFileSet(), asked: map[query]bool{}, units: map[unitKey]*unit{}, revisions: map[string]string{},
+		config:    packages.Config{Mode: mode, Dir: key.dir, Env: env, BuildFlags: flags},
+		files:     token.NewFileSet(),
+		asked:     map[query]bool{},
+		units:     map[unitKey]*unit{},
+		revisions: map[string]string{},
+		listings:  map[*types.Package]*packages.Package{},
+		locking:   map[*packages.Package]map[string]bool{},
 	}
 }
 
@@ -127,13 +139,22 @@ func (b *build) check(pkg *packages.Package, bodies bool) *unit {
 	if u := b.units[key]; u != nil {
 		return u
 	}
-	u := &unit{Package: types.NewPackage(pkg.PkgPath, pkg.Name), listing: pkg, files: map[string]*ast.File{}}
+	u := &unit{
+		Package:   types.NewPackage(pkg.PkgPath, pkg.Name),
+		listing:   pkg,
+		files:     map[string]*ast.File{},
+		decls:     map[string]*ast.FuncDecl{},
+		functions: map[ast.Node]*function{},
+		facts:     map[string][]catalog.Span{},
+	}
 	b.units[key] = u
+	u.Defs = map[*ast.Ident]types.Object{}
 	if bodies {
-		u.Info = types.Info{
-			Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-			Selections: map[*ast.SelectorExpr]*types.Selection{}, Types: map[ast.Expr]types.TypeAndValue{},
-		}
+		u.Uses = map[*ast.Ident]types.Object{}
+		u.Selections = map[*ast.SelectorExpr]*types.Selection{}
+		u.Types = map[ast.Expr]types.TypeAndValue{}
+	} else {
+		b.listings[u.Package] = pkg
 	}
 	var files []*ast.File
 	for _, name := range pkg.GoFiles {
@@ -149,6 +170,15 @@ func (b *build) check(pkg *packages.Package, bodies bool) *unit {
 		Importer:         importer{b, pkg},
 	}
 	_ = types.NewChecker(&config, b.files, u.Package, &u.Info).Files(files)
+	for _, file := range files {
+		for _, d := range file.Decls {
+			if decl, ok := d.(*ast.FuncDecl); ok {
+				if fn, ok := u.Defs[decl.Name].(*types.Func); ok {
+					u.decls[fn.FullName()] = decl
+				}
+			}
+		}
+	}
 	return u
 }
 

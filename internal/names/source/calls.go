@@ -24,39 +24,56 @@ type tracker struct {
 // A scope is where an expression stands.
 type scope struct {
 	*unit
-	via   symbol.Frame  // the one that led to this package
+	via   symbol.Frame  // the one that led to this package, if a stack did
 	frame int           // in tracker.frames, or -1 off the stack
 	decl  *ast.FuncDecl // nil in a variable's initialiser
 	body  ast.Node      // the innermost function: decl or a literal
 	outer ast.Node      // the declaration at top level
+
+	caller *callSite // off the stack, the call that is being followed into body
 }
 
-var lockMethods = []string{"Lock", "Unlock", "RLock", "RUnlock", "TryLock", "TryRLock"}
+type callSite struct {
+	scope
+	call *ast.CallExpr
+}
 
-// operation names the lock of the call with which t.frames begins.
+// operation names the lock or queue with which t.frames begins.
 func (t *tracker) operation() names.Name {
+	if i, inside := names.User(t.frames); inside {
+		return t.atNodes(i, t.used)
+	}
 	i := slices.IndexFunc(t.frames, func(f symbol.Frame) bool { return !frames.IsMachinery(f.Name) })
-	methods := lockMethods
 	switch {
 	case i < 0:
 		return names.Name{}
 	case i > 0 && t.frames[i-1].Name == "sync.(*Once).Do":
-		methods = []string{"Do"}
+		return t.atNodes(i, t.once)
 	case i > 0: // Cond.Wait, say, which shows the Cond and not the lock
 		return names.Name{}
 	}
 	return t.atCalls(i, func(s scope, call *ast.CallExpr) (names.Name, bool) {
 		sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-		if !ok || !slices.Contains(methods, sel.Sel.Name) {
+		if !ok || moves[sel.Sel.Name] == none {
 			return names.Name{}, false
 		}
 		return t.receiver(s, sel), true
 	})
 }
 
-// atCalls returns the name on which the calls that match agree, among those on
-// the line of frame i.
+// atCalls is atNodes for calls alone.
 func (t *tracker) atCalls(i int, match func(scope, *ast.CallExpr) (names.Name, bool)) names.Name {
+	return t.atNodes(i, func(s scope, n ast.Node) (names.Name, bool) {
+		if call, ok := n.(*ast.CallExpr); ok {
+			return match(s, call)
+		}
+		return names.Name{}, false
+	})
+}
+
+// atNodes returns the name on which the nodes that match agree, among those on
+// the line of frame i.
+func (t *tracker) atNodes(i int, match func(scope, ast.Node) (names.Name, bool)) names.Name {
 	if i >= len(t.frames) {
 		return names.Name{}
 	}
@@ -76,21 +93,14 @@ func (t *tracker) atCalls(i int, match func(scope, *ast.CallExpr) (names.Name, b
 		if line(n.Pos()) > frame.Line || line(n.End()) < frame.Line {
 			return false
 		}
-		if call, ok := n.(*ast.CallExpr); ok && (line(call.Lparen) == frame.Line || line(call.Pos()) == frame.Line) {
-			s := scope{unit: u, via: frame, frame: i, outer: above[1]}
-			for _, a := range above {
-				switch a := a.(type) {
-				case *ast.FuncDecl:
-					s.decl = a
-					s.body = a
-				case *ast.FuncLit:
-					s.body = a
-				}
-			}
+		if len(above) > 1 && (line(lastOwnPos(n)) == frame.Line || line(n.Pos()) == frame.Line) {
+			s := scopeIn(u, above)
+			s.via = frame
+			s.frame = i
 			if s.decl != nil && !slices.Contains(strings.FieldsFunc(frame.Name, isSeparator), s.decl.Name.Name) {
 				return false // the line has moved
 			}
-			if name, ok := match(s, call); ok {
+			if name, ok := match(s, n); ok {
 				found = append(found, name)
 			}
 		}
@@ -121,14 +131,14 @@ func (t *tracker) parameter(s scope, v *types.Var) names.Name {
 	case *ast.FuncLit:
 		signature, _ = s.TypeOf(f).(*types.Signature)
 	}
-	if signature == nil || s.frame < 0 {
+	if signature == nil || s.frame < 0 && s.caller == nil {
 		return names.Name{}
 	}
 	index := slices.Index(slices.Collect(signature.Params().Variables()), v)
 	if index < 0 && signature.Recv() != v || signature.Variadic() && index == signature.Params().Len()-1 {
 		return names.Name{}
 	}
-	return t.atCalls(s.frame+1, func(caller scope, call *ast.CallExpr) (names.Name, bool) {
+	argument := func(caller scope, call *ast.CallExpr) (names.Name, bool) {
 		fun, id := callee(call)
 		if fun != s.body && (id == nil || s.body != s.decl || id.Name != s.decl.Name.Name) {
 			return names.Name{}, false
@@ -140,7 +150,12 @@ func (t *tracker) parameter(s scope, v *types.Var) names.Name {
 			return names.Name{}, true
 		}
 		return t.expression(caller, call.Args[index]), true
-	})
+	}
+	if s.caller != nil {
+		name, _ := argument(s.caller.scope, s.caller.call)
+		return name
+	}
+	return t.atCalls(s.frame+1, argument)
 }
 
 // callee returns what is called, without type arguments, and its name if it has one.
@@ -183,7 +198,8 @@ func (t *tracker) result(s scope, call *ast.CallExpr) names.Name {
 			}
 			ast.Inspect(decl.Body, func(n ast.Node) bool {
 				if r, ok := n.(*ast.ReturnStmt); ok && len(r.Results) > 0 && !s.Types[r.Results[0]].IsNil() {
-					found = append(found, t.expression(scope{s.unit, s.via, -1, decl, decl, decl}, r.Results[0]))
+					inner := scope{unit: s.unit, via: s.via, frame: -1, decl: decl, body: decl, outer: decl}
+					found = append(found, t.expression(inner, r.Results[0]))
 				}
 				_, literal := n.(*ast.FuncLit)
 				return !literal
@@ -195,6 +211,9 @@ func (t *tracker) result(s scope, call *ast.CallExpr) names.Name {
 
 // trustsSibling reports whether name, a file in the package of s, can be used too.
 func (t *tracker) trustsSibling(s scope, name string) bool {
+	if s.via.Function == nil {
+		return true
+	}
 	function := *s.via.Function
 	function.File = path.Join(path.Dir(function.File), filepath.Base(name))
 	return t.trusts(s.listing, name, symbol.Frame{Function: &function})

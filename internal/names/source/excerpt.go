@@ -6,14 +6,12 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
-
-// maxExcerpt is the most lines that are shown of one critical section.
-const maxExcerpt = 40
 
 // Excerpt returns the critical section that the call at stack's site ends, and the
 // number of its first line. Where the section begins in another function it
@@ -31,8 +29,12 @@ func (f *Finder) Excerpt(p format.Process, stack *symbol.Stack) (first int, line
 		return 0, nil
 	}
 	first, last := section(text, site.Line)
-	first = max(first, site.Line-maxExcerpt+1)
-	return first, lines[first-1 : min(last, first+maxExcerpt-1, len(lines))]
+	for _, claims := range f.Facts(p, stack, slices.Index(stack.Frames, site)) {
+		if claims.Role == format.Inside && site.Line-int(claims.Since) > 2 && first == site.Line-2 {
+			first = int(claims.Since) // a wrapper of another name
+		}
+	}
+	return first, lines[first-1 : min(last, len(lines))]
 }
 
 // section returns the lines from a lock's acquisition to its release on line.

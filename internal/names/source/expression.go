@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/names"
@@ -84,7 +83,7 @@ func (t *tracker) field(s scope, x ast.Expr, root types.Type, path []int) names.
 			return outer
 		}
 		name.Class = outer.Class + "." + field.Name()
-	case isWrapper(named):
+	case t.isWrapper(s.unit, named):
 		return cmp.Or(t.field(s, x, root, path[:len(path)-1]),
 			names.Name{Class: qualified(named.Obj()) + "." + field.Name()})
 	default:
@@ -189,25 +188,8 @@ func isStorage(t types.Type) bool {
 		return isStorage(t.Elem())
 	case *types.Slice:
 		return isStorage(t.Elem())
-	case *types.Struct:
+	case *types.Struct, *types.Chan:
 		return true
 	}
 	return false
-}
-
-var lockLike = regexp.MustCompile(`(^l|^rwl|L)ock(er)?$|[mM]utex$|Mu$`)
-
-// isWrapper reports whether t is just a lock under another name, so that its
-// instances are better told apart by where they are kept.
-func isWrapper(t *types.Named) bool {
-	if method, _, _ := types.LookupFieldOrMethod(t, true, t.Obj().Pkg(), "Unlock"); method == nil {
-		return false
-	}
-	fields := 0
-	for f := range t.Underlying().(*types.Struct).Fields() {
-		if f.Name() != "_" {
-			fields++
-		}
-	}
-	return fields == 1 || lockLike.MatchString(t.Obj().Name())
 }

@@ -24,7 +24,7 @@ type Finder struct {
 	Flags []string // for the go command
 	Built int64    // when the program was built from Dir, if the caller did it
 
-	// Stale is a file that was names but may differ from what was compiled.
+	// Stale is a file that was needed but may differ from what was compiled.
 	Stale string
 
 	builds map[buildKey]*build
@@ -32,7 +32,7 @@ type Finder struct {
 
 type buildKey struct{ dir, platform, tags string }
 
-// Resolve is a [naming.Resolver].
+// Resolve is a part of [names.Source].
 func (f *Finder) Resolve(sites []names.Site) []names.Name {
 	dirs := map[format.Process]string{}
 	for _, s := range sites {

@@ -16,7 +16,7 @@ type Trace struct {
 
 // Open checks the inputs, and surveys their locks. source may be nil. The caller
 // must close the result.
-func Open(args []string, o input.Options, source names.Resolver) (*Trace, error) {
+func Open(args []string, o input.Options, source names.Source) (*Trace, error) {
 	t := &Trace{namer: names.Namer{Source: source}}
 	var err error
 	t.Trace, err = input.Open(args, o, t.namer.Survey)

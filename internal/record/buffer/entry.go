@@ -12,12 +12,13 @@ import (
 type Entry struct {
 	Time, End rt.Ticks
 	Span      rt.Ticks
-	Value     int64 // in ticks for a wait
+	Value     int64 // in ticks for a wait or an activity
 	Goroutine ids.Goroutine
 	Object    ids.Object
 	Creator   uintptr // return address of the go statement
 	Monitor   MonitorSerial
 	Stack     StackID
+	Holder    StackID
 	Labels    LabelsID
 	Kind      format.Kind
 	Flags     format.Flags

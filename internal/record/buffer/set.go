@@ -18,6 +18,9 @@ type Set struct {
 	// the room is gone. That leaves the rest for the time that a flush takes.
 	News, Filling *rt.Signal
 
+	// Unlisted, if set, appends the open waits that have no slot.
+	Unlisted func([]Entry) []Entry
+
 	dirty atomic.Bool
 	_     [rt.CacheLine]byte
 

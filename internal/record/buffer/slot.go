@@ -105,5 +105,8 @@ func (s *Set) Scan(waits []Entry) []Entry {
 	if len(kept) < cap(kept)/4 {
 		t.all = slices.Clone(kept)
 	}
+	if s.Unlisted != nil {
+		return s.Unlisted(waits)
+	}
 	return waits
 }

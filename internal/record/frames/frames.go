@@ -16,6 +16,7 @@ func Expand(pcs []uintptr) []runtime.Frame {
 	var stack []runtime.Frame
 	var below uintptr // entry of the physical function that called the recorder
 	deferred := ""
+	pcs = skipPark(pcs)
 	// Without a further address the last one's inlined callers are dropped.
 	iter := runtime.CallersFrames(append(slices.Clip(pcs), 0))
 	for more := true; more; {
@@ -44,6 +45,25 @@ func Expand(pcs []uintptr) []runtime.Frame {
 		}
 	}
 	return stack
+}
+
+// skipPark leaves out the runtime's frames above those of a lock, as in a waiter that
+// another goroutine has found.
+func skipPark(pcs []uintptr) []uintptr {
+	for i := range pcs {
+		f, _ := runtime.CallersFrames(pcs[i : i+1]).Next()
+		if isLockMethod(f.Function) {
+			return pcs[i:]
+		}
+		if i > 0 && !IsMachinery(f.Function) || i == 0 && f.Function != "runtime.gopark" {
+			break
+		}
+	}
+	return pcs
+}
+
+func isLockMethod(function string) bool {
+	return IsLocking(function) && metadata.PackageOf(function) != "runtime"
 }
 
 // statementAt returns the defer or go statement whose wrapper begins at entry.
@@ -78,7 +98,7 @@ func IsLocking(function string) bool {
 		isLock := strings.HasSuffix(receiver, "Mutex)") || receiver == "(*rlocker)"
 		return isLock || isPatch(strings.TrimPrefix(name, "(*"))
 	case "runtime":
-		return isPatch(name)
+		return isPatch(strings.TrimPrefix(name, "(*"))
 	}
 	// The patched GOROOT's copy has another path, which ends the same.
 	_, own, _ := strings.Cut(strings.Replace(pkg, "lcttrace/lcttrace/", "_lcttrace/", 1), "_lcttrace/")
@@ -90,11 +110,11 @@ func isPatch(name string) bool {
 	return strings.HasPrefix(name, "lcttrace") || strings.HasPrefix(name, "Lcttrace")
 }
 
-// IsMachinery reports whether function belongs to sync, the runtime or
+// IsMachinery reports whether function is a part of a lock or a queue, the runtime or
 // lcttrace, and so is never the one to name in a report.
 func IsMachinery(function string) bool {
 	switch pkg := metadata.PackageOf(function); pkg {
-	case "sync", "internal/sync", "runtime":
+	case "sync", "internal/sync", "internal/poll", "runtime", "golang.org/x/sync/semaphore":
 		return true
 	default:
 		return strings.HasPrefix(pkg, "internal/runtime/") || IsLocking(function)

@@ -1,5 +1,7 @@
 package rt
 
+import "github.com/lcttrace/lcttrace/internal/trace/format"
+
 // A Pause is one stop of the world, on the clock of [Nanotime].
 type Pause struct {
 	ID         uint64
@@ -7,26 +9,67 @@ type Pause struct {
 	Reason     string
 }
 
-// A SleepKind says what a goroutine slept on.
+// An Activity is what a goroutine was doing.
+type Activity = SleepKind
+
+// A SleepKind is an [Activity], under the name that package writer has released.
 type SleepKind uint8
 
-// The kinds of sleep.
+// The activities. The first five are kinds of sleep.
 const (
-	ChanSend SleepKind = iota
+	ChanSend Activity = iota
 	ChanReceive
 	Select
 	Cond
 	WaitGroup
+	Running
+	AwaitingCPU
+	Syscall
+	Cgo
+	Network
+	TimeSleep
+	LockWait
+	Collector
+	WorldStop
 )
 
 func (k SleepKind) String() string {
-	return [...]string{
-		ChanSend:    "chan send",
-		ChanReceive: "chan receive",
-		Select:      "select",
-		Cond:        "Cond",
-		WaitGroup:   "WaitGroup",
-	}[k]
+	return string([...]format.Doing{
+		ChanSend:    format.ChanSend,
+		ChanReceive: format.ChanReceive,
+		Select:      format.Select,
+		Cond:        format.Cond,
+		WaitGroup:   format.WaitGroup,
+		Running:     format.Running,
+		AwaitingCPU: format.Runnable,
+		Syscall:     format.Syscall,
+		Cgo:         format.Cgo,
+		Network:     format.Network,
+		TimeSleep:   format.TimeSleep,
+		LockWait:    format.LockWait,
+		Collector:   format.Collector,
+		WorldStop:   format.WorldStop,
+	}[k])
+}
+
+// A Logged is an entry in a goroutine's log: it did one thing from Start, and another
+// from Woken to End. The times are those of ticks.
+type Logged struct {
+	Start, Woken, End Ticks
+	Before, After     Activity
+}
+
+// A Goroutine is one as another has found it. It is valid during the call that yields it.
+type Goroutine struct {
+	ID      uint64
+	Creator uintptr
+	Labels  *Labels
+	Stack   []uintptr // empty if it was running
+
+	// Its wait.
+	Lock  Lock
+	Start Ticks
+	How   How
 }
 
 // The circumstances of a lock operation.
@@ -35,4 +78,7 @@ const (
 	Trying                   // by TryLock or TryRLock
 	Queued                   // others are known to be waiting
 	Released                 // the lock is free already, and may have been taken again
+	Slept                    // the waiter has parked, and may not have said so
+	Drawn                    // the wait has been drawn for the sample already
+	HasLog                   // the holder's log has entries that may lie inside the hold
 )

@@ -38,11 +38,13 @@ func Host() any {
 
 // sampled is described in sampled.go.
 var sampled struct {
-	_     [CacheLine]byte
-	Epoch uintptr // changes at each tick
-	_     [CacheLine]byte
-	Marks [1 << sampledBits]uintptr // a lock's address, plus the epoch of its sample
-	_     [CacheLine]byte
+	_       [CacheLine]byte
+	Epoch   uintptr // changes at each tick
+	Gap     uint32  // between the latest two ticks
+	Certain uint32  // a wait of this length is always kept
+	_       [CacheLine]byte
+	Marks   [1 << sampledBits]uintptr // a lock's address, plus the epoch of its sample
+	_       [CacheLine]byte
 }
 
 func shareGate(_, _ bool) {}
@@ -52,15 +54,35 @@ func spawn(f func()) { go f() }
 // Freeze keeps the program's goroutines from running again, where that can be done.
 func Freeze() {}
 
-// WatchRunnable starts a count of the caller's time spent woken but not running.
-func WatchRunnable() {}
-
-// Runnable ends that count and returns it in ticks; 0 if it is not known.
+// Runnable returns how long the caller was woken but not running, in the wait that it
+// is ending; 0 if that is not known.
 func Runnable() Ticks { return 0 }
 
 // Introduce returns the caller's age in nanoseconds the first time it is called
 // on a goroutine, and asks to be told of its end. Otherwise it returns 0.
 func Introduce() int64 { return 0 }
+
+// Overhead estimates the nanoseconds that Ps have spent spinning for locks and in the
+// scheduler, while somebody waited.
+func Overhead() int64 { return 0 }
+
+// Unlisted yields the goroutines that are parked for a lock and have not told the recorder.
+func Unlisted(func(*Goroutine)) {}
+
+// A LogReader reads what the caller was doing inside a hold that it is ending.
+type LogReader struct{}
+
+// Open begins with the hold of l.
+func (*LogReader) Open(Lock) {}
+
+// Next goes on to a further entry, and reports whether there is one.
+func (*LogReader) Next() bool { return false }
+
+// Entry returns the current entry.
+func (*LogReader) Entry() Logged { return Logged{} }
+
+// Stack returns its stack, until the next call of Next.
+func (*LogReader) Stack() []uintptr { return nil }
 
 // WatchSleeps turns the reporting of sleeps on or off.
 func WatchSleeps(bool) {}

@@ -123,7 +123,7 @@ func TestTheTickerRestsAndWakes(t *testing.T) {
 		t.Skip("there is no ticker here")
 	}
 	var ticker Ticker
-	ticker.Start()
+	ticker.Start(Pace{})
 	defer ticker.Stop()
 	l := new(int32)
 	for range 2 {

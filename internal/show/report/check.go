@@ -75,6 +75,7 @@ func NewCheck(t query.Source, f query.Filter, rules Rules) (*Check, error) {
 	if err != nil {
 		return nil, err
 	}
+	totals.WantsCauses = false
 	c := &Check{Totals: explain.NewTotals(totals)}
 	locks := waits.Overview(totals).Locks
 	for _, b := range rules.Budgets {

@@ -24,7 +24,8 @@ type Listing struct {
 // sections to find the source of, and to print.
 func NewListing(t query.Source, f query.Filter, excerpt explain.Excerpter, limit int) (*Listing, error) {
 	c := explain.NewCollector()
-	totals, err := t.Analyze(f, c.Observer())
+	lines := explain.NewLineCollector()
+	totals, err := t.Analyze(f, c.Observer(), lines.Observer())
 	l := &Listing{Totals: explain.NewTotals(totals), Sections: []explain.Section{}, limit: limit}
 	for _, lock := range c.Overview(totals).Locks {
 		for _, holder := range lock.Holders {
@@ -33,6 +34,7 @@ func NewListing(t query.Source, f query.Filter, excerpt explain.Excerpter, limit
 				continue
 			}
 			s := explain.Section{Lock: lock.Name, Charge: holder}
+			lines.Spread(&s)
 			if len(l.Sections) < limit {
 				s.FindSource(excerpt)
 			}
@@ -46,7 +48,7 @@ func NewListing(t query.Source, f query.Filter, excerpt explain.Excerpter, limit
 	return l, err
 }
 
-// Print lays out each section, with its waiting beside the line that ends it.
+// Print lays out each section, with its waiting beside the lines that caused it.
 func (l *Listing) Print(p *term.Page) {
 	printHead(p, &l.Totals, true)
 	for _, s := range l.Sections[:min(len(l.Sections), l.limit)] {
@@ -57,19 +59,8 @@ func (l *Listing) Print(p *term.Page) {
 		if s.Source == nil && s.File != "" {
 			p.Line(term.Faint, "      Its source is not at hand, or has changed: see --source.")
 		}
-		for i, text := range s.Source {
-			style := term.Plain
-			waiting := ""
-			if s.First+i == s.Line {
-				style = term.Bold
-				waiting = spell.Duration(s.Nanos)
-			}
-			line := []rune(spell.Clean(strings.ReplaceAll(text, "\t", "  ")))
-			if room := term.Width - 16; len(line) > room {
-				line = append(line[:room-1], '…')
-			}
-			p.Line(style, "%8s %5d  %s", waiting, s.First+i, string(line))
-		}
+		printSource(p, &s)
+		printCauses(p, &s.Charge)
 	}
 	if n := len(l.Sections) - l.limit; n > 0 {
 		p.Line(term.Faint, "%s: see --limit", spell.Plural(n, "more section"))
@@ -80,4 +71,46 @@ func (l *Listing) Print(p *term.Page) {
 			spell.Percent(l.Elsewhere, l.Nanos))
 	}
 	printCaveats(p, &l.Totals)
+	printNoCauses(p, &l.Totals)
+}
+
+// printSource prints a section. What none of its lines accounts for stands beside the
+// one that ends it.
+func printSource(p *term.Page, s *explain.Section) {
+	beside := map[int]explain.Line{}
+	rest := s.Nanos
+	kindWidth := 0
+	for _, line := range s.Lines {
+		if s.Source == nil {
+			p.Line(term.Plain, "%8s %-8s %5d", spell.Duration(line.Nanos), line.Kind, line.Line)
+		}
+		if s.First <= line.Line && line.Line < s.First+len(s.Source) {
+			beside[line.Line] = line
+			rest -= line.Nanos
+			kindWidth = len(blame.Runnable) + 1
+		}
+	}
+	end := beside[s.Line]
+	if rest > end.Nanos {
+		end.Kind = ""
+	}
+	end.Nanos += rest
+	beside[s.Line] = end
+	for i, text := range s.Source {
+		style := term.Plain
+		waiting := ""
+		line := beside[s.First+i]
+		if line.Nanos > 0 {
+			style = term.Bold
+			waiting = spell.Duration(line.Nanos)
+		}
+		code := []rune(spell.Clean(strings.ReplaceAll(text, "\t", "  ")))
+		if room := term.Width - 16 - kindWidth; len(code) > room {
+			code = append(code[:room-1], '…')
+		}
+		p.Line(style, "%8s %-*s%5d  %s", waiting, kindWidth, line.Kind, s.First+i, string(code))
+	}
+	if s.Cut > 0 {
+		p.Line(term.Faint, "      %s left out.", spell.Plural(s.Cut, "more line"))
+	}
 }

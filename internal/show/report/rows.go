@@ -11,7 +11,6 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
-	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Row is the waiting that has one value for each aspect.
@@ -89,6 +88,7 @@ func (g *Grouping) Print(p *term.Page) {
 		g.printChildren(p, &g.tree.Root, 0)
 	}
 	printCaveats(p, &g.Totals)
+	printNoCauses(p, &g.Totals)
 }
 
 const keyWidth = term.Width - 35
@@ -131,9 +131,7 @@ func describe(n *query.Node, a query.Aspect, width int) (lines []string) {
 	case query.Function:
 		return []string{spell.Fit(spell.Short(n.Key), width)}
 	case query.Line:
-		site := symbol.SiteOf(caller.Stack)
-		site.Function = caller.Name()
-		return []string{spell.Site(site, width)}
+		return []string{spell.Site(a.Site(n.Example), width)}
 	case query.Stack:
 		if caller.Asleep != "" {
 			lines = append(lines, spell.Site(caller.Calls()[0], width))
@@ -172,5 +170,12 @@ func printCaveats(p *term.Page, t *explain.Totals) {
 			p.Gap()
 		}
 		p.Wrap(term.Warning, "", "%s", caveat)
+	}
+}
+
+func printNoCauses(p *term.Page, t *explain.Totals) {
+	if t.NoCauses != "" {
+		p.Gap()
+		p.Wrap(term.Faint, "", "%s", t.NoCauses)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
@@ -23,6 +24,7 @@ type Screen struct {
 const (
 	shownLocks    = 3
 	shownSites    = 3
+	shownCauses   = 5
 	shownFindings = 3
 )
 
@@ -59,6 +61,7 @@ func (m *Screen) Print(p *term.Page) {
 			l.Name, spell.Percent(l.Busy, l.Observed), spell.Duration(l.Observed))
 	}
 	printCaveats(p, &m.Totals)
+	printNoCauses(p, &m.Totals)
 }
 
 func (m *Screen) printLocks(p *term.Page) {
@@ -74,6 +77,9 @@ func (m *Screen) printLocks(p *term.Page) {
 	shown := 0
 	rest := m.Nanos
 	for _, l := range m.Locks {
+		if explain.IsHarness(l.Name) {
+			continue
+		}
 		tooSmall := m.locks == shownLocks && l.Nanos < m.Nanos/100
 		if shown == m.locks || shown > 0 && tooSmall {
 			break
@@ -93,10 +99,21 @@ func (m *Screen) printLocks(p *term.Page) {
 		p.Wrap(term.Plain, "      ", "%s in %s%s: %s",
 			spell.Duration(l.Nanos), spell.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
 		printCharges(p, "held by", l.Holders, l.Nanos)
+		printTooShort(p, &l, &m.Totals)
 		printCharges(p, "waiters", l.Waiters, l.Nanos)
 	}
 	if n := len(m.Locks) - shown; n > 0 {
 		p.Line(term.Faint, "%4s  %s: see --by lock", spell.Percent(rest, m.Nanos), spell.Plural(n, "more lock"))
+	}
+}
+
+// printTooShort says why a lock's main holder has no causes, in a trace that could have them.
+func printTooShort(p *term.Page, l *explain.Lock, t *explain.Totals) {
+	if len(l.Holders) == 0 || t.NoCauses != "" {
+		return
+	}
+	if main := l.Holders[explain.MainHolder(l.Holders)]; main.State == blame.Held && main.Causes == nil {
+		p.Line(term.Faint, "%20sNo sample says what it was doing.", "")
 	}
 }
 
@@ -112,7 +129,36 @@ func printCharges(p *term.Page, title string, charges []explain.Charge, whole in
 			p.Line(term.Plain, "      %-7s %4s  %s",
 				title, spell.Percent(c.Nanos, whole), spell.Site(c.Site, term.Width-20))
 			title = ""
+			if c.Via != nil && i == main {
+				p.Line(term.Faint, "%20svia %s", "", spell.Site(*c.Via, term.Width-24))
+			}
+			if c.State == blame.Held && (i == main || c.Nanos >= whole/4) {
+				printCauses(p, &c)
+			}
 		}
+	}
+}
+
+// printCauses prints the main causes of a holder, as shares of what it is charged.
+func printCauses(p *term.Page, holder *explain.Charge) {
+	causes := holder.Causes[:min(len(holder.Causes), shownCauses)]
+	for len(causes) > 1 && causes[len(causes)-1].Nanos < holder.Nanos/20 {
+		causes = causes[:len(causes)-1]
+	}
+	width := 0
+	for _, c := range causes {
+		width = max(width, len(explain.Doing(c.Kind)))
+	}
+	for i, c := range causes {
+		branch := "├"
+		if i == len(causes)-1 {
+			branch = "└"
+		}
+		p.Line(term.Plain, "%8s%s %4s  %-*s  %s", "", branch, spell.Percent(c.Nanos, holder.Nanos),
+			width, explain.Doing(c.Kind), c.Where(term.Width-18-width))
+	}
+	if margin := holder.Margin(); margin > 0 && len(causes) > 0 {
+		p.Line(term.Faint, "%16sfrom %s, so ±%d points", "", spell.Plural(holder.Samples, "sample"), margin)
 	}
 }
 

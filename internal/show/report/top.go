@@ -26,6 +26,7 @@ func NewTop(t query.Source, f query.Filter, age time.Duration) (*Top, error) {
 	if err != nil {
 		return nil, err
 	}
+	totals.WantsCauses = false
 	return &Top{explain.NewTotals(totals), c.Overview(totals).Locks, age, f.IsSet()}, nil
 }
 

@@ -28,6 +28,8 @@ type Chunk struct {
 	Header
 	metadata.Tables
 	Events  []Event
+	Facts   []Fact   // on the lines that its stacks have
+	Classes []string // of all the locks and queues that the program has, if this chunk lists them
 	Skipped Skipped
 }
 
@@ -52,9 +54,19 @@ type Header struct {
 	Final    bool // the file was finished in good order
 	Imported bool // made from an execution trace
 	Rotated  bool // the file was finished for the stream to go on in another
+	Causes   bool // the recorder could tell what holders were doing
+	HasFacts bool // the source has been asked about its stacks
 
 	Process Process
 	Cache   CacheStats
+	Usage   Usage
+}
+
+// A Usage is what the process spent during a chunk, in nanoseconds.
+type Usage struct {
+	CPU      int64  // 0 if it is not known
+	Overhead int64  // of that, an estimate of spinning for locks and scheduling, while somebody waited
+	Cores    uint64 // that it could have used: GOMAXPROCS, or the machine's if they are fewer
 }
 
 // A Process is the program that wrote a stream.
@@ -69,6 +81,7 @@ type Process struct {
 	Main     string // import path of the main package
 	Revision string // the commit, if built from a clean checkout
 	Tags     string // build tags
+	Module   string // path of the main module
 	Recorder string // the way in and the fast paths in use
 }
 
@@ -83,6 +96,7 @@ func Closing(h Header, n int, end int64, final bool) *Chunk {
 	c.Before += uint64(n)
 	c.Start = h.End
 	c.End = max(h.End, end)
+	c.Usage = Usage{}
 	c.Marker = true
 	c.Final = final
 	return c

@@ -187,6 +187,17 @@ func table[T any](c *codec, name string, entries *[]T, fields func(*T)) {
 	}
 }
 
+// rows moves a table to which nothing refers, and which so has no zero entry.
+func rows[T any](c *codec, name string, entries *[]T, fields func(*T)) {
+	n := c.count(name, len(*entries), MaxTable)
+	if c.reading && n > 0 {
+		*entries = make([]T, n)
+	}
+	for i := 0; i < n && c.err == nil; i++ {
+		c.entry(name, func() { fields(&(*entries)[i]) })
+	}
+}
+
 func list[T any](c *codec, field string, items *[]T, limit int, item func(*T)) {
 	n := c.count(field, len(*items), limit)
 	if c.reading {

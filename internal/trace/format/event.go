@@ -55,6 +55,15 @@ const (
 	// recorded as in mode contended.
 	Shed
 
+	// Activity: the goroutine, which had the lock until the call Holder, was doing Text
+	// for a Span that ended Value before now. If Weighted, the hold has no release in
+	// the trace, and this is only a sample of what such holds do.
+	Activity
+
+	// Found: a look at every goroutine, taken because a wait was long, found this one at
+	// the stack. Value more were at the same place, and have no event.
+	Found
+
 	// NumKinds bounds the kinds.
 	NumKinds
 )
@@ -86,6 +95,7 @@ type Event struct {
 	Goroutine metadata.GoroutineRef
 	Stack     metadata.StackRef
 	Text      metadata.TextRef
+	Holder    metadata.StackRef
 	Kind      Kind
 	Flags     Flags
 }
@@ -93,8 +103,8 @@ type Event struct {
 // A Spec says which references the events of one kind carry. A lock or a
 // goroutine is required where it is carried; a stack or a text may be 0.
 type Spec struct {
-	Name                         string
-	Lock, Goroutine, Stack, Text bool
+	Name                                 string
+	Lock, Goroutine, Stack, Text, Holder bool
 }
 
 // Specs is the event table.
@@ -113,6 +123,9 @@ var Specs = [NumKinds]Spec{
 	Sleep:   {Name: "sleep", Goroutine: true, Stack: true, Text: true},
 	Unload:  {Name: "unload", Text: true},
 	Shed:    {Name: "shed", Lock: true},
+
+	Activity: {Name: "activity", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true},
+	Found:    {Name: "found", Goroutine: true, Stack: true},
 }
 
 // String returns the kind's name in the text form.

@@ -21,14 +21,16 @@ const (
 	hasText
 	hasSpan
 	hasValue
+	hasHolder
 
 	knownFields = iota
 )
 
 // fields returns what an event of this kind may have.
 func (s *Spec) fields() fieldSet {
-	set := hasSpan | hasValue
-	for i, carried := range [...]bool{s.Lock, s.Goroutine, s.Stack, s.Text} {
+	const span, value = true, true // every kind may have these
+	var set fieldSet
+	for i, carried := range [...]bool{s.Lock, s.Goroutine, s.Stack, s.Text, span, value, s.Holder} {
 		if carried {
 			set |= 1 << i
 		}
@@ -91,6 +93,7 @@ func appendEvents(buf []byte, c *Chunk) ([]byte, []shape) {
 		buf = appendIf(buf, fields&hasText != 0, uint64(e.Text))
 		buf = appendIf(buf, fields&hasSpan != 0, uint64(e.Span))
 		buf = appendIf(buf, fields&hasValue != 0, uint64(e.Value))
+		buf = appendIf(buf, fields&hasHolder != 0, uint64(e.Holder))
 		now = e.Time
 	}
 	return buf, shapes
@@ -168,6 +171,9 @@ func (skipped *Skipped) trim(e *Event, s *shape) bool {
 	if !spec.Text {
 		e.Text = 0
 	}
+	if !spec.Holder {
+		e.Holder = 0
+	}
 	return true
 }
 
@@ -189,6 +195,7 @@ func (c *cursor) event(e *Event, s *shape, previous int64) bool {
 	text := c.next(s.fields&hasText != 0)
 	e.Span = int64(c.next(s.fields&hasSpan != 0))
 	e.Value = int64(c.next(s.fields&hasValue != 0))
+	holder := c.next(s.fields&hasHolder != 0)
 	if later := s.fields >> knownFields; later != 0 {
 		for range bits.OnesCount64(uint64(later)) {
 			c.next(true)
@@ -198,7 +205,8 @@ func (c *cursor) event(e *Event, s *shape, previous int64) bool {
 	e.Goroutine = metadata.GoroutineRef(goroutine)
 	e.Stack = metadata.StackRef(stack)
 	e.Text = metadata.TextRef(text)
-	return c.at <= len(c.buf) && lock|goroutine|stack|text <= math.MaxUint32
+	e.Holder = metadata.StackRef(holder)
+	return c.at <= len(c.buf) && lock|goroutine|stack|text|holder <= math.MaxUint32
 }
 
 // next returns the next number if it is present, and otherwise 0.

@@ -72,6 +72,8 @@ func Decode(data []byte, c *Chunk) error {
 	c.Header = Header{}
 	c.Events = c.Events[:0]
 	c.Skipped = Skipped{}
+	c.Facts = nil
+	c.Classes = nil
 	decode := decodeBody
 	if binary.LittleEndian.Uint32(data[len(Magic):]) == 1 {
 		decode = decodeVersion1

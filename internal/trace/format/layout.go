@@ -19,6 +19,9 @@ var layouts = []layout{
 	goroutineTable,
 	lockTable,
 	textTable,
+	usageTable,
+	factTable,
+	classTable,
 }
 
 func headerTable(c *codec, k *Chunk) {
@@ -30,7 +33,7 @@ func headerTable(c *codec, k *Chunk) {
 		number(c, "end", &k.End)
 		number(c, "epoch", &k.Epoch)
 		number(c, "minimum wait", &k.MinWait)
-		c.flags("chunk flags", &k.All, &k.Marker, &k.Final, &k.Imported, &k.Rotated)
+		c.flags("chunk flags", &k.All, &k.Marker, &k.Final, &k.Imported, &k.Rotated, &k.Causes, &k.HasFacts)
 	})
 }
 
@@ -48,6 +51,9 @@ func processTable(c *codec, k *Chunk) {
 		c.text("revision", &p.Revision)
 		c.text("build tags", &p.Tags)
 		c.text("recorder", &p.Recorder)
+		if !c.version1 {
+			c.text("main module", &p.Module)
+		}
 	})
 }
 
@@ -124,4 +130,27 @@ func lockTable(c *codec, k *Chunk) {
 
 func textTable(c *codec, k *Chunk) {
 	table(c, "texts", &k.Texts, func(s *string) { c.text("text", s) })
+}
+
+func usageTable(c *codec, k *Chunk) {
+	u := &k.Usage
+	c.single("usage", func() {
+		number(c, "CPU time", &u.CPU)
+		number(c, "lock overhead", &u.Overhead)
+		number(c, "cores", &u.Cores)
+	})
+}
+
+func factTable(c *codec, k *Chunk) {
+	rows(c, "facts", &k.Facts, func(f *Fact) {
+		number(c, "fact function", &f.Function)
+		number(c, "fact line", &f.Line)
+		number(c, "fact role", &f.Role)
+		c.text("fact class", &f.Class)
+		number(c, "fact's first line", &f.Since)
+	})
+}
+
+func classTable(c *codec, k *Chunk) {
+	rows(c, "classes", &k.Classes, func(class *string) { c.text("class", class) })
 }

@@ -13,6 +13,8 @@ func (c *Chunk) Validate() error {
 		return fmt.Errorf("chunk runs from %d to %d", c.Start, c.End)
 	case c.MinWait < 0 || c.Before > MaxTime:
 		return errors.New("chunk header: minimum wait or event count is out of range")
+	case min(c.Usage.CPU, c.Usage.Overhead) < 0 || max(c.Usage.CPU, c.Usage.Overhead) > MaxTime:
+		return errors.New("chunk header: CPU time is out of range")
 	case c.Marker && len(c.Events) > 0:
 		return errors.New("marker chunk has events")
 	}
@@ -43,7 +45,7 @@ func (c *Chunk) fault(e *Event, now int64) string {
 		return "no such lock"
 	case outside(e.Goroutine, c.Goroutines) || spec.Goroutine && e.Goroutine == 0:
 		return "no such goroutine"
-	case outside(e.Stack, c.Stacks):
+	case outside(e.Stack, c.Stacks) || outside(e.Holder, c.Stacks):
 		return "no such stack"
 	case outside(e.Text, c.Texts):
 		return "no such text"
@@ -67,6 +69,11 @@ func (c *Chunk) validateTables() error {
 			if outside(f.Function, c.Functions) {
 				return fmt.Errorf("stack %d: no such function", i)
 			}
+		}
+	}
+	for i, f := range c.Facts {
+		if outside(f.Function, c.Functions) {
+			return fmt.Errorf("fact %d: no such function", i)
 		}
 	}
 	for i, g := range c.Goroutines {

@@ -3,8 +3,10 @@ package symbol
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 )
 
@@ -15,7 +17,18 @@ const Unknown = "(unknown)"
 type Function struct {
 	Name, File, Package string
 	Module              metadata.Module
+	Origin              Origin
 }
+
+// An Origin says whose code a function is.
+type Origin uint8
+
+const (
+	Library Origin = iota
+	Main           // the main module
+	Standard
+	Machinery // sync, the runtime and lcttrace, which are never the ones to name
+)
 
 // A Frame is one logical call.
 type Frame struct {
@@ -29,14 +42,33 @@ func (f Frame) Site() Site { return Site{f.Name, f.File, f.Line} }
 // A Stack is a call stack, innermost first. Equal stacks are one Stack.
 type Stack struct {
 	Frames []Frame
-	Site   Frame  // the innermost outside sync, the runtime and lcttrace
-	Serial uint64 // tells the stacks of one Table apart, for hashing
+	Facts  [][]format.Claims // for each frame; nil if there are none
+	Site   Frame             // the innermost outside the machinery and lock wrappers
+	User   Frame             // the innermost outside those and the standard library; else the innermost
+	Own    Frame             // the innermost in the main module; else Site
+	Serial uint64            // tells the stacks of one Table apart, for hashing
+}
+
+// FactsOn returns what the source says of the frame with index i.
+func (s *Stack) FactsOn(i int) []format.Claims {
+	if s.Facts == nil {
+		return nil
+	}
+	return s.Facts[i]
+}
+
+// Callee returns the frame that f, one of s, has called, if there is one.
+func (s *Stack) Callee(f Frame) (callee Frame, ok bool) {
+	if i := slices.Index(s.Frames, f); i > 0 {
+		return s.Frames[i-1], true
+	}
+	return Frame{}, false
 }
 
 // Named returns a stack that has only a name.
 func Named(name string) *Stack {
 	site := Frame{Function: &Function{Name: name}}
-	return &Stack{Frames: []Frame{site}, Site: site}
+	return &Stack{Frames: []Frame{site}, Site: site, User: site, Own: site}
 }
 
 // A Site is a line of code, or a name such as "(handoff)". Its JSON is released.

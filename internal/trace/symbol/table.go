@@ -2,7 +2,10 @@ package symbol
 
 import (
 	"encoding/binary"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/record/frames"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -39,8 +42,7 @@ type Table struct {
 
 type knownFunction struct {
 	Function
-	serial    uint64
-	machinery bool
+	serial uint64
 }
 
 // Stacks returns c's stacks, indexed by reference. The empty ones are nil.
@@ -48,11 +50,16 @@ func (t *Table) Stacks(c *format.Chunk) []*Stack {
 	functions := make([]*knownFunction, len(c.Functions))
 	for i, f := range c.Functions {
 		pkg := c.Packages[f.Package]
-		key := Function{f.Name, f.File, pkg.Path, c.Modules[pkg.Module]}
+		key := Function{Name: f.Name, File: f.File, Package: pkg.Path, Module: c.Modules[pkg.Module]}
+		key.Origin = originOf(&key, &c.Process)
 		functions[i] = t.functions.Get(key, func() *knownFunction {
 			t.serial++
-			return &knownFunction{key, t.serial, frames.IsMachinery(f.Name)}
+			return &knownFunction{key, t.serial}
 		})
+	}
+	facts := map[metadata.Frame][]format.Claims{}
+	for _, f := range c.Facts {
+		facts[f.Frame] = append(facts[f.Frame], f.Claims)
 	}
 	stacks := make([]*Stack, len(c.Stacks))
 	var key []byte
@@ -64,19 +71,87 @@ func (t *Table) Stacks(c *format.Chunk) []*Stack {
 		for _, f := range calls {
 			key = binary.AppendUvarint(key, functions[f.Function].serial)
 			key = binary.AppendUvarint(key, uint64(f.Line))
+			key = binary.AppendUvarint(key, uint64(len(facts[f])))
 		}
-		stacks[i] = t.stacks.Get(string(key), func() *Stack { return t.newStack(calls, functions) })
+		stacks[i] = t.stacks.Get(string(key), func() *Stack { return t.newStack(calls, functions, facts) })
 	}
 	return stacks
 }
 
-func (t *Table) newStack(calls []metadata.Frame, functions []*knownFunction) *Stack {
+func originOf(f *Function, p *format.Process) Origin {
+	root, _, _ := strings.Cut(f.Package, "/")
+	switch module := f.Module.Path; {
+	case frames.IsMachinery(f.Name):
+		return Machinery
+	case f.Package == "main", strings.HasPrefix(root, "command-line-arguments"):
+		return Main
+	case module == "std", module == "" && root != "" && !strings.Contains(root, "."):
+		return Standard
+	case module != "" && module == p.Module:
+		return Main
+	case module != "" && p.Module == "" && strings.HasPrefix(strings.TrimSuffix(p.Main, ".test")+"/", module+"/"):
+		return Main
+	default:
+		return Library
+	}
+}
+
+type factsByFrame = map[metadata.Frame][]format.Claims
+
+func (t *Table) newStack(calls []metadata.Frame, functions []*knownFunction, facts factsByFrame) *Stack {
 	t.serial++
 	s := &Stack{Frames: make([]Frame, len(calls)), Serial: t.serial}
 	for i, f := range calls {
 		s.Frames[i] = Frame{&functions[f.Function].Function, int(f.Line)}
+		if facts[f] != nil && s.Facts == nil {
+			s.Facts = make([][]format.Claims, len(calls))
+		}
+		if facts[f] != nil {
+			s.Facts[i] = facts[f]
+		}
 	}
-	site := slices.IndexFunc(calls, func(f metadata.Frame) bool { return !functions[f.Function].machinery })
-	s.Site = s.Frames[max(0, site)]
+	callers := s.Frames[s.site():]
+	first := func(otherwise Frame, origins ...Origin) Frame {
+		if i := slices.IndexFunc(callers, func(f Frame) bool { return slices.Contains(origins, f.Origin) }); i >= 0 {
+			return callers[i]
+		}
+		return otherwise
+	}
+	s.Site = callers[0]
+	s.User = first(s.Frames[0], Main, Library)
+	s.Own = first(s.Site, Main)
 	return s
+}
+
+// site returns the index of the frame to name. That is a wrapper only if no code of
+// the program's has called it.
+func (s *Stack) site() int {
+	wrapper := -1
+	for i, f := range s.Frames {
+		switch {
+		case f.Origin == Machinery:
+		case IsWrapper(f, s.FactsOn(i)):
+			wrapper = i
+		case wrapper >= 0 && f.Origin == Standard && s.Frames[wrapper].Origin != Standard:
+			return wrapper
+		default:
+			return i
+		}
+	}
+	return max(0, wrapper)
+}
+
+var (
+	// lockMethod matches a method that is a wrapper by its name, even with no source to ask.
+	lockMethod = regexp.MustCompile(`\..+\.((Try)?R?Lock|R?Unlock)$`)
+
+	literal = regexp.MustCompile(`\.(func)?\d+$`)
+)
+
+// IsWrapper reports whether the function of f only locks or unlocks on its caller's behalf.
+func IsWrapper(f Frame, facts []format.Claims) bool {
+	wraps := func(c format.Claims) bool {
+		return c.Role == format.Wraps && (c.Class == "" || literal.MatchString(f.Name))
+	}
+	return slices.ContainsFunc(facts, wraps) || lockMethod.MatchString(path.Base(f.Name))
 }

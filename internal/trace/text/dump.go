@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/metadata"
 )
 
 // Dump writes c in the text form.
@@ -24,13 +25,25 @@ func Dump(w io.Writer, c *format.Chunk) error {
 	line("chunk", chunkFields(&c.Header))
 	line("process", processFields(&c.Process))
 	line("cache", cacheFields(&c.Cache))
+	for _, class := range c.Classes {
+		line("class "+quote(class), nil)
+	}
+	facts := map[metadata.Frame][]format.Claims{}
+	for _, f := range c.Facts {
+		if f.Role > 0 && f.Role <= format.Uses {
+			facts[f.Frame] = append(facts[f.Frame], f.Claims)
+		}
+	}
 	for i, frames := range c.Stacks[1:] {
 		line("stack "+name("s", i+1), nil)
 		for _, f := range frames {
 			fn := c.Functions[f.Function]
 			pkg := c.Packages[fn.Package]
 			line("\tframe "+quote(fn.Name),
-				(&frame{fn.Name, fn.File, pkg.Path, f.Line, c.Modules[pkg.Module]}).fields())
+				(&frame{fn.Name, fn.File, pkg.Path, f.Line, c.Modules[pkg.Module], nil}).fields())
+			for _, claims := range facts[f] {
+				line("\t\tfact "+roleNames[claims.Role], factFields(&claims))
+			}
 		}
 	}
 	for i, g := range c.Goroutines[1:] {
@@ -50,7 +63,7 @@ func Dump(w io.Writer, c *format.Chunk) error {
 	for _, e := range c.Events {
 		named = event{
 			lock: name("l", int(e.Lock)), goroutine: name("g", int(e.Goroutine)), stack: name("s", int(e.Stack)),
-			text: c.Texts[e.Text], span: e.Span, value: e.Value,
+			text: c.Texts[e.Text], span: e.Span, value: e.Value, holder: name("s", int(e.Holder)),
 		}
 		for i := range named.flags {
 			named.flags[i] = e.Flags&(1<<i) != 0

@@ -88,7 +88,8 @@ func chunkFields(h *format.Header) []field {
 		required("stream", &h.Stream), required("index", &h.Index), required("before", &h.Before),
 		required("start", &h.Start), required("end", &h.End), number("epoch", &h.Epoch), number("min-wait", &h.MinWait),
 		flag("all", &h.All), flag("marker", &h.Marker), flag("final", &h.Final), flag("imported", &h.Imported),
-		flag("rotated", &h.Rotated),
+		flag("rotated", &h.Rotated), flag("causes", &h.Causes), flag("facts", &h.HasFacts),
+		number("cpu", &h.Usage.CPU), number("overhead", &h.Usage.Overhead), number("cores", &h.Usage.Cores),
 	}
 }
 
@@ -97,6 +98,7 @@ func processFields(p *format.Process) []field {
 		word("name", &p.Name), number("pid", &p.PID), word("host", &p.Host), number("procs", &p.Procs),
 		word("go", &p.Go), word("platform", &p.Platform), word("main", &p.Main), number("built", &p.Built),
 		word("revision", &p.Revision), word("tags", &p.Tags), word("recorder", &p.Recorder),
+		word("module", &p.Module),
 	}
 }
 
@@ -121,6 +123,7 @@ type frame struct {
 	function, file, pkg string
 	line                uint32
 	module              metadata.Module
+	facts               []format.Claims
 }
 
 func (f *frame) fields() []field {
@@ -130,17 +133,31 @@ func (f *frame) fields() []field {
 	}
 }
 
+func factFields(c *format.Claims) []field {
+	return []field{word("class", &c.Class), number("since", &c.Since)}
+}
+
+// roleNames spells the roles of facts.
+var roleNames = []string{
+	format.Wraps:    "wraps",
+	format.Operates: "operates",
+	format.Reaches:  "reaches",
+	format.Inside:   "inside",
+	format.Keeps:    "keeps",
+	format.Uses:     "uses",
+}
+
 // An event is a format.Event with names in place of references.
 type event struct {
-	lock, goroutine, stack, text string
-	span, value                  int64
-	flags                        [len(format.FlagNames)]bool
+	lock, goroutine, stack, text, holder string
+	span, value                          int64
+	flags                                [len(format.FlagNames)]bool
 }
 
 func (e *event) fields() []field {
 	fields := []field{
 		word("lock", &e.lock), word("g", &e.goroutine), word("stack", &e.stack), word("text", &e.text),
-		number("span", &e.span), number("value", &e.value),
+		number("span", &e.span), number("value", &e.value), word("holder", &e.holder),
 	}
 	for i, name := range format.FlagNames {
 		fields = append(fields, flag(name, &e.flags[i]))

@@ -52,6 +52,7 @@ type parser struct {
 	ends   bool // the chunk's line gave its end
 	chunk  format.Chunk
 	tables metadata.Builder
+	facts  map[format.Fact]bool // of the chunk
 
 	locks      map[string]metadata.Lock
 	goroutines map[string]goroutine
@@ -106,9 +107,30 @@ func (p *parser) line(line string) error {
 		f := frame{function: name}
 		err = assign(f.fields(), rest)
 		p.stack.frames = append(p.stack.frames, f)
+	case "class":
+		p.chunk.Classes = append(p.chunk.Classes, name)
+		err = assign(nil, rest)
+	case "fact":
+		err = p.fact(name, rest)
 	default:
 		err = p.event(keyword, name, rest)
 	}
+	return err
+}
+
+// fact adds a fact to the latest frame.
+func (p *parser) fact(role string, tokens []token) error {
+	i := slices.Index(roleNames, role)
+	if i <= 0 {
+		return fmt.Errorf("unknown kind of fact %q", role)
+	}
+	if p.stack == nil || len(p.stack.frames) == 0 {
+		return errors.New("a fact must follow a frame")
+	}
+	claims := format.Claims{Role: format.Role(i)}
+	err := assign(factFields(&claims), tokens)
+	f := &p.stack.frames[len(p.stack.frames)-1]
+	f.facts = append(f.facts, claims)
 	return err
 }
 
@@ -140,6 +162,7 @@ func (p *parser) begin(tokens []token) error {
 	h.Stream = stream
 	_ = assign(chunkFields(&h), tokens) // again, over the stream's defaults
 	p.open = true
+	p.facts = map[format.Fact]bool{}
 	p.chunk = format.Chunk{Header: h}
 	p.ends = slices.ContainsFunc(tokens, func(t token) bool { return t.key == "end" })
 	p.tables.Reset(&p.chunk.Tables)
@@ -159,6 +182,7 @@ func (p *parser) finish() error {
 		Before:  c.Before + uint64(len(c.Events)),
 		Start:   c.End,
 		Epoch:   c.Epoch,
+		Causes:  c.Causes,
 		Process: c.Process,
 	}
 	p.streams[c.Stream] = next
@@ -213,13 +237,14 @@ func (p *parser) event(time, kind string, tokens []token) error {
 	}
 	spec := format.Specs[i]
 	if !spec.Lock && named.lock != "" || !spec.Goroutine && named.goroutine != "" ||
-		!spec.Stack && named.stack != "" || !spec.Text && named.text != "" {
+		!spec.Stack && named.stack != "" || !spec.Text && named.text != "" || !spec.Holder && named.holder != "" {
 		return fmt.Errorf("%s has a field that its kind does not carry", kind)
 	}
 	e.Kind = format.Kind(i)
 	e.Span = named.span
 	e.Value = named.value
 	e.Stack = p.stackRef(named.stack)
+	e.Holder = p.stackRef(named.holder)
 	e.Text = p.tables.Text(named.text)
 	for i, set := range named.flags {
 		if set {
@@ -269,6 +294,12 @@ func (p *parser) stackRef(name string) metadata.StackRef {
 		frames[i] = metadata.Frame{
 			Function: p.tables.Function(metadata.Function{Name: f.function, File: f.file, Package: pkg}),
 			Line:     f.line,
+		}
+		for _, claims := range f.facts {
+			if fact := (format.Fact{Frame: frames[i], Claims: claims}); !p.facts[fact] {
+				p.facts[fact] = true
+				p.chunk.Facts = append(p.chunk.Facts, fact)
+			}
 		}
 	}
 	return p.tables.Stack(frames)

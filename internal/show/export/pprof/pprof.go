@@ -15,7 +15,10 @@ import (
 )
 
 // A Builder collects one profile.
-type Builder struct{ *query.Tree }
+type Builder struct {
+	*query.Tree
+	side Side
+}
 
 // A Side says whose stacks a profile has.
 type Side string
@@ -25,10 +28,16 @@ const (
 	Holder Side = "holder"
 	Waiter Side = "waiter"
 	Root   Side = "root"
+	Cause  Side = "cause"
 )
 
 // otherSides are the labels that a profile of each side has, beside the lock.
-var otherSides = map[Side][]string{Holder: {"waiter"}, Waiter: {"holder"}, Root: {"holder", "waiter"}}
+var otherSides = map[Side][]string{
+	Holder: {"waiter"},
+	Waiter: {"holder"},
+	Root:   {"holder", "waiter"},
+	Cause:  {"cause", "holder"},
+}
 
 // stackAspect is the place of the stack among a builder's aspects.
 const stackAspect = 1
@@ -38,7 +47,7 @@ const stackAspect = 1
 func New(side Side, labels []string) (*Builder, error) {
 	others, ok := otherSides[side]
 	if !ok {
-		return nil, fmt.Errorf("unknown side %q: choose from holder, waiter, root", side)
+		return nil, fmt.Errorf("unknown side %q: choose from holder, waiter, root, cause", side)
 	}
 	names := append([]string{"lock", string(side) + "-stack"}, others...)
 	for _, name := range labels {
@@ -47,7 +56,7 @@ func New(side Side, labels []string) (*Builder, error) {
 		}
 	}
 	aspects, err := query.ParseAspects(strings.Join(names, ","))
-	return &Builder{query.NewTree(aspects, query.Measure{})}, err
+	return &Builder{query.NewTree(aspects, query.Measure{}), side}, err
 }
 
 // notInKey matches what some servers refuse in a label's key.
@@ -72,6 +81,9 @@ func (b *Builder) Profile(t *query.Totals, lockFrame bool) *profile.Profile {
 		DurationNanos: t.Duration(),
 		Mapping:       []*profile.Mapping{mapping},
 		Comments:      new(explain.NewTotals(t)).Caveats(),
+	}
+	if why := explain.NewTotals(t).NoCauses; why != "" && b.side == Cause {
+		p.Comments = append(p.Comments, why)
 	}
 	locate := locator(p)
 	var count float64 // rounded as it accumulates, so that the total is right

@@ -7,7 +7,10 @@
 
 package runtime
 
-import "internal/runtime/exithook"
+import (
+	"internal/runtime/exithook"
+	"unsafe"
+)
 
 // lcttraceState is a field of every goroutine.
 type lcttraceState struct {
@@ -15,9 +18,11 @@ type lcttraceState struct {
 	readied  int64 // when it was last woken, if watched
 	runnable int64 // while watched
 	sleep    *lcttraceSleep
+	unlisted lcttraceUnlisted
+	log      lcttraceLog
 	depth    int16 // calls into the recorder, and locks of the recorder's that it holds
+	waiting  bool  // for a lock
 	watched  bool
-	counter  bool // readied and runnable are CPU ticks, not nanoseconds
 	seen     bool // the recorder wants to hear of its end
 	muted    bool // it must not enter the recorder
 	own      bool // it is one of the recorder's
@@ -25,9 +30,15 @@ type lcttraceState struct {
 
 // LcttraceHooks are the recorder's functions that the runtime calls.
 type LcttraceHooks struct {
-	GoEnd func()
-	Exit  func()
-	Slept func(kind LcttraceSleepKind, total, runnable int64, waker uint64, stack []uintptr)
+	Park    func(lock *int32, start int64, how LcttraceHow) (parked unsafe.Pointer)
+	Enter   func(lock *int32, start int64, parked unsafe.Pointer, how LcttraceHow)
+	Acquire func(lock *int32, how LcttraceHow)
+	Release func(lock *int32, how LcttraceHow)
+	Claim   func(lock *int32)
+	Tick    func(now int64, running bool) // on the sampler's thread
+	GoEnd   func()
+	Exit    func()
+	Slept   func(kind LcttraceActivity, total, runnable int64, waker uint64, stack []uintptr)
 }
 
 var lcttraceHooks LcttraceHooks
@@ -38,15 +49,29 @@ func LcttraceInstall(hooks LcttraceHooks) {
 	exithook.Add(exithook.Hook{RunOnFailure: true, F: hooks.Exit})
 }
 
+// LcttraceCounter says that the recorder's clock is the CPU's counter, and not nanotime.
+var LcttraceCounter bool
+
+//go:nosplit
+func lcttraceNow() int64 {
+	if LcttraceCounter {
+		return cputicks()
+	}
+	return nanotime()
+}
+
+func lcttraceMayEnter() bool {
+	gp := getg()
+	return gp.lcttrace.depth == 0 && !gp.lcttrace.muted && gp.m.locks == 0
+}
+
 // LcttraceEnter reports whether the caller may call the recorder. If so, it must call
 // LcttraceLeave afterwards.
 func LcttraceEnter() bool {
-	gp := getg()
-	s := &gp.lcttrace
-	if s.depth > 0 || s.muted || gp.m.locks > 0 {
+	if !lcttraceMayEnter() {
 		return false
 	}
-	s.depth++
+	LcttraceHold()
 	return true
 }
 
@@ -103,52 +128,6 @@ func LcttraceIntroduce() (age int64) {
 	}
 	s.seen = true
 	return max(1, nanotime()-s.born)
-}
-
-//go:nosplit
-func (s *lcttraceState) now() int64 {
-	if s.counter {
-		return cputicks()
-	}
-	return nanotime()
-}
-
-// LcttraceWatch is rt.WatchRunnable.
-func LcttraceWatch(counter bool) {
-	s := &getg().lcttrace
-	s.watched = true
-	s.counter = counter
-	s.runnable = 0
-}
-
-// LcttraceRunnable is rt.Runnable.
-func LcttraceRunnable() int64 {
-	s := &getg().lcttrace
-	s.watched = false
-	return s.runnable
-}
-
-// lcttraceWake runs on the goroutine that is about to make gp runnable.
-//
-//go:nosplit
-func lcttraceWake(gp *g) {
-	s := &gp.lcttrace
-	if s.watched {
-		s.readied = s.now()
-	} else if s.sleep != nil && s.sleep.start != 0 {
-		s.sleep.wake()
-	}
-}
-
-// lcttraceResume runs first after a park. If a garbage collection's worker were
-// preempted here, it would lose the P that has its orders.
-//
-//go:nosplit
-func lcttraceResume() {
-	if s := &getg().lcttrace; s.readied != 0 {
-		s.runnable += max(0, s.now()-s.readied)
-		s.readied = 0
-	}
 }
 
 // lcttraceGOROOT is the default of GOROOT. A program that lcttrace has launched is told

@@ -2,17 +2,6 @@ package runtime
 
 import "internal/runtime/atomic"
 
-// A LcttraceSleepKind is an rt.SleepKind.
-type LcttraceSleepKind uint8
-
-const (
-	LcttraceChanSend LcttraceSleepKind = iota
-	LcttraceChanReceive
-	LcttraceSelect
-	LcttraceCond
-	LcttraceWaitGroup
-)
-
 // A lcttraceSleep is a goroutine's current sleep, unless start is 0.
 type lcttraceSleep struct {
 	start, woken int64
@@ -59,7 +48,7 @@ func (z *lcttraceSleep) wake() {
 // LcttraceEndSleep comes after a sleep, with nothing locked.
 //
 //go:nosplit
-func LcttraceEndSleep(kind LcttraceSleepKind) {
+func LcttraceEndSleep(kind LcttraceActivity) {
 	gp := getg()
 	z := gp.lcttrace.sleep
 	if z == nil || z.start == 0 {

@@ -6,87 +6,86 @@
 package sync
 
 import (
-	isync "internal/sync"
 	"runtime"
 	"unsafe"
 )
 
-type lcttraceWait = isync.LcttraceWait
+func (rw *RWMutex) lcttraceID() *int32 { return rw.w.mu.LcttraceID() }
 
 // lcttraceQueue takes the writers' lock if that is free. If not, the caller's wait
 // begins, and it must lock and then call lcttraceUnmute.
-func (rw *RWMutex) lcttraceQueue(wait *lcttraceWait) (mustLock bool) {
+func (rw *RWMutex) lcttraceQueue(wait *runtime.LcttraceWait) (mustLock bool) {
 	if rw.w.mu.LcttraceTryLock() {
 		return false
 	}
-	wait.Begin(&rw.w.mu)
-	wait.Park(&rw.w.mu, 0)
+	wait.Begin(rw.lcttraceID())
+	if rw.w.mu.LcttraceQueue() == 0 && rw.readerCount.Load() == -rwmutexMaxReaders {
+		wait.Lead(rw.lcttraceID())
+	}
+	wait.Park(rw.lcttraceID(), 0)
 	lcttraceMute()
 	return true
 }
 
 // lcttraceClaim is for a writer that has found readers inside.
-func (rw *RWMutex) lcttraceClaim(wait *lcttraceWait) {
-	rw.w.mu.LcttraceClaim()
-	wait.Begin(&rw.w.mu)
-	wait.Park(&rw.w.mu, 0)
+func (rw *RWMutex) lcttraceClaim(wait *runtime.LcttraceWait) {
+	wait.Begin(rw.lcttraceID())
+	wait.Lead(rw.lcttraceID())
+	runtime.LcttraceClaim(rw.lcttraceID())
+	wait.Park(rw.lcttraceID(), 0)
 }
 
 // lcttraceLocked ends the slow path of a writer that found so many readers.
-func (rw *RWMutex) lcttraceLocked(wait *lcttraceWait, readers int32) {
+func (rw *RWMutex) lcttraceLocked(wait *runtime.LcttraceWait, readers int32) {
 	how := rw.w.mu.LcttraceQueue()
 	if readers != 0 { // they saw the claim
-		how = isync.LcttraceQueued
+		how = runtime.LcttraceQueued
 	}
-	wait.End(&rw.w.mu, how)
+	wait.End(rw.lcttraceID(), how)
 }
 
 // lcttraceUnlocked is for a writer that has so many readers to wake. It mutes the caller.
 func (rw *RWMutex) lcttraceUnlocked(readers int32) {
-	if rw.w.mu.LcttraceWanted() {
-		how := isync.LcttraceReleased | rw.w.mu.LcttraceQueue()
+	if runtime.LcttraceWanted(rw.lcttraceID()) {
+		how := runtime.LcttraceReleased | rw.w.mu.LcttraceQueue()
 		if readers != 0 {
-			how |= isync.LcttraceQueued
+			how |= runtime.LcttraceQueued
 		}
-		rw.w.mu.LcttraceRelease(how)
+		runtime.LcttraceRelease(rw.lcttraceID(), how)
 	}
 	lcttraceMute()
 }
 
-// lcttraceTried follows a TryLock that has succeeded.
-func (rw *RWMutex) lcttraceTried() {
-	if !rw.w.mu.LcttraceIsAlone() {
-		rw.w.mu.LcttraceAcquire(isync.LcttraceTrying | rw.w.mu.LcttraceQueue())
-	}
-}
-
 // lcttraceTriedReading follows a TryRLock that has succeeded.
 func (rw *RWMutex) lcttraceTriedReading() {
-	if isync.LcttraceGate.Floor != 0 {
-		rw.w.mu.LcttraceAcquire(isync.LcttraceTrying | isync.LcttraceReading)
+	if runtime.LcttraceGate.Floor != 0 {
+		runtime.LcttraceAcquire(rw.lcttraceID(), runtime.LcttraceTrying|runtime.LcttraceReading)
 	}
 }
 
 // lcttraceRLock is the slow path of a reader that has counted itself in.
 func (rw *RWMutex) lcttraceRLock(count int32) {
-	var wait lcttraceWait
+	var wait runtime.LcttraceWait
 	if count < 0 {
-		wait.Begin(&rw.w.mu)
-		wait.Park(&rw.w.mu, isync.LcttraceReading)
+		wait.Begin(rw.lcttraceID())
+		if count == 1-rwmutexMaxReaders && rw.w.mu.LcttraceQueue() == 0 {
+			wait.Lead(rw.lcttraceID())
+		}
+		wait.Park(rw.lcttraceID(), runtime.LcttraceReading)
 		runtime_SemacquireRWMutexR(&rw.readerSem, false, 1)
 	}
-	wait.End(&rw.w.mu, isync.LcttraceReading)
+	wait.End(rw.lcttraceID(), runtime.LcttraceReading)
 }
 
 // lcttraceRUnlocked is for a reader that has counted itself out. It reports whether a
 // writer waits, as one always does unless the gate is shut.
 func (rw *RWMutex) lcttraceRUnlocked(count int32) (writerWaits bool) {
-	if rw.w.mu.LcttraceWanted() {
-		how := isync.LcttraceReleased
+	if runtime.LcttraceWanted(rw.lcttraceID()) {
+		how := runtime.LcttraceReleased
 		if count < 0 {
-			how = isync.LcttraceQueued
+			how = runtime.LcttraceQueued
 		}
-		rw.w.mu.LcttraceRelease(isync.LcttraceReading | how)
+		runtime.LcttraceRelease(rw.lcttraceID(), runtime.LcttraceReading|how)
 	}
 	return count < 0
 }
@@ -97,10 +96,10 @@ const (
 	lcttraceWaitGroup = runtime.LcttraceWaitGroup
 )
 
-func lcttraceMute()                                   { runtime.LcttraceMute() }
-func lcttraceUnmute()                                 { runtime.LcttraceUnmute() }
-func lcttraceBeginSleep()                             { runtime.LcttraceBeginSleep() }
-func lcttraceEndSleep(kind runtime.LcttraceSleepKind) { runtime.LcttraceEndSleep(kind) }
+func lcttraceMute()                                  { runtime.LcttraceMute() }
+func lcttraceUnmute()                                { runtime.LcttraceUnmute() }
+func lcttraceBeginSleep()                            { runtime.LcttraceBeginSleep() }
+func lcttraceEndSleep(kind runtime.LcttraceActivity) { runtime.LcttraceEndSleep(kind) }
 
 // LcttracePoolsLock returns the lock that is never traced: the recorder uses a Pool.
 func LcttracePoolsLock() *int32 { return (*int32)(unsafe.Pointer(&allPoolsMu)) }

@@ -1,7 +1,6 @@
 package rt
 
 import (
-	isync "internal/sync"
 	"math"
 	"runtime"
 	"sync"
@@ -26,15 +25,16 @@ func (m *Mutex) Unlock() {
 	runtime.LcttraceLeave()
 }
 
-type How = isync.LcttraceHow
+type How = runtime.LcttraceHow
 
 func Host() any { return nil }
 
-var sampled = &isync.LcttraceSampled
+var sampled = &runtime.LcttraceSampled
 
 //go:norace
 func shareGate(recording, all bool) {
-	gate := &isync.LcttraceGate
+	gate := &runtime.LcttraceGate
+	runtime.LcttraceCounter = hasCounter && useCounter
 	gate.Recording = recording
 	if all {
 		gate.Free = impossible
@@ -48,9 +48,6 @@ func shareGate(recording, all bool) {
 func spawn(f func()) { runtime.LcttraceGo(f) }
 
 func Freeze() { runtime.LcttraceFreeze() }
-
-//go:norace
-func WatchRunnable() { runtime.LcttraceWatch(hasCounter && useCounter) }
 
 func Runnable() Ticks { return Ticks(runtime.LcttraceRunnable()) }
 
@@ -67,3 +64,34 @@ func Pauses(after uint64) []Pause {
 }
 
 func AllAsleep() bool { return runtime.LcttraceAllAsleep() }
+
+func Overhead() int64 { return runtime.LcttraceOverhead() }
+
+//go:norace
+func Unlisted(yield func(*Goroutine)) {
+	var g Goroutine
+	runtime.LcttraceScan(func(found *runtime.LcttraceGoroutine) {
+		g.set(found)
+		yield(&g)
+	})
+}
+
+//go:norace
+func (g *Goroutine) set(found *runtime.LcttraceGoroutine) {
+	*g = Goroutine{
+		ID:      found.ID,
+		Creator: found.Creator,
+		Labels:  (*Labels)(found.Labels),
+		Stack:   found.Stack,
+		Lock:    found.Lock,
+		Start:   Ticks(found.Start),
+		How:     found.How,
+	}
+}
+
+type LogReader struct{ runtime.LcttraceLogReader }
+
+//go:norace
+func (r *LogReader) Entry() Logged {
+	return Logged{Ticks(r.Start), Ticks(r.Woken), Ticks(r.End), Activity(r.Before), Activity(r.After)}
+}

@@ -1,0 +1,251 @@
+package blame
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
+
+// A Cause is the kind of thing that a root was doing. The values are released.
+type Cause string
+
+// The causes.
+const (
+	CPU      Cause = "cpu"
+	GC       Cause = "gc"
+	Syscall  Cause = "syscall"
+	Cgo      Cause = "cgo"
+	Network  Cause = "network"
+	Sleeping Cause = "sleep"
+	Channel  Cause = "channel"
+	Sync     Cause = "sync"
+	Runnable Cause = "runnable"
+)
+
+var causes = map[format.Doing]Cause{
+	format.Running:     CPU,
+	format.Runnable:    Runnable,
+	format.Syscall:     Syscall,
+	format.Cgo:         Cgo,
+	format.Network:     Network,
+	format.TimeSleep:   Sleeping,
+	format.ChanSend:    Channel,
+	format.ChanReceive: Channel,
+	format.Select:      Channel,
+	format.Cond:        Sync,
+	format.WaitGroup:   Sync,
+	format.LockWait:    Sync,
+	format.Collector:   GC,
+	format.WorldStop:   GC,
+}
+
+// collectorWork are the runtime's functions in which a goroutine does the collector's work.
+var collectorWork = []string{
+	"runtime.gcAssistAlloc", "runtime.gcAssistAlloc1", "runtime.gcStart", "runtime.gcMarkDone",
+	"runtime.deductSweepCredit", "runtime.GC",
+}
+
+// cause returns the caller that stands for doing something at stack, which may be nil.
+// It returns nil for what a later release has added.
+func (t *callers) cause(doing format.Doing, stack *symbol.Stack) *Caller {
+	return t.causes.Get(causeKey{doing, stack}, func() *Caller {
+		kind, known := causes[doing]
+		if !known {
+			return nil
+		}
+		collects := func(f symbol.Frame) bool { return slices.Contains(collectorWork, f.Name) }
+		if stack != nil && slices.ContainsFunc(stack.Frames, collects) {
+			kind = GC
+		}
+		c := t.newCaller(callerKey{stack: t.unknown.Holder.Stack}, Unknown)
+		if stack != nil {
+			c.Stack = stack
+			c.State = Held
+		}
+		c.Cause = kind
+		return c
+	})
+}
+
+type causeKey struct {
+	doing format.Doing
+	stack *symbol.Stack
+}
+
+// An activity is a stretch of what a holder did, until its release comes to claim it.
+type activity struct {
+	lock       ids.Object
+	start, end int64
+	cause      *Caller
+	isLockWait bool
+	isOld      bool // its chunk is over
+}
+
+// Holds that have no sample of their own borrow one from a hold of about their length,
+// since a rare long hold does other things than the usual short one. These are the limits.
+var lengthClasses = [...]int64{128e3, 512e3, 2e6}
+
+// A pool has the latest sample of each length of hold, for one class of lock and one holder.
+type pool struct {
+	latest [len(lengthClasses) + 1]*Caller
+	any    *Caller
+}
+
+type poolKey struct {
+	class  *Class
+	holder symbol.Frame
+}
+
+func (p *pool) add(length int, cause *Caller) {
+	p.latest[length] = cause
+	p.any = cause
+}
+
+func (p *pool) draw(length int) *Caller {
+	if p.latest[length] != nil {
+		return p.latest[length]
+	}
+	return p.any
+}
+
+func (s *stream) poolOf(l *lock, holder *symbol.Stack) *pool {
+	if holder == nil {
+		return new(pool)
+	}
+	key := poolKey{l.Class, holder.Site}
+	if l.pool == nil || l.poolKey != key {
+		l.poolKey = key
+		l.pool = s.pools.Get(key, func() *pool { return new(pool) })
+	}
+	return l.pool
+}
+
+// usualTick is the time that one sample stands for, once the ticks have slowed down.
+const usualTick = 2e6
+
+// foresee takes in an activity before the events of its chunk are played. So a release
+// finds its own, whatever their order, and the holds before the first sample can borrow it.
+func (s *stream) foresee(e *event, l *lock, holder *symbol.Stack, doing format.Doing) {
+	cause := s.callers.cause(doing, e.stack)
+	if cause == nil || holder == nil {
+		return
+	}
+	if samples := s.coverage.Samples; len(samples) < maxSampledSites || samples[holder.Site.Site()] > 0 {
+		samples[holder.Site.Site()] += max(1, e.Span/usualTick)
+	}
+	isLockWait := doing == format.LockWait
+	if p := s.poolOf(l, holder); p.any == nil && !isLockWait {
+		p.any = cause
+	}
+	if !e.is(format.Weighted) {
+		end := e.time - e.Value
+		g := e.by.state
+		g.activities = append(g.activities, activity{l.Object, end - e.Span, end, cause, isLockWait, false})
+	}
+}
+
+const maxSampledSites = 1 << 14
+
+// sample applies an activity whose hold has no release.
+func (s *stream) sample(e *event, l *lock, holder *symbol.Stack, doing format.Doing) {
+	if cause := s.callers.cause(doing, e.stack); cause != nil {
+		s.poolOf(l, holder).add(0, cause)
+	}
+}
+
+// takeActivities removes and returns those of g on l that have ended by now, in order.
+func (g *goroutine) takeActivities(l *lock, now int64) (taken []activity) {
+	if len(g.activities) == 0 || g.activities[0].end > now {
+		return nil
+	}
+	g.activities = slices.DeleteFunc(g.activities, func(a activity) bool {
+		if a.lock == l.Object && a.end <= now {
+			taken = append(taken, a)
+			return true
+		}
+		return false
+	})
+	slices.SortStableFunc(taken, func(a, b activity) int { return cmp.Compare(a.end, b.end) })
+	return taken
+}
+
+// explain finds what the goroutine of o did while it had l.
+func (s *stream) explain(o *ownership, l *lock, holder *symbol.Stack) {
+	own := o.g.takeActivities(l, o.to)
+	length := 0
+	if o.to-o.from > o.blur { // or all that is known is that it was short
+		length, _ = slices.BinarySearch(lengthClasses[:], o.to-o.from)
+	}
+	p := s.poolOf(l, holder)
+	// A short hold borrows even if it has a sample. Longer ones are likelier to have one,
+	// so they would count twice: for themselves, and for those that borrow from them.
+	o.cause = p.draw(length)
+	for _, a := range own {
+		explained := a.isLockWait && o.blur == 0 || o.g.blockedAt((a.start+a.end)/2)
+		if explained || length > 0 && a.end < o.from-o.blur {
+			continue
+		}
+		p.add(length, a.cause)
+		if length > 0 {
+			a.start = max(a.start, o.from-usualTick/2)
+			o.activities = append(o.activities, a)
+		}
+	}
+	if len(o.activities) == 0 && o.to-o.from > 4*longestTick { // it must have had samples, and lost them
+		o.cause = nil
+	}
+}
+
+// longestTick is more than the time between two samples, while waiters come and go.
+const longestTick = 8e6
+
+// A stretch is a time for which an owner was not blocked.
+type stretch struct{ from, to int64 }
+
+// chargeOwn divides the stretches among the activities of o, in order and in proportion.
+// If those fall well short, the rest is unknown. It goes first: the oldest are lost first.
+func (s *stream) chargeOwn(o *ownership, stretches []stretch) {
+	if len(o.activities) == 0 {
+		for _, own := range stretches {
+			s.charge(own.from, own.to, s.callers.doing(o.caller, o.cause), 1)
+		}
+		return
+	}
+	var total, sampled int64
+	for _, own := range stretches {
+		total += own.to - own.from
+	}
+	for _, a := range o.activities {
+		sampled += max(a.end-a.start, 1)
+	}
+	activities := o.activities
+	if missing := total - sampled; missing > max(longestTick, total/16) {
+		activities = slices.Insert(activities, 0, activity{end: missing})
+		sampled = total
+	}
+	var weighed, given int64
+	for _, a := range activities {
+		weighed += max(a.end-a.start, 1)
+		upTo := int64(float64(total) * (float64(weighed) / float64(sampled)))
+		stretches = s.chargeFirst(stretches, upTo-given, s.callers.doing(o.caller, a.cause))
+		given = upTo
+	}
+}
+
+// chargeFirst charges b with the first nanos of stretches, and returns what is left of them.
+func (s *stream) chargeFirst(stretches []stretch, nanos int64, b *Blame) []stretch {
+	for len(stretches) > 0 && nanos > 0 {
+		first := &stretches[0]
+		end := min(first.to, first.from+nanos)
+		s.charge(first.from, end, b, 1)
+		nanos -= end - first.from
+		first.from = end
+		if first.from == first.to {
+			stretches = stretches[1:]
+		}
+	}
+	return stretches
+}

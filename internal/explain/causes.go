@@ -1,0 +1,154 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
+
+// A Cause is the waiting that one kind of thing in one function caused. Its line is
+// the one that caused most.
+type Cause struct {
+	Kind blame.Cause `json:"cause"`
+	symbol.Site
+	Calls string `json:"calls,omitempty"` // the function of the standard library that the line calls
+	Nanos int64  `json:"wait_ns"`
+}
+
+// A remedy is how a kind of cause is spoken of.
+type remedy struct{ doing, advice string }
+
+var remedies = map[blame.Cause]remedy{
+	blame.CPU: {"computing",
+		"Do that work before taking the lock, or on a copy after releasing it, or make it cheaper."},
+	blame.GC: {"collecting garbage",
+		"Allocate before taking the lock, or reuse the memory. More locks would not help."},
+	blame.Syscall: {"in a system call",
+		"Take the I/O out of the lock: buffer or batch it, or hand it to another goroutine."},
+	blame.Cgo: {"in C",
+		"Make the call outside the lock, or give each goroutine its own handle."},
+	blame.Network: {"on the network",
+		"Release the lock before the call, and take it again to store the result."},
+	blame.Sleeping: {"asleep",
+		"Release the lock before sleeping, and take it again afterwards."},
+	blame.Channel: {"on a channel",
+		"Release the lock before blocking."},
+	blame.Sync: {"waiting on sync",
+		"Release the lock before blocking."},
+	blame.Runnable: {"without a CPU",
+		"The holder was ready but had no CPU. Run fewer busy goroutines, or give the program more cores."},
+}
+
+// Doing spells a kind of cause as it follows "was".
+func Doing(kind blame.Cause) string { return remedies[kind].doing }
+
+// Where spells the line of c and what that calls, within width.
+func (c *Cause) Where(width int) string {
+	where := spell.Site(c.Site, width)
+	if whole := where + " → " + spell.Short(c.Calls); c.Calls != "" && len([]rune(whole)) <= width {
+		return spell.Clean(whole)
+	}
+	return where
+}
+
+// causesOf returns the causes of the leaves, which are told apart by their lines at least.
+func causesOf(leaves []*query.Node) []Cause {
+	type function struct {
+		kind blame.Cause
+		name string
+	}
+	lines := map[Cause]int64{}
+	for _, leaf := range leaves {
+		if leaf.Example != nil && leaf.Example.Blame.Cause.Cause != "" {
+			lines[newCause(leaf.Example.Blame)] += leaf.Nanos
+		}
+	}
+	functions := map[function]int{}
+	var causes []Cause
+	for _, line := range largestFirst(lines, compareCauses) {
+		key := function{line.Kind, line.Function}
+		if _, known := functions[key]; !known {
+			functions[key] = len(causes)
+			causes = append(causes, line)
+		}
+		causes[functions[key]].Nanos += lines[line]
+	}
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Nanos, a.Nanos) })
+	return causes
+}
+
+// newCause names the user's innermost line inside the root's function. If there is
+// none, that is library code, and its own line says more than its caller's.
+func newCause(b *blame.Blame) Cause {
+	stack := b.Cause.Stack
+	frame := stack.User
+	root := slices.IndexFunc(stack.Frames, func(f symbol.Frame) bool { return f.Name == b.Root.Stack.Site.Name })
+	if root >= 0 && (frame.Origin >= symbol.Standard || slices.Index(stack.Frames, frame) > root) {
+		frame = stack.Frames[root]
+	}
+	cause := Cause{Kind: b.Cause.Cause, Site: frame.Site()}
+	if callee, ok := stack.Callee(frame); ok && callee.Origin == symbol.Standard {
+		cause.Calls = callee.Name
+	}
+	return cause
+}
+
+func compareCauses(a, b Cause) int {
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Compare(b.Site), cmp.Compare(a.Calls, b.Calls))
+}
+
+// largestFirst returns the keys of amounts. compare orders those that are equal.
+func largestFirst[K comparable](amounts map[K]int64, compare func(a, b K) int) []K {
+	return slices.SortedFunc(maps.Keys(amounts), func(a, b K) int {
+		return cmp.Or(cmp.Compare(amounts[b], amounts[a]), compare(a, b))
+	})
+}
+
+// mainCause returns the largest line of the largest kind, and all the waiting of that kind.
+func mainCause(causes []Cause) (main *Cause, nanos int64) {
+	kinds := map[blame.Cause]int64{}
+	for _, c := range causes {
+		kinds[c.Kind] += c.Nanos
+	}
+	if len(kinds) == 0 {
+		return nil, 0
+	}
+	kind := largestFirst(kinds, cmp.Compare)[0]
+	return &causes[slices.IndexFunc(causes, func(c Cause) bool { return c.Kind == kind })], kinds[kind]
+}
+
+// fewSamples give a share to within 10 points or worse.
+const fewSamples = 100
+
+// Margin returns by how many points the shares of c's causes may be off, 19 times in 20.
+// It is 0 if there are samples enough.
+func (c *Charge) Margin() int {
+	if c.Samples == 0 || c.Samples >= fewSamples {
+		return 0
+	}
+	return int(math.Ceil(98 / math.Sqrt(float64(c.Samples))))
+}
+
+// viaOf returns the line in the main module from which most of the leaves reach their
+// site, unless the site is in that module itself.
+func viaOf(leaves []*query.Node, a query.Aspect) *symbol.Site {
+	callers := map[symbol.Site]int64{}
+	for _, leaf := range leaves {
+		if leaf.Example == nil {
+			continue
+		}
+		if stack := a.Caller(leaf.Example).Stack; stack.Own != stack.Site {
+			callers[stack.Own.Site()] += leaf.Nanos
+		}
+	}
+	if len(callers) == 0 {
+		return nil
+	}
+	return &largestFirst(callers, symbol.Site.Compare)[0]
+}

@@ -1,0 +1,38 @@
+package rt
+
+import "runtime"
+
+// In a patched GOROOT this file replaces the one of the same name. The runtime's
+// sampler gives the ticks.
+
+type driver struct{ started bool }
+
+// driven is the ticker of the latest recording. The collector does not see the stack of
+// the sampler's thread, so the one before it is kept alive too.
+var driven, retired *Ticker
+
+//go:norace
+func (t *Ticker) Start(p Pace) {
+	t.Pace = p
+	t.started = true
+	retired = driven
+	driven = t
+}
+
+func (t *Ticker) Stop() {}
+
+//go:norace
+func (t *Ticker) Want() {
+	if t.started {
+		runtime.LcttraceWantTicks()
+	}
+}
+
+// OnTick runs on the sampler's thread.
+//
+//go:norace
+func OnTick(now int64, running bool) {
+	if t := driven; t != nil {
+		t.Tick(Ticks(now), running && t.count > 0)
+	}
+}

@@ -1,0 +1,5 @@
+//go:build amd64 || arm64
+
+package rt
+
+// In a patched GOROOT this file replaces the one of the same name: no goroutine ticks.

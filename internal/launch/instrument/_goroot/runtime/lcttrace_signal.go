@@ -1,0 +1,35 @@
+//go:build unix && (amd64 || arm64)
+
+package runtime
+
+// lcttraceMaySignal reports whether the sampler may use the preemption signal. A program
+// that subscribes to it could lose other signals in the flood.
+func lcttraceMaySignal() bool {
+	return preemptMSupported && debug.asyncpreemptoff == 0 && sig.wanted[sigPreempt/32]&(1<<(sigPreempt%32)) == 0
+}
+
+// lcttraceHandleSignal logs where the signal found gp, if the sampler has asked for that.
+func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
+	mp := getg().m
+	if mp.lcttraceSignalled.Swap(0) == 0 || mp.curg == nil || mp.incgo || gp == mp.gsignal {
+		return
+	}
+	s := &mp.curg.lcttrace
+	status := readgstatus(mp.curg) &^ _Gscan
+	// A goroutine that waited for the signal was running at the tick. But if a lock has
+	// changed hands since, it was not doing so inside the hold that it is in now.
+	if s.depth > 0 || status == _Gcopystack || status == _Gsyscall && s.log.settled != 0 {
+		return
+	}
+	var u unwinder
+	var pcs [lcttraceMaxDepth]uintptr
+	switch {
+	case usesLibcall() && mp.libcallg != 0 && mp.libcallpc != 0 && mp.libcallsp != 0:
+		u.initAt(mp.libcallpc, mp.libcallsp, 0, mp.libcallg.ptr(), unwindSilentErrors)
+	case mp.vdsoSP != 0:
+		u.initAt(mp.vdsoPC, mp.vdsoSP, 0, gp, unwindSilentErrors|unwindJumpStack)
+	default:
+		u.initAt(pc, sp, lr, gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
+	}
+	s.log.addSample(mp, pcs[:tracebackPCs(&u, 0, pcs[:])])
+}

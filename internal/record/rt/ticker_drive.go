@@ -1,0 +1,79 @@
+package rt
+
+import (
+	"sync/atomic"
+	"time"
+)
+
+// This file drives a Ticker from a goroutine. In a patched GOROOT another takes its place.
+
+// The gaps between ticks are random, so that no workload can keep in step with them.
+const (
+	shortestGap = 350 * time.Microsecond
+	gapSpread   = 600 * time.Microsecond
+
+	// After this many ticks without a rest there are samples enough to give a share
+	// to within a few points, and the gaps become slowdown times as long.
+	enoughTicks = 512
+	slowdown    = 3
+
+	// restAfter ticks that nobody wanted, the ticker's goroutine goes to sleep.
+	restAfter = 16
+)
+
+// A driver's goroutine ticks as if from inside one long system call. So it needs no P,
+// is on time when they are all busy, and costs the same however many they are.
+type driver struct {
+	wanted  bool // since the last tick
+	stopped bool
+	woken   atomic.Bool
+	wake    *Signal
+	done    chan struct{}
+}
+
+// Start gives t its goroutine, which is at rest until [Ticker.Want]. Where
+// [CanTick] is false it does nothing.
+//
+//go:norace
+func (t *Ticker) Start(p Pace) {
+	t.Pace = p
+	if !CanTick {
+		return
+	}
+	t.wake = NewSignal()
+	t.done = make(chan struct{})
+	Go(func() {
+		defer close(t.done)
+		for t.wake.Wait(); !t.isStopped(); t.wake.Wait() {
+			t.tickUntilRest(uint64(Now()))
+			t.woken.Store(false)
+		}
+	})
+}
+
+//go:norace
+func (t *Ticker) isStopped() bool { return t.stopped }
+
+// Stop ends the ticker's goroutine.
+//
+//go:norace
+func (t *Ticker) Stop() {
+	if t.wake == nil {
+		return
+	}
+	t.stopped = true
+	t.wake.Raise()
+	<-t.done
+}
+
+// Want keeps the ticker going, or wakes it. Call it at least once in a tick.
+//
+//go:norace
+func (t *Ticker) Want() {
+	if !t.wanted {
+		t.wanted = true
+	}
+	if t.wake != nil && !t.running && !t.woken.Swap(true) {
+		t.wake.Raise()
+	}
+}
