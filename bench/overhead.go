@@ -26,13 +26,14 @@ type variant struct {
 func (v variant) showsLoss() bool { return v.build == noEdit && v.tracer != "none" }
 
 var (
-	baseline = variant{"sync", plain, "none"}
-	control  = variant{"sync again (A/A)", plain, "none"}
-	variants = []variant{
+	baseline  = variant{"sync", plain, "none"}
+	control   = variant{"sync again (A/A)", plain, "none"}
+	recording = variant{"lcttrace no-edit", noEdit, "lcttrace"}
+	variants  = []variant{
 		control,
 		{"lcttrace idle", noEdit, "none"},
 		{"lcttrace swapped", swapped, "lcttrace"},
-		{"lcttrace no-edit", noEdit, "lcttrace"},
+		recording,
 		{"lcttrace mode all", noEdit, "lcttrace-all"},
 		{"mutex and block profiles", plain, "profiles"},
 		{"runtime/trace", plain, "exectrace"},
@@ -42,6 +43,7 @@ var (
 	microWorkloads = []string{"mutex", "rwmutex-read", "rwmutex-write"}
 	tightWorkloads = []string{"tight", "tight-half"}
 	realWorkloads  = []string{"bbolt", "lru", "nats", "http", "logrus", "go-cache"}
+	queueWorkloads = []string{"channels", "idle-server"}
 )
 
 // A sample has the figures of one run, by name.
@@ -72,7 +74,7 @@ func overhead() {
 			c.variants = append(c.variants, v)
 		}
 	}
-	for _, w := range slices.Concat(microWorkloads, tightWorkloads, realWorkloads) {
+	for _, w := range slices.Concat(microWorkloads, tightWorkloads, realWorkloads, queueWorkloads) {
 		if regexp.MustCompile(*only).MatchString(w) {
 			c.workloads = append(c.workloads, w)
 		}
@@ -100,7 +102,8 @@ func (c *comparison) play(round int) {
 	for _, w := range c.workloads {
 		for _, i := range rand.Perm(len(all)) {
 			v := all[i]
-			if w == "http" && swaps[v.build] != "" { // the standard library's locks cannot be swapped
+			inStandard := w == "http" || slices.Contains(queueWorkloads, w)
+			if inStandard && swaps[v.build] != "" { // the standard library's locks cannot be swapped
 				continue
 			}
 			key := cell{w, v}

@@ -60,6 +60,7 @@ type Options struct {
 
 	// Trigger dumps the ring to a file beside Path when a wait passes this
 	// length, ended or not, at most once in TriggerEvery (a minute by default).
+	// What follows is written too, until a second after the wait has ended.
 	// It implies a Ring of 4 MiB.
 	Trigger, TriggerEvery time.Duration
 }
@@ -114,6 +115,17 @@ func Snapshot(w io.Writer) error { return wrap(record.Get().Snapshot(w)) }
 // Mark begins a phase, such as "warm-up", which lasts until the next Mark. A
 // report can group or filter waits by the phase in which they began.
 func Mark(phase string) { record.Get().Mark(phase) }
+
+// Request begins a request, and returns the function that ends it. Reports can then say
+// what waiting costs each kind of request. The goroutines that the caller starts belong
+// to the request while it lasts, and any goroutine may end it.
+//
+//	defer contention.Request("resize")()
+//
+// The name is that of a kind, such as a route or a method, and not of one request: after
+// 256 names the rest are pooled. In a swapped build, pprof.Do inside a request takes its
+// goroutine out of it.
+func Request(name string) (end func()) { return record.Get().Request(name) }
 
 // Name sets the class under which reports show a lock, in place of the one
 // found in the source. Locks with one name make one row. It may be called

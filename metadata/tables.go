@@ -68,12 +68,17 @@ type Frame struct {
 // A Label is a pprof label.
 type Label struct{ Key, Value string }
 
-// A Goroutine is a goroutine with one set of labels. It has another entry for
-// each other set.
+// A Goroutine is a goroutine with one set of labels and one request. It has another
+// entry for each other pair.
 type Goroutine struct {
 	ID      ids.Goroutine
 	Creator StackRef // the go statement
 	Labels  LabelsRef
+
+	// Its request, if it has one: the name of the kind, and a number that tells it from
+	// the others of its time.
+	Request       TextRef
+	RequestSerial uint32
 }
 
 // A Lock is a lock during one use of a monitor.
@@ -82,4 +87,8 @@ type Lock struct {
 	Monitor ids.Monitor
 	Class   string // empty until the program or its source has named it
 	Full    bool   // every enter and release is recorded, waiters or not
+
+	// Function is the one that usually locks it, if the program has given it no class.
+	// A recorder leaves it empty.
+	Function string
 }

@@ -33,4 +33,9 @@ const (
 
 	Activity = format.Activity // what a holder was doing
 	Found    = format.Found    // where a goroutine was, while a wait was long
+	Queued   = format.Queued   // a goroutine waited for a pool or a full channel
+	Returned = format.Returned // it gave back what others waited for
+	Requests = format.Requests // a count of requests that have ended
+	Peak     = format.Peak     // the most requests that ran at once
+	Finish   = format.Finish   // a request that has waited ended
 )

@@ -45,6 +45,7 @@ type (
 		id      ids.Goroutine
 		creator uintptr
 		labels  buffer.LabelsID
+		request buffer.RequestID
 	}
 )
 
@@ -166,6 +167,15 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		if entry.Time < f.from && f.header.Index > 0 {
 			e.Span = max(1, f.clock.length(f.from-entry.Time))
 		}
+	case format.Queued, format.Returned:
+		kind := format.Pool
+		if entry.Queue == rt.Backlog {
+			kind = format.Backlog
+		}
+		e.Text = b.tables.Text(string(kind))
+		if s.source == fromOpen {
+			e.Span = f.clock.length(f.from - entry.Time)
+		}
 	case format.Activity:
 		holder := *entry
 		holder.Stack = entry.Holder
@@ -210,13 +220,17 @@ func (b *builder) creator(pc uintptr) metadata.StackRef {
 }
 
 func (b *builder) goroutine(f *flusher, e *buffer.Entry) metadata.GoroutineRef {
-	key := goroutineKey{e.Goroutine, e.Creator, e.Labels}
+	key := goroutineKey{e.Goroutine, e.Creator, e.Labels, e.Request}
 	return b.goroutines.get(key, uint64(e.Goroutine), func() metadata.GoroutineRef {
 		labels := b.labels.get(e.Labels, uint64(e.Labels), func() metadata.LabelsRef {
 			return b.tables.Labels(f.buffers.Labels(e.Labels))
 		})
 		// The memo knows them all, and a second map would double the memory of a crowd.
 		g := metadata.Goroutine{ID: e.Goroutine, Creator: b.creator(e.Creator), Labels: labels}
+		if e.Request != 0 {
+			g.Request = b.tables.Text(f.buffers.RequestName(e.Request))
+			g.RequestSerial = e.Request.Serial()
+		}
 		b.chunk.Goroutines = append(b.chunk.Goroutines, g)
 		return metadata.GoroutineRef(len(b.chunk.Goroutines) - 1)
 	})

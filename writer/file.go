@@ -111,6 +111,16 @@ func (s *fileSink) write(c *chunk) error {
 	return err
 }
 
+// follow writes a chunk that comes after a dump. Such chunks rotate as a stream's do, so
+// that an incident that never ends stays under the cap.
+func (s *fileSink) follow(c *chunk, last bool) error {
+	err := s.write(c)
+	if last || s.MaxSize > 0 && s.size >= s.MaxSize/4 {
+		return cmp.Or(err, s.rotate())
+	}
+	return err
+}
+
 // isDue reports whether c should begin a new file.
 func (s *fileSink) isDue(c *chunk) bool {
 	tooLarge := s.RotateSize > 0 && s.size+int64(len(c.data)) > s.RotateSize

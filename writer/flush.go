@@ -34,6 +34,7 @@ type flusher struct {
 	purged    int64        // likewise
 	pause     uint64       // ID of the last pause written
 	used      format.Usage // by the process, up to the last chunk
+	lookout   lookout
 	builder   builder
 }
 
@@ -83,6 +84,10 @@ func (f *flusher) collect(g *given, lag rt.Ticks) (entries int, over time.Durati
 	f.lookup.learn(f.buffers.Names())
 	f.notes = append(f.notes, f.buffers.Notes()...)
 	f.noteLosses()
+	for _, n := range f.buffers.Requests() {
+		n.Time = f.to - 1
+		f.notes = append(f.notes, n)
+	}
 	over = time.Duration(f.clock.ns - f.collected)
 	f.collected = f.clock.ns
 	return len(f.entries) - carried, over

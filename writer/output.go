@@ -72,12 +72,21 @@ func (o *Output) offer(c *chunk, r *ring) {
 	switch {
 	case o.trigger == nil:
 		o.queue(job{do: func() error { return o.sink.write(c) }, bytes: len(c.data)})
+	case o.trigger.due && o.trigger.following: // it has all that went before
+		o.trigger.due = false
+		o.offer(c, r)
 	case o.trigger.due:
 		o.trigger.due = false
+		o.trigger.following = true
 		chunks := slices.Clone(r.chunks)
 		o.queue(job{bytes: int(r.size), do: func() error {
 			return cmp.Or(o.writeAll(chunks), o.sink.(*fileSink).rotate())
 		}})
+	case o.trigger.following:
+		over := o.trigger.over
+		o.trigger.following = !over
+		o.trigger.over = false
+		o.queue(job{bytes: len(c.data), do: func() error { return o.sink.(*fileSink).follow(c, over) }})
 	}
 }
 
@@ -92,7 +101,7 @@ func (o *Output) writeAll(chunks []*chunk) (err error) {
 func (o *Output) finish(r *ring) {
 	last := o.last
 	var chunks []*chunk
-	if o.trigger != nil {
+	if o.trigger != nil && !o.trigger.following {
 		chunks = slices.Clone(r.chunks)
 	}
 	o.queue(job{final: true, do: func() error { return cmp.Or(o.writeAll(chunks), o.sink.finish(last)) }})

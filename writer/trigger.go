@@ -1,8 +1,10 @@
 package writer
 
 import (
+	"slices"
 	"time"
 
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
@@ -13,6 +15,12 @@ type trigger struct {
 	every     time.Duration
 	last      time.Time
 	due       bool
+
+	// After a dump the output follows the stream, until the long waits have ended and a
+	// little after.
+	following bool
+	until     rt.Ticks
+	over      bool // the next chunk is the last to follow
 }
 
 // quietFlushes without news come before the writer asks whether the program hangs.
@@ -42,9 +50,33 @@ func (w *Writer) checkTriggers() (due bool) {
 		default:
 			w.buffers.Touch()
 		}
-		due = due || crossed || t.due // even without a dump, so that a wait crosses once
+		if t.following || t.due {
+			w.follow(t)
+		}
+		due = due || crossed || t.due || t.over // even without a dump, so that a wait crosses once
 	}
 	return due
+}
+
+// aftermath is for how long a dump goes on once no wait is over the threshold.
+const aftermath = time.Second
+
+// follow decides whether an incident goes on. Only once its waits have ended does that need
+// a timer, so it does not keep a hung program alive.
+func (w *Writer) follow(t *trigger) {
+	f := &w.flusher
+	isLong := func(e buffer.Entry) bool { return e.Kind == format.Contend && e.Time+t.threshold < f.to }
+	switch {
+	case slices.ContainsFunc(f.open, isLong):
+		t.until = 0
+	case t.until == 0 || t.due:
+		t.until = f.to + w.buffers.Clock.Ticks(aftermath)
+		w.buffers.Touch()
+	case f.to < t.until:
+		w.buffers.Touch()
+	default:
+		t.over = true
+	}
 }
 
 // examine reports whether a wait crosses the threshold in f's next chunk, and whether
@@ -59,6 +91,7 @@ func (t *trigger) examine(f *flusher) (crossed, coming bool) {
 	}
 	for i := range f.open {
 		switch at := f.open[i].Time + t.threshold; {
+		case f.open[i].Kind != format.Contend:
 		case at >= f.to:
 			coming = true
 		case at >= f.from:

@@ -104,12 +104,14 @@ func (w *Writer) flush(force bool) {
 		lag = 0
 	}
 	records, over := f.collect(&w.given, lag)
-	news := f.hasNews()
 	f.quiet++
-	if news || force {
+	if f.hasNews() || force {
 		f.quiet = 0
 	}
-	if due := w.checkTriggers(); force || due || news {
+	if f.checkHang(force) {
+		w.buffers.Touch()
+	}
+	if due := w.checkTriggers(); force || due || f.hasNews() {
 		c := f.encode()
 		w.ring.add(c)
 		for _, o := range w.outputs {

@@ -105,10 +105,7 @@ func webServer(dir string) []worker {
 	}))
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
 	return slices.Repeat([]worker{func() int {
-		resp, err := client.Get(s.URL)
-		check(err)
-		must(io.Copy(io.Discard, resp.Body))
-		check(resp.Body.Close())
+		get(client, s.URL)
 		return 1
 	}}, 32)
 }

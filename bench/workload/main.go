@@ -44,10 +44,21 @@ var workloads = map[string]workload{
 	"http":          webServer,
 	"logrus":        logger,
 	"go-cache":      store,
+	"channels":      pipeline,
+	"idle-server":   idleServer,
 
-	// The tutorial's fixes.
-	"lru-sharded": cache(64, 32),
-	"lru-pooled":  cache(64, runtime.GOMAXPROCS(0)),
+	// Programs and their twins, in which nobody waits for the lock.
+	"lru-fixed":          cache(64, 32),
+	"bbolt-commit":       committers(1),
+	"bbolt-commit-fixed": committers(committerCount),
+	"logrus-file":        fileLoggers(1),
+	"logrus-file-fixed":  fileLoggers(loggerCount),
+	"sql":                database(2),
+	"sql-fixed":          database(0),
+	"gzip":               compressors(1),
+	"gzip-fixed":         compressors(compressorCount),
+	"fetch":              fetchers(false),
+	"fetch-fixed":        fetchers(true),
 }
 
 // ballast is heap that every variant has. Without it a tracer's few megabytes would make

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -159,6 +160,38 @@ func newBuild() *cobra.Command {
 	return wraps(cmd, endAtArgs, func(rest []string) (launch.Result, error) {
 		return launch.Build(rest, launch.Options{HTTP: *http, Say: func(s string) { say(cmd, s) }})
 	})
+}
+
+func newExec() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "exec [flags] -- COMMAND [args]",
+		Short: "Run a command, such as make, in which go builds with the recorder",
+		Long: `Exec runs a command in which every go build, install, run and test that is found
+on the PATH is instrumented. What it builds records only when LCTTRACE_OUT is set.
+Tools that are named as package@version, or run by go generate, are built as usual.`,
+		Example: "  lcttrace exec -- make release",
+	}
+	http := cmd.Flags().Bool("http", false, "link the endpoints that LCTTRACE_HTTP turns on")
+	return wraps(cmd, endAtOperand, func(rest []string) (launch.Result, error) {
+		if len(rest) > 0 && rest[0] == "--" {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 {
+			return launch.Result{}, errors.New(`no command given: try "lcttrace exec -- make"`)
+		}
+		return launch.Command(rest, launch.Options{HTTP: *http, Say: func(s string) { say(cmd, s) }})
+	})
+}
+
+// standIn is the go command, inside "lcttrace exec".
+func standIn(args []string) launch.Exit {
+	say := func(text string) { fmt.Fprintln(os.Stderr, "lcttrace:", spell.Clean(text)) }
+	result, err := launch.StandIn(args, say)
+	if err != nil {
+		say(err.Error())
+		return launch.Exit{Code: cmp.Or(result.Code, exitTrouble)}
+	}
+	return result.Exit
 }
 
 func newClean() *cobra.Command {

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -31,6 +32,7 @@ func TestMain(m *testing.M) {
 		main()
 	}
 	os.Setenv(beMain, "1")
+	time.Local = time.UTC // for the clock times in golden files
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
 	if os.Getenv(instrument.CacheEnv) == "" { // fixed, so that the build cache serves the next run
 		os.Setenv(instrument.CacheEnv, filepath.Join(os.TempDir(), "lcttrace test cache"))

@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"internal/explain"},
 	{"internal/show"},
 	{"internal/launch", "contention", "internal/demo"},
-	{"", "cmd", "internal/tracetest"},
+	{"", "cmd", "examples", "internal/tracetest"},
 }
 
 func layerOf(t *testing.T, path string) int {

@@ -36,6 +36,9 @@ func main() {
 		fmt.Fprintln(os.Stderr, "lcttrace:", launch.Exec(os.Args[2:]))
 		os.Exit(exitTrouble)
 	}
+	if launch.IsStandIn(os.Args[0]) {
+		standIn(os.Args[1:]).Repeat()
+	}
 	// A streaming analysis has so little live memory that the collector would run
 	// every few milliseconds. These pages are never touched.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
@@ -77,12 +80,13 @@ func newRoot() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Record:", []*cobra.Command{newDemo(), newRun(), newTest(), newBuild(), newImport()}},
+		{"Record:", []*cobra.Command{newDemo(), newRun(), newTest(), newBuild(), newExec(), newImport()}},
 		{
 			"Read:",
 			[]*cobra.Command{
 				newReport(),
 				newList(),
+				newRequests(),
 				newHolds(),
 				newDeadlocks(),
 				newSleeps(),

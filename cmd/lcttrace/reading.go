@@ -6,7 +6,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +20,7 @@ type reading struct {
 	cmd      *cobra.Command
 	finder   source.Finder
 	filter   query.Filter
-	from, to time.Duration
+	from, to moment
 	phase    string
 	where    []string
 }
@@ -40,6 +39,9 @@ func reads(cmd *cobra.Command, skip int, run func(r *reading, t *files.Trace, ar
 		}
 		defer t.Close()
 		defer r.mentionStale()
+		if err := r.setRange(t); err != nil {
+			return err
+		}
 		return run(r, t, args)
 	}
 	return r
@@ -57,8 +59,8 @@ func (r *reading) filters() {
 	f := r.cmd.Flags()
 	f.StringVar(&r.filter.Lock, "lock", "", "only locks whose name contains `TEXT`")
 	f.StringVar(&r.filter.Function, "func", "", "only waiting with `TEXT` in a stack, on either side")
-	f.DurationVar(&r.from, "from", 0, "only from this `TIME` into the trace")
-	f.DurationVar(&r.to, "to", 0, "only up to this `TIME` into the trace")
+	f.Var(&r.from, "from", "only from this `TIME`, into the trace (2s) or on the clock (14:03)")
+	f.Var(&r.to, "to", "only up to this `TIME`")
 	f.StringVar(&r.phase, "phase", "", "only waits that began in the phase `NAME`")
 	f.StringArrayVar(&r.where, "where", nil, "only where `ASPECT=VALUE`; may be repeated")
 	f.StringVar(&r.finder.Dir, "source", "", "the `DIR` of the program's module, for lock names")
@@ -66,14 +68,16 @@ func (r *reading) filters() {
 }
 
 func (r *reading) parse() error {
-	if r.from < 0 || r.to < 0 || r.to != 0 && r.to <= r.from {
-		return errors.New("--from and --to must be times into the trace, the one before the other")
+	from := r.from.offset
+	to := r.to.offset
+	if from < 0 || to < 0 || to != 0 && to <= from {
+		return errBadRange
 	}
 	if info, err := os.Stat(r.finder.Dir); r.finder.Dir != "" && (err != nil || !info.IsDir()) {
 		return fmt.Errorf("--source %s: not a directory", r.finder.Dir)
 	}
-	r.filter.From = int64(r.from)
-	r.filter.To = int64(r.to)
+	r.filter.From = int64(from)
+	r.filter.To = int64(to)
 	if r.phase != "" {
 		r.where = append(r.where, "phase="+r.phase)
 	}
@@ -94,6 +98,14 @@ func (r *reading) open(args []string) (*files.Trace, error) {
 		Warn:     func(text string) { say(r.cmd, "warning: "+text) },
 	}
 	return files.Open(args, options, &r.finder)
+}
+
+// openBaseline opens a trace that is compared with another, under the same filter.
+func (r *reading) openBaseline(name string) (*files.Trace, error) {
+	if r.hasClockTime() {
+		return nil, errors.New("a time on the clock is ambiguous for two traces: give a time into them, such as 2s")
+	}
+	return r.open([]string{name})
 }
 
 func (r *reading) mentionStale() {

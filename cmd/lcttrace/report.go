@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 )
@@ -15,7 +16,7 @@ func newReport() *cobra.Command {
 		Long: `Report shows the worst locks, their holders and waiters, the worst wait, and what
 to change. With --by it shows a tree instead, grouped by any of these aspects:
 
-  lock, instance, mode, phase, process, package, module
+  lock, instance, kind, mode, phase, process, package, module, request, holder-request
   waiter, holder, root   each also with -line, -stack, -own, -goroutine or -label:KEY
   cause                  what the root was doing; also with -func, -line or -stack
 
@@ -26,9 +27,17 @@ A TRACE is a file, a directory of them, a URL, or - for standard input.`,
   lcttrace report 'http://127.0.0.1:6061?seconds=10'`,
 	}
 	aspects := by(cmd, "")
+	queues := cmd.Flags().Bool("queues", false, "group the waiting in queues, and not that for locks")
 	asJSON := prints(cmd)
 	n := limit(cmd, 0, "locks, branches or rows to show (3, 10 or 1000)")
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
+		if *queues {
+			if *aspects == nil {
+				*aspects = query.By("lock,holder")
+			}
+			d, err := report.NewQueueGrouping(t, r.filter, *aspects, *n)
+			return show(cmd, d, err)
+		}
 		if *aspects != nil {
 			d, err := report.NewGrouping(t, r.filter, *aspects, *n)
 			return show(cmd, d, err)
@@ -72,9 +81,9 @@ func newHolds() *cobra.Command {
 func newDeadlocks() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "deadlocks [flags] TRACE...", Short: "Show who is still waiting, cycles and lock order inversions",
-		Long: `Deadlocks shows who is still waiting when the trace ends. In mode all it also
-shows who holds those locks, wait-for cycles, recursive read locks, and lock
-order inversions that have not deadlocked yet.`,
+		Long: `Deadlocks shows who is still waiting when the trace ends, who holds those locks,
+and wait-for cycles. The default mode infers the holders. Mode all knows them, and
+also shows recursive read locks and inversions that have not deadlocked yet.`,
 		Example: "  lcttrace test --mode all ./... ; lcttrace deadlocks lcttrace.lct",
 	}
 	prints(cmd)
@@ -90,10 +99,29 @@ func newSleeps() *cobra.Command {
 		Use: "sleeps [flags] TRACE...", Short: "Show sleeps on channels, Cond and WaitGroup, with wakers",
 		Example: "  lcttrace run --sleeps . && lcttrace sleeps lcttrace.lct",
 	}
+	aspects := by(cmd, "")
 	prints(cmd)
 	n := limit(cmd, 10, "rows to show")
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
+		if *aspects != nil {
+			d, err := report.NewSleepGrouping(t, r.filter, *aspects, *n)
+			return show(cmd, d, err)
+		}
 		d, err := report.NewSleeps(t, r.filter, *n)
+		return show(cmd, d, err)
+	}).filters()
+	return cmd
+}
+
+func newRequests() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "requests [flags] TRACE...", Short: "Show what waiting costs each kind of request, and its slowest 1%",
+		Example: "  lcttrace requests lcttrace.lct\n  lcttrace report --by request,holder-request lcttrace.lct",
+	}
+	prints(cmd)
+	n := limit(cmd, 10, "kinds to show")
+	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
+		d, err := report.NewRequests(t, r.filter, *n)
 		return show(cmd, d, err)
 	}).filters()
 	return cmd
@@ -101,7 +129,7 @@ func newSleeps() *cobra.Command {
 
 func newDiff() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "diff [flags] OLD NEW", Short: "Compare two traces, by lock and holder",
+		Use: "diff [flags] OLD NEW", Short: "Compare two traces: the work done, and waiting by lock and holder",
 		Example: "  lcttrace diff before.lct after.lct",
 	}
 	prints(cmd)
@@ -113,7 +141,7 @@ func newDiff() *cobra.Command {
 		return nil
 	}
 	reads(cmd, 1, func(r *reading, after *files.Trace, args []string) error {
-		before, err := r.open(args[:1])
+		before, err := r.openBaseline(args[0])
 		if err != nil {
 			return err
 		}
@@ -131,6 +159,7 @@ func newCheck() *cobra.Command {
 if it cannot tell. A BUDGET is a duration, or LOCK=DURATION for each lock whose
 name contains LOCK. Budgets may be repeated.`,
 		Example: `  lcttrace check --max-total 2s --max-p99 Store.mu=5ms lcttrace.lct
+  lcttrace check --baseline main.lct --max-increase 25% lcttrace.lct
   lcttrace check --order --baseline main.lct lcttrace.lct`,
 	}
 	var rules report.Rules
@@ -144,7 +173,8 @@ name contains LOCK. Budgets may be repeated.`,
 		{report.Max, f.StringArray("max-wait", nil, "`BUDGET` for any one wait")},
 	}
 	f.BoolVar(&rules.Order, "order", false, "allow no deadlock or inversion (mode all)")
-	baseline := f.String("baseline", "", "like --order, but allow those in `TRACE`")
+	baseline := f.String("baseline", "", "compare with `TRACE`; alone, like --order but allowing its problems")
+	increase := f.String("max-increase", "", "allow `PERCENT` more waiting than the baseline has")
 	f.BoolVar(&rules.AllowLoss, "allow-loss", false, "accept a trace that has lost data")
 	prints(cmd)
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
@@ -158,16 +188,26 @@ name contains LOCK. Budgets may be repeated.`,
 			}
 		}
 		if *baseline != "" {
-			old, err := r.open([]string{*baseline})
+			old, err := r.openBaseline(*baseline)
 			if err != nil {
 				return err
 			}
 			defer old.Close()
-			rules.Order = true
+			rules.Order = rules.Order || *increase == ""
 			rules.Baseline = old
 		}
-		if rules.Budgets == nil && !rules.Order {
-			return errors.New("nothing to check: give --max-total, --max-p99, --max-wait or --order")
+		if *increase != "" {
+			fraction, err := report.ParseIncrease(*increase)
+			if err != nil {
+				return err
+			}
+			if rules.Baseline == nil {
+				return errors.New("--max-increase needs a --baseline")
+			}
+			rules.MaxIncrease = &fraction
+		}
+		if rules.Budgets == nil && !rules.Order && rules.MaxIncrease == nil {
+			return errors.New("nothing to check: give --max-total, --max-p99, --max-wait, --order or --baseline")
 		}
 		d, err := report.NewCheck(t, r.filter, rules)
 		err = show(cmd, d, err)

@@ -33,6 +33,9 @@ func newTop() *cobra.Command {
 		if window.Length <= 0 || *every <= 0 {
 			return errors.New("--window and --every must be more than 0")
 		}
+		if r.hasClockTime() {
+			return errors.New("--from and --to cannot be used here: --window chooses the time")
+		}
 		window.Target = args[0]
 		window.Namer.Source = &r.finder
 		for n := uint(1); ; n++ {

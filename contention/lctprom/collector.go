@@ -1,10 +1,12 @@
 package lctprom
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/show/live"
@@ -19,30 +21,39 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("lcttrace_"+name, help, labels, nil)
 }
 
+// The label lock is the name that the program has given, or else the function that
+// locks. The label class is the best name there is, which a built binary takes from its source.
 var (
-	waitDesc = describe("lock_wait_seconds", "Waits for a lock that have ended.", "lock")
+	waitDesc = describe("lock_wait_seconds", "Waits for a lock that have ended.", "lock", "class")
 	thinDesc = describe("lock_thinned_waits_total",
-		"Waits that were estimated from a sample, not recorded.", "lock")
-	queueDesc = describe("lock_waiters", "Goroutines that are waiting for a lock.", "lock")
+		"Waits that were estimated from a sample, not recorded.", "lock", "class")
+	waitersDesc = describe("lock_waiters", "Goroutines that are waiting for a lock.", "lock", "class")
+
+	queueDesc    = describe("queue_wait_seconds", "Waits for a pool or a full channel that have ended.", "queue")
+	queueingDesc = describe("queue_waiters", "Goroutines that are waiting for a pool or a full channel.", "queue")
+
 	lostDesc  = describe("lost_events_total", "Events that could not be written.")
 	stateDesc = describe("recording", "Whether contention is being recorded.")
 )
 
 type collector struct {
-	watch *live.Watch
-	locks *query.Tree
+	watch         *live.Watch
+	locks, queues *query.Tree
 }
 
 // NewCollector returns a collector that counts from now on, for as long as the
 // program runs. Make one and register it.
 func NewCollector() prometheus.Collector {
-	locks := query.NewTree(query.By("lock"), query.Measure{Bounds: bounds})
+	locks := query.NewTree(query.By("lock,lock-function"), query.Measure{Bounds: bounds})
 	locks.MaxBranches = maxLocks
-	return &collector{live.Start(locks.Observer()), locks}
+	queues := query.NewTree(query.By("lock"), query.Measure{Bounds: bounds})
+	queues.MaxBranches = maxLocks
+	return &collector{live.Start(locks.Observer(), queues.QueueObserver()), locks, queues}
 }
 
 func (*collector) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{waitDesc, thinDesc, queueDesc, lostDesc, stateDesc} {
+	all := []*prometheus.Desc{waitDesc, thinDesc, waitersDesc, queueDesc, queueingDesc, lostDesc, stateDesc}
+	for _, d := range all {
 		out <- d
 	}
 }
@@ -53,10 +64,14 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 		metrics = append(metrics, prometheus.MustNewConstMetric(d, kind, v, labels...))
 	}
 	c.watch.Read(func(a *query.Analysis) {
-		for name, s := range c.series(a) {
-			metrics = append(metrics, s.histogram(name))
-			add(thinDesc, prometheus.CounterValue, s.Estimated, name)
-			add(queueDesc, prometheus.GaugeValue, float64(s.waiters), name)
+		for l, s := range seriesOf(c.locks, a.Waiting()) {
+			metrics = append(metrics, s.histogram(waitDesc, l.lock, l.class))
+			add(thinDesc, prometheus.CounterValue, s.Estimated, l.lock, l.class)
+			add(waitersDesc, prometheus.GaugeValue, float64(s.waiters), l.lock, l.class)
+		}
+		for l, s := range seriesOf(c.queues, a.Queueing()) {
+			metrics = append(metrics, s.histogram(queueDesc, l.class))
+			add(queueingDesc, prometheus.GaugeValue, float64(s.waiters), l.class)
 		}
 		add(lostDesc, prometheus.CounterValue, float64(a.Totals().Lost))
 	})
@@ -76,28 +91,34 @@ type series struct {
 	waiters int
 }
 
-// series returns the figures by label. A label must be valid UTF-8, so two locks
-// may have one.
-func (c *collector) series(a *query.Analysis) map[string]*series {
-	all := map[string]*series{}
-	of := func(n *query.Node) *series {
-		label := strings.ToValidUTF8(n.Key, "?")
-		if all[label] == nil {
-			all[label] = new(series)
-			all[label].Detail = &query.Detail{Bounded: make([]float64, len(bounds)+1)}
+type labels struct{ class, lock string }
+
+// seriesOf returns the figures by their labels. A label must be valid UTF-8, so two locks
+// may have the same.
+func seriesOf(tree *query.Tree, waiting iter.Seq2[*blame.Lock, int]) map[labels]*series {
+	all := map[labels]*series{}
+	of := func(leaf *query.Node) *series {
+		keys := leaf.Keys()
+		l := labels{strings.ToValidUTF8(keys[0], "?"), strings.ToValidUTF8(keys[len(keys)-1], "?")}
+		if l.class == query.Other {
+			l.lock = query.Other
 		}
-		return all[label]
+		if all[l] == nil {
+			all[l] = new(series)
+			all[l].Detail = &query.Detail{Bounded: make([]float64, len(bounds)+1)}
+		}
+		return all[l]
 	}
-	for l, waiters := range a.Waiting() {
-		of(c.locks.Leaf(query.Subject{Process: l.Process, Lock: l})).waiters += waiters
+	for l, waiters := range waiting {
+		of(tree.Leaf(query.Subject{Process: l.Process, Lock: l})).waiters += waiters
 	}
-	for _, n := range c.locks.Root.Children() {
-		of(n).Absorb(n)
+	for _, leaf := range tree.Root.Leaves() {
+		of(leaf).Absorb(leaf)
 	}
 	return all
 }
 
-func (s *series) histogram(name string) prometheus.Metric {
+func (s *series) histogram(d *prometheus.Desc, labels ...string) prometheus.Metric {
 	var count float64
 	upTo := map[float64]uint64{}
 	for i, bound := range bounds {
@@ -105,5 +126,5 @@ func (s *series) histogram(name string) prometheus.Metric {
 		upTo[float64(bound)/1e9] = uint64(query.Round(count))
 	}
 	count += s.Bounded[len(bounds)]
-	return prometheus.MustNewConstHistogram(waitDesc, uint64(query.Round(count)), float64(s.Nanos)/1e9, upTo, name)
+	return prometheus.MustNewConstHistogram(d, uint64(query.Round(count)), float64(s.Nanos)/1e9, upTo, labels...)
 }

@@ -20,9 +20,11 @@ type Options struct {
 
 	// Callers are told apart by their stacks, and by these.
 	Goroutines bool
+	Requests   bool // by name
 	LabelKeys  []string
 
 	Causes bool // pieces are cut by what their roots were doing
+	Prompt bool // the waits in queues are told after each chunk, though more holders may come
 }
 
 // An Analysis turns chunks into waits and holds, and tells its observer.
@@ -96,6 +98,12 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 			sum.RecordedCauses += end - start
 		}
 		sum.Load.add(c, end-start)
+	}
+	for _, class := range c.Classes {
+		if sum.Classes == nil {
+			sum.Classes = map[string]bool{}
+		}
+		sum.Classes[class] = true
 	}
 	sum.Events += int64(len(c.Events))
 	sum.Skipped.Events += c.Skipped.Events
@@ -176,6 +184,19 @@ func (a *Analysis) Waiting() iter.Seq2[*Lock, int] {
 		for _, src := range a.order {
 			for _, l := range src.locks {
 				if l.waiters > 0 && !src.final && !yield(l.Lock, l.waiters) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Queueing yields each queue that has waiters now, and their number.
+func (a *Analysis) Queueing() iter.Seq2[*Lock, int] {
+	return func(yield func(*Lock, int) bool) {
+		for _, src := range a.order {
+			for _, q := range src.queues {
+				if len(q.open) > 0 && !src.final && !yield(q.Lock, len(q.open)) {
 					return
 				}
 			}

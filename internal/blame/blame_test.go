@@ -236,6 +236,7 @@ func TestTotals(t *testing.T) {
 		chunk index=3 before=44 start=50ms end=60ms final
 		55ms contend lock=mu g=2 stack=w`).Totals(t)
 	totals.Processes = nil
+	totals.Samples = nil
 	Equal(t, "totals", *totals, query.Totals{
 		Nanos: 15e6, Waits: 2, OpenWaits: 1, Runnable: 1e6, Paused: 3e6,
 		Coverage: blame.Coverage{End: 60e6, Recorded: 30e6, Events: 5, Lost: 40, Truncated: true},

@@ -30,6 +30,7 @@ type Caller struct {
 	State     State
 	Stack     *symbol.Stack // never nil: unless Held, it has one frame with a name
 	Goroutine ids.Goroutine // 0 if not asked for or not known
+	Request   string        // its name; "" if not asked for, or none
 	Asleep    SleepReason   // for a root, what it was sleeping on
 	Cause     Cause         // for a cause, its kind
 	Own       *Blame        // with itself as the holder and the root
@@ -84,6 +85,7 @@ type callerKey struct {
 	stack     *symbol.Stack
 	goroutine ids.Goroutine
 	asleep    SleepReason
+	request   string
 	labels    *labelValues
 }
 
@@ -95,6 +97,7 @@ type blameKey struct {
 // callers interns callers and blames, no more distinct than the options need.
 type callers struct {
 	byGoroutine bool
+	byRequest   bool
 	labelKeys   []string
 	serial      uint64
 
@@ -110,6 +113,7 @@ type callers struct {
 
 func (t *callers) init(o *Options) {
 	t.byGoroutine = o.Goroutines
+	t.byRequest = o.Requests
 	t.labelKeys = o.LabelKeys
 	nobody := func(state State) *Blame {
 		return t.newCaller(callerKey{stack: symbol.Named(state.String())}, state).Own
@@ -125,6 +129,7 @@ func (t *callers) newCaller(k callerKey, state State) *Caller {
 		State:     state,
 		Stack:     k.stack,
 		Goroutine: k.goroutine,
+		Request:   k.request,
 		Asleep:    k.asleep,
 		Serial:    t.serial,
 		labels:    k.labels,
@@ -142,7 +147,10 @@ func (t *callers) get(stack *symbol.Stack, g *Goroutine, asleep SleepReason) *Ca
 	if t.byGoroutine {
 		key.goroutine = g.ID
 	}
-	if stack == nil || t.byGoroutine || asleep != "" || g.wanted != nil {
+	if t.byRequest {
+		key.request = g.Request.Name
+	}
+	if stack == nil || t.byGoroutine || key.request != "" || asleep != "" || g.wanted != nil {
 		return t.intern(key)
 	}
 	latest := &t.byStack[stack.Serial%uint64(len(t.byStack))]

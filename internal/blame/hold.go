@@ -67,7 +67,23 @@ func (s *stream) nest(g *goroutine, h *Hold) {
 }
 
 // isVoid reports whether h may have been released without a trace.
-func (s *stream) isVoid(h *Hold) bool { return h.Start < s.blind || h.Whole && h.Start < s.allSince }
+func (s *stream) isVoid(h *Hold) bool {
+	return h.Start < s.blind && h.spared != s.blind || h.Whole && h.Start < s.allSince
+}
+
+// lose notes that events from now until end may be missing. A goroutine that is waiting
+// already releases nothing meanwhile, so its holds stand for as long as it waits.
+func (s *stream) lose(end int64) {
+	end = max(end, s.blind)
+	for _, g := range s.goroutines {
+		for _, h := range g.held {
+			if len(g.waits) > 0 && !s.isVoid(h) {
+				h.spared = end
+			}
+		}
+	}
+	s.blind = end
+}
 
 // endHold ends the hold that a release belongs to, and returns it if it is whole.
 func (s *stream) endHold(l *lock, by *eventGoroutine, read bool) *Hold {

@@ -31,8 +31,9 @@ type lock struct {
 	pool    *pool // the latest that was looked up
 	poolKey poolKey
 
-	horizon int64 // scratch for trim
-	settled bool  // scratch for settle
+	horizon    int64 // scratch for trim
+	lastChange int64 // changed, before settle
+	settled    bool  // scratch for settle
 }
 
 // A goroutine is the state of one goroutine.
@@ -42,6 +43,7 @@ type goroutine struct {
 	held       []*Hold // in mode all
 	woken      []arrival
 	activities []activity
+	ended      bool
 }
 
 // An arrival is the end of a wait for a read lock that has not changed hands since.
@@ -61,7 +63,7 @@ func (s *stream) contend(e *event, l *lock) {
 	for _, w := range g.waits {
 		if w.lock == l && w.resumed && e.Span > 0 {
 			w.resumed = false
-			w.stack = cmp.Or(w.stack, e.stack)
+			w.stack = cmp.Or(e.stack, w.stack) // a later one has more facts
 			return
 		}
 	}

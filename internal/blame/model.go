@@ -27,7 +27,13 @@ type Lock struct {
 	Class   *Class
 	Process *Process
 	Object  ids.Object
+
+	// Function is the one that usually locks it, unless the trace itself gave its class.
+	Function string
 }
+
+// Unnamed reports whether l has no class but the name of a function, or none at all.
+func (l *Lock) Unnamed() bool { return l.Class.Name == l.Function || l.Class.Name == symbol.Unknown }
 
 // String returns the class and the number of the instance.
 func (l *Lock) String() string {
@@ -48,8 +54,15 @@ type Goroutine struct {
 	ID      ids.Goroutine
 	Creator *symbol.Stack // nil if unknown
 	Labels  []metadata.Label
+	Request Request
 
 	wanted *labelValues // of the labels that the options ask for
+}
+
+// A Request is the one for which a goroutine works. The zero Request is none.
+type Request struct {
+	Name   string
+	Serial uint32
 }
 
 // A Hold is the time for which one goroutine had a lock.
@@ -72,7 +85,9 @@ type Hold struct {
 	Read, Try bool
 	Waited    bool // the acquisition was contended
 	Open      bool // it had not ended when the trace did
+	Orphaned  bool // it is open, and its goroutine has ended
 
+	spared  int64 // the end of the latest loss, if its release cannot have been among that
 	callers *callers
 	lock    *lock
 	index   int // in lock.readers
@@ -103,9 +118,11 @@ type Sleep struct {
 	On             SleepReason
 	Sleeper, Waker *Caller
 	Start, End     int64
+	Open           bool // it had not ended when the trace did
 }
 
-// A Note is a mark, pause or loss.
+// A Note is a mark, a pause, a loss, or news of requests. Counts of those have the
+// times of their chunk, and are not cut to the range.
 type Note struct {
 	Kind       format.Kind
 	Process    *Process
@@ -113,6 +130,9 @@ type Note struct {
 	Text       string
 	Value      int64
 	Start, End int64
+
+	Nanos  int64  // that the requests took
+	Serial uint32 // of the request that has finished
 }
 
 // An Observer is told what the analysis finds. Any function may be nil. An
@@ -123,6 +143,12 @@ type Observer struct {
 	Hold  func(*Hold)
 	Sleep func(*Sleep)
 	Note  func(*Note)
+
+	// Queue is Wait for pools and backlogs. Those come late, and out of turn.
+	Queue func(*Wait)
+
+	// Sighting comes at the end.
+	Sighting func(*Sighting)
 
 	// Nest reports, in mode all, that h began while its goroutine had others.
 	Nest func(h *Hold, others []*Hold)
@@ -137,6 +163,7 @@ type Coverage struct {
 	RecordedCauses int64 // of those, by a recorder that can tell causes
 	Load           Load
 	Samples        map[symbol.Site]int64 // of what each holder was doing, if causes were asked for
+	Classes        map[string]bool       // that the programs have, if they say
 	Processes      []*Process
 	Events         int64
 	Lost           int64

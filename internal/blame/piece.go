@@ -3,6 +3,8 @@ package blame
 import (
 	"iter"
 	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A Piece charges a stretch of time to one Blame.
@@ -25,6 +27,7 @@ type Share struct {
 // of the trace.
 type Wait struct {
 	Lock       *Lock
+	Queue      format.QueueKind // "" for a lock
 	Waiter     *Caller
 	Goroutine  Goroutine
 	Phase      string
@@ -43,6 +46,8 @@ type Wait struct {
 	Read, Thinned bool
 	Open          bool    // it had not ended when the trace did
 	Holders       []*Hold // if Open, those known to hold the lock
+	Still         int64   // if Open, for how long of it the lock has not changed hands
+	Crowd         int     // the waiters that the lock had at its end, itself included
 
 	// The lock's timeline accounts for [Start, cut), and rest for [cut, End).
 	analysis *Analysis

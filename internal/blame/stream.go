@@ -26,6 +26,10 @@ type stream struct {
 
 	locks      map[ids.Object]*lock
 	goroutines map[ids.Goroutine]*goroutine
+	queues     map[ids.Object]*queue
+	unsettled  int // waits and edges of those
+	sightings  []Sighting
+	sleepers   map[ids.Goroutine]Sleep // that were asleep at the latest look
 	waiters    int
 	history    int // pieces and blockages
 	trimAt     int
@@ -75,6 +79,8 @@ func (a *Analysis) newStream(p *Process, base, start int64) *stream {
 		trimAt:     maxHistory,
 		locks:      map[ids.Object]*lock{},
 		goroutines: map[ids.Goroutine]*goroutine{},
+		queues:     map[ids.Object]*queue{},
+		sleepers:   map[ids.Goroutine]Sleep{},
 	}
 }
 
@@ -91,6 +97,9 @@ func (s *stream) play(c *format.Chunk) {
 		return locks[ref]
 	}
 	s.resume(c, goroutines)
+	for _, q := range s.queues {
+		q.open = nil
+	}
 	s.minWait = c.MinWait
 	if c.All {
 		s.allSince = min(s.allSince, s.base+c.Start)
@@ -124,6 +133,20 @@ func (s *stream) play(c *format.Chunk) {
 			if s.hasCauses && e.is(format.Weighted) {
 				s.sample(e, lockOf(e.Lock), stacks[e.Holder], format.Doing(c.Texts[e.Text]))
 			}
+		case format.Queued:
+			if s.observer.Queue != nil {
+				s.queued(e, s.queue(&c.Locks[e.Lock]), format.QueueKind(c.Texts[e.Text]))
+			}
+		case format.Returned:
+			if s.observer.Queue != nil {
+				s.returned(e, s.queue(&c.Locks[e.Lock]))
+			}
+		case format.Requests, format.Peak, format.Finish:
+			s.requests(e, c)
+		case format.Found:
+			s.found(e)
+		case format.GoEnd:
+			e.by.state.ended = true
 		case format.Wake:
 			s.wake = wake{ids.Goroutine(e.Value), s.callers.get(e.stack, &e.by.Goroutine, "")}
 		case format.Sleep:
@@ -136,6 +159,9 @@ func (s *stream) play(c *format.Chunk) {
 		}
 	}
 	s.now = s.base + c.End
+	if s.options.Prompt || s.unsettled > maxUnsettled || len(s.queues) > 16*maxIdleQueues {
+		s.settleQueues()
+	}
 	s.trim(s.now)
 	s.sweepIdle()
 }
@@ -153,7 +179,8 @@ func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGo
 			state = new(goroutine)
 			s.goroutines[g.ID] = state
 		}
-		seen := Goroutine{g.ID, stacks[g.Creator], c.Labels[g.Labels], wanted[g.Labels]}
+		request := Request{c.Texts[g.Request], g.RequestSerial}
+		seen := Goroutine{g.ID, stacks[g.Creator], c.Labels[g.Labels], request, wanted[g.Labels]}
 		goroutines[i] = eventGoroutine{seen, state}
 	}
 	return goroutines
@@ -165,10 +192,16 @@ func (s *stream) lock(entry *metadata.Lock) *lock {
 		l = &lock{changed: s.start, freed: math.MinInt64, sampled: math.MinInt64}
 		s.locks[entry.Object] = l
 	}
-	if l.Lock == nil || entry.Class != "" && entry.Class != l.Class.Name {
-		l.Lock = &Lock{s.callers.class(cmp.Or(entry.Class, symbol.Unknown)), s.process, entry.Object}
-	}
+	l.Lock = s.named(l.Lock, entry)
 	return l
+}
+
+// named returns known, unless that is nil or entry gives it another class.
+func (s *stream) named(known *Lock, entry *metadata.Lock) *Lock {
+	if known == nil || entry.Class != "" && entry.Class != known.Class.Name {
+		return &Lock{s.callers.class(cmp.Or(entry.Class, symbol.Unknown)), s.process, entry.Object, entry.Function}
+	}
+	return known
 }
 
 // resume abandons the open waits that c does not carry on.
@@ -213,7 +246,7 @@ func (s *stream) note(e *event, text string) {
 	switch e.Kind {
 	case format.Lost:
 		n.End += e.Span
-		s.blind = max(s.blind, n.End)
+		s.lose(n.End)
 		s.coverage.Lost += e.Value
 	case format.Pause:
 		n.Start -= e.Span
@@ -228,30 +261,17 @@ func (s *stream) note(e *event, text string) {
 	s.emitNote(n)
 }
 
-func (s *stream) sleep(e *event, on SleepReason) {
-	start := max(e.time-e.Span, s.start)
-	if s.waiters > 0 {
-		root := s.callers.get(e.stack, &e.by.Goroutine, on)
-		asleep := s.callers.doing(root, s.callers.cause(format.Doing(on), e.stack))
-		s.block(e.by.state, blockage{start: start, end: e.time, rest: asleep})
-	}
-	waker := s.callers.unknown.Holder
-	if s.wake.waker != nil && s.wake.sleeper == e.by.ID {
-		waker = s.wake.waker
-		s.wake = wake{}
-	}
-	from, to := s.clip(start, e.time)
-	if s.observer.Sleep == nil || from >= to {
+// requests passes on news of them, if it comes inside the options' range.
+func (s *stream) requests(e *event, c *format.Chunk) {
+	if s.observer.Note == nil || e.time <= s.from || e.time > s.to {
 		return
 	}
-	s.observer.Sleep(&Sleep{
-		Process:   s.process,
-		Goroutine: e.by.Goroutine,
-		Phase:     s.phaseAt(start),
-		On:        on,
-		Sleeper:   s.callers.get(e.stack, &e.by.Goroutine, ""),
-		Waker:     waker,
-		Start:     from,
-		End:       to,
-	})
+	n := Note{Kind: e.Kind, Process: s.process, Phase: s.phase(), Text: c.Texts[e.Text], Value: e.Value, Nanos: e.Span}
+	n.Start = s.base + c.Start
+	n.End = e.time
+	if e.Kind == format.Finish {
+		n.Text = e.by.Request.Name
+		n.Serial = e.by.Request.Serial
+	}
+	s.observer.Note(&n)
 }

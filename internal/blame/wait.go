@@ -40,7 +40,7 @@ func (s *stream) endWait(w *wait, enter *event, now int64, rest *Blame) {
 	if s.blind > cut {
 		rest = s.callers.unknown
 	}
-	if s.waiters > l.waiters { // so the waiter may be holding up somebody elsewhere
+	if s.waiters > l.waiters || len(s.queues) > 0 { // so the waiter may be holding up somebody elsewhere
 		s.block(w.g, blockage{w.start, now, l, cut, rest})
 	}
 	s.emitWait(w, enter, now, cut, rest)
@@ -52,6 +52,9 @@ func (s *stream) withdraw(w *wait) {
 	w.g.waits = append(w.g.waits[:i], w.g.waits[i+1:]...)
 	s.spare = append(s.spare, w)
 	s.waiters--
+	for _, h := range w.g.held {
+		h.spared = 0
+	}
 	l := w.lock
 	l.waiters--
 	if l.waiters == 0 {
@@ -99,6 +102,7 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 		Weight:    1,
 		Nanos:     to - from,
 		Read:      w.read,
+		Crowd:     l.waiters,
 		Thinned:   l.sampled > w.start,
 		Shares:    out.Shares[:0],
 		analysis:  s.Analysis,
@@ -112,6 +116,7 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 	case l.settled:
 		out.Open = true
 		out.Holders = s.holders(l)
+		out.Still = now - max(l.lastChange, w.began)
 	}
 	s.account(&l.timeline, from, out.cut)
 	s.sums.add(rest, float64(to-out.cut))
@@ -172,6 +177,9 @@ func (s *stream) finish() {
 		s.emitWait(w, nil, s.now, s.now, s.callers.unknown)
 	}
 	s.emitOpenHolds()
+	s.finishQueues()
+	s.emitOpenSleeps()
+	s.emitSightings()
 }
 
 // settle closes l's last segment, after those of the locks for which its holders
@@ -181,6 +189,7 @@ func (s *stream) settle(l *lock) {
 		return
 	}
 	l.settled = true
+	l.lastChange = l.changed
 	var owners []ownership
 	if !l.owned {
 		owners = slices.Clone(l.left)
@@ -189,6 +198,7 @@ func (s *stream) settle(l *lock) {
 	holders := s.holders(l)
 	for _, h := range holders {
 		g := s.goroutines[h.Goroutine.ID]
+		h.Orphaned = g != nil && g.ended
 		o := ownership{caller: h.Acquirer(), g: g, from: h.Start, to: s.now}
 		if g != nil && len(g.waits) > 0 {
 			w := g.waits[0]

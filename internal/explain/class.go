@@ -66,6 +66,7 @@ func (c *Collector) class(n *query.Node, t *query.Totals) *class {
 	k := &class{open: n.Open, holds: query.Round(holds.Waits), imported: t.Imported, totals: t}
 	k.Lock = Lock{
 		Name:      n.Key,
+		Unnamed:   n.Example == nil || n.Example.Lock.Unnamed(),
 		Nanos:     n.Nanos,
 		Wall:      n.Wall.Nanos(),
 		Waits:     NewSpread(&n.Lengths),

@@ -19,7 +19,8 @@ type Finding struct {
 	Lock     string       `json:"lock,omitempty"`
 	Nanos    int64        `json:"wait_ns"` // that it accounts for
 	Site     *symbol.Site `json:"site,omitempty"`
-	Cause    *Cause       `json:"cause,omitempty"` // that the advice follows
+	Cause    *Cause       `json:"cause,omitempty"`    // that the advice follows
+	Inferred bool         `json:"inferred,omitempty"` // its holder was not recorded, but found in the source
 	Title    string       `json:"title"`
 	Evidence string       `json:"evidence"`
 	Advice   string       `json:"advice"`
@@ -30,6 +31,11 @@ type FindingKind string
 
 // The kinds of finding.
 const (
+	Deadlock      FindingKind = "deadlock"
+	StuckHolder   FindingKind = "stuck-holder"
+	LeakedLock    FindingKind = "leaked-lock"
+	FullPool      FindingKind = "full-pool"
+	FullChannel   FindingKind = "full-channel"
 	Negligible    FindingKind = "negligible"
 	StillWaiting  FindingKind = "still-waiting"
 	LongHolder    FindingKind = "long-holder"
@@ -69,11 +75,25 @@ func atLeast(part int64, fraction float64, whole int64) bool {
 
 func find(o *Overview, t *query.Totals, classes []*class) []Finding {
 	findings := []Finding{}
-	if o.Worst == nil {
-		return findings
+	gains := map[string]*Gain{}
+	var felt int64
+	for _, l := range o.All() {
+		gains[l.Name] = &l.Gain
+		felt += l.felt
 	}
-	if !atLeast(o.Wall, negligibleWall, t.Duration()) && o.Worst.Nanos < negligibleWait {
-		return append(findings, negligible(o, t))
+	matters := func(nanos, whole int64, g Gain) bool {
+		return atLeast(nanos, minLockShare, whole) || atLeast(g.felt, minLockShare, felt)
+	}
+	for _, q := range o.Queues {
+		if matters(q.Nanos, t.Nanos+t.Queued, q.Gain) && !q.isSlight(t) && !IsHarness(q.Name) {
+			findings = append(findings, q.finding())
+		}
+	}
+	if o.Worst == nil || !atLeast(o.Wall, negligibleWall, t.Duration()) && o.Worst.Nanos < negligibleWait {
+		if o.Worst != nil && len(findings) == 0 {
+			findings = append(findings, negligible(o, t))
+		}
+		return findings
 	}
 	for _, k := range classes {
 		add := func(f *Finding) {
@@ -83,13 +103,20 @@ func find(o *Overview, t *query.Totals, classes []*class) []Finding {
 			}
 		}
 		add(k.stillWaiting())
-		if atLeast(k.Nanos, minLockShare, t.Nanos) && !IsHarness(k.Name) {
+		if matters(k.Nanos, t.Nanos, k.Gain) && !IsHarness(k.Name) {
 			for _, rule := range rules {
 				add(rule(k))
 			}
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Nanos, a.Nanos) })
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(gains[a.Lock].compare(gains[b.Lock]), cmp.Compare(b.Nanos, a.Nanos))
+	})
+	for i := range findings {
+		if f := &findings[i]; gains[f.Lock].requests && gains[f.Lock].felt == 0 && f.Kind != StillWaiting {
+			f.Advice = "No request waits for it. If the background work matters: " + f.Advice
+		}
+	}
 	return findings
 }
 
@@ -117,7 +144,7 @@ func (k *class) stillWaiting() *Finding {
 		Title: "Still waiting for " + k.Name,
 		Evidence: fmt.Sprintf("The trace ends with %s open, the oldest after %s.",
 			spell.Plural(k.open.Count, "wait"), spell.Duration(k.open.Oldest)),
-		Advice: `"lcttrace deadlocks" shows the waiters and, in mode all, who has the lock.`,
+		Advice: `"lcttrace deadlocks" shows the waiters, and who has the lock if that can be told.`,
 	}
 }
 

@@ -6,10 +6,12 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -76,6 +78,10 @@ type Lock struct {
 	Instances int      `json:"instances"` // that had waiters; a lower bound beyond thousands
 	Holders   []Charge `json:"holders"`   // largest first, like Waiters
 	Waiters   []Charge `json:"waiters"`
+	Gain
+
+	Queue   format.QueueKind `json:"-"` // if it stands for a Queue
+	Unnamed bool             `json:"-"` // its class is only the name of a function
 }
 
 // A Wait is one wait and its holders.
@@ -86,6 +92,7 @@ type Wait struct {
 	Goroutine ids.Goroutine `json:"goroutine"`
 	Start     int64         `json:"start_ns"`
 	Nanos     int64         `json:"wait_ns"`
+	Time      time.Time     `json:"time,omitzero"` // Start, on the clock
 	Open      bool          `json:"open"`
 	Waiter    symbol.Site   `json:"waiter"`
 	Holders   []Charge      `json:"holders"` // largest first
@@ -128,6 +135,7 @@ func HoldersOf(w *blame.Wait) []Charge {
 type Overview struct {
 	Wall     int64     `json:"wall_ns"` // with at least one waiter
 	Locks    []Lock    `json:"locks"`   // largest first
+	Queues   []Queue   `json:"queues"`  // likewise
 	Worst    *Wait     `json:"worst_wait"`
 	Findings []Finding `json:"findings"`
 }

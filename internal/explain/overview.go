@@ -2,6 +2,7 @@ package explain
 
 import (
 	"strings"
+	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
@@ -15,9 +16,13 @@ const (
 
 // A Collector gathers what an [Overview] is made from.
 type Collector struct {
+	Holds *HoldCollector // if set, gains heed the locks that mode all saw and nobody waited for
+
+	census                                    census
 	locks, waiters, holders, instances, holds *query.Tree
 
-	worst *Wait
+	queues queueCollector
+	worst  *Wait
 }
 
 // NewCollector returns a Collector that has seen nothing.
@@ -29,7 +34,9 @@ func NewCollector() *Collector {
 		holders:   query.NewTree(append(query.By("lock,holder-line"), chains), query.Measure{}),
 		instances: byLock(",process,instance", query.Measure{}),
 		holds:     byLock(",holder-line,mode", query.Measure{}),
+		queues:    newQueueCollector(),
 	}
+	c.census.classes = map[string]*users{}
 	c.holders.MaxBranches = maxClasses
 	c.instances.MaxLeaves = maxInstances
 	return c
@@ -44,10 +51,16 @@ func byLock(further string, m query.Measure) *query.Tree {
 
 // Observer returns the observer that fills c.
 func (c *Collector) Observer() query.Observer {
-	return query.Observer{Aspects: c.holders.Aspects, Wait: c.wait, Hold: c.hold}
+	return query.Observer{Aspects: c.holders.Aspects, Wait: c.wait, Queue: c.queue, Hold: c.hold, Note: c.census.Note}
+}
+
+func (c *Collector) queue(w *blame.Wait) {
+	c.queues.wait(w)
+	c.census.wait(w)
 }
 
 func (c *Collector) wait(w *blame.Wait) {
+	c.census.wait(w)
 	c.locks.AddWait(w)
 	c.waiters.AddWait(w)
 	c.holders.AddWait(w)
@@ -58,6 +71,7 @@ func (c *Collector) wait(w *blame.Wait) {
 }
 
 func (c *Collector) hold(h *blame.Hold) {
+	c.census.hold(h)
 	if h.Stack() == nil {
 		return
 	}
@@ -71,6 +85,10 @@ func (c *Collector) hold(h *blame.Hold) {
 // Overview sums up what c has seen.
 func (c *Collector) Overview(t *query.Totals) *Overview {
 	o := &Overview{Wall: min(c.locks.Root.Wall.Nanos(), t.Duration()), Locks: []Lock{}, Worst: c.worst}
+	if o.Worst != nil && t.Origin > firstDate {
+		o.Worst.Time = time.Unix(0, t.Origin+o.Worst.Start).UTC()
+	}
+	o.Queues = c.queues.list()
 	var classes []*class
 	for _, n := range c.locks.Root.Children() {
 		k := c.class(n, t)
@@ -78,6 +96,7 @@ func (c *Collector) Overview(t *query.Totals) *Overview {
 		classes = append(classes, k)
 		o.Locks = append(o.Locks, k.Lock)
 	}
+	c.estimate(o, t, classes)
 	o.Findings = find(o, t, classes)
 	return o
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
@@ -26,39 +27,50 @@ type Totals struct {
 	Runnable  int64 `json:"runnable_ns"`
 	Paused    int64 `json:"paused_ns"`
 
-	Processes []string `json:"processes"`
+	Processes []string  `json:"processes"`
+	Began     time.Time `json:"began,omitzero"` // time zero, if the trace knows the date
 
 	// These are left out where they have nothing to say.
-	Skipped   format.Skipped `json:"skipped,omitzero"`
-	Unseen    int64          `json:"waits_without_release,omitempty"`
-	Forgetful bool           `json:"history_trimmed,omitempty"`
-	Shed      []string       `json:"shed_locks,omitempty"` // classes that mode all gave up
-	NoCauses  string         `json:"no_causes,omitempty"`  // why not, if they were asked for
+	Queued        int64          `json:"queue_wait_ns,omitempty"` // which Nanos leaves out
+	QueuesThinned bool           `json:"queues_thinned,omitempty"`
+	Skipped       format.Skipped `json:"skipped,omitzero"`
+	Unseen        int64          `json:"waits_without_release,omitempty"`
+	Forgetful     bool           `json:"history_trimmed,omitempty"`
+	Shed          []string       `json:"shed_locks,omitempty"` // classes that mode all gave up
+	NoCauses      string         `json:"no_causes,omitempty"`  // why not, if they were asked for
+
+	SeesQueues bool `json:"-"`
 }
 
 // NewTotals converts t.
 func NewTotals(t *query.Totals) Totals {
 	out := Totals{
-		Nanos:     t.Nanos,
-		Waits:     query.Round(t.Waits),
-		OpenWaits: t.OpenWaits,
-		Lost:      t.Lost,
-		Truncated: t.Truncated,
-		Thinned:   t.Thinned,
-		Imported:  t.Imported,
-		Duration:  t.Duration(),
-		ModeAll:   t.RecordedAll,
-		MinWait:   t.MinWait,
-		Runnable:  t.Runnable,
-		Paused:    t.Paused,
-		Processes: []string{},
-		Skipped:   t.Skipped,
-		Unseen:    t.Unseen,
-		Forgetful: t.Forgetful,
+		Nanos:         t.Nanos,
+		Waits:         query.Round(t.Waits),
+		OpenWaits:     t.OpenWaits,
+		Lost:          t.Lost,
+		Truncated:     t.Truncated,
+		Thinned:       t.Thinned,
+		Imported:      t.Imported,
+		Duration:      t.Duration(),
+		ModeAll:       t.RecordedAll,
+		MinWait:       t.MinWait,
+		Runnable:      t.Runnable,
+		Paused:        t.Paused,
+		Processes:     []string{},
+		Queued:        t.Queued,
+		QueuesThinned: t.QueuesThinned,
+		Skipped:       t.Skipped,
+		Unseen:        t.Unseen,
+		Forgetful:     t.Forgetful,
 	}
 	if t.WantsCauses && t.Nanos > 0 && t.RecordedCauses < t.Recorded {
 		out.NoCauses = whyNoCauses(t)
 	}
+	if t.Origin > firstDate {
+		out.Began = time.Unix(0, t.Origin).UTC()
+	}
+	out.SeesQueues = t.RecordedCauses > 0
 	for _, p := range t.Processes {
 		out.Processes = append(out.Processes, p.Label)
 	}
@@ -68,6 +80,18 @@ func NewTotals(t *query.Totals) Totals {
 	slices.Sort(out.Shed)
 	out.Shed = slices.Compact(out.Shed)
 	return out
+}
+
+// An origin before firstDate is no date, but that of a trace written by hand.
+const firstDate = int64(365 * 24 * time.Hour)
+
+// ClockTime spells a time in the trace as a clock showed it, in brackets after a space.
+// It returns "" if the trace has no date.
+func (t *Totals) ClockTime(nanos int64) string {
+	if t.Began.IsZero() {
+		return ""
+	}
+	return t.Began.Add(time.Duration(nanos)).Local().Format(" (2006-01-02 15:04:05.000 MST)")
 }
 
 func whyNoCauses(t *query.Totals) string {
@@ -101,6 +125,8 @@ func (t *Totals) Caveats() []string {
 	add(t.Thinned,
 		"Thinned: the busiest locks were sampled, so their short waits are estimates.",
 		"Every wait over 1 ms is kept.")
+	add(t.QueuesThinned,
+		"Thinned: busy queues were sampled, so their figures are estimates.")
 	add(t.Unseen > 0,
 		"Unknown holders: the trace lacks the release that ended", spell.Plural(t.Unseen, "wait")+".",
 		"The recorder had lost track of the lock, or the waiter lost its CPU before it could queue.")

@@ -17,7 +17,7 @@ import (
 
 // Options say what to record.
 type Options struct {
-	Out      string
+	Out      string            // "" to leave recording to the program's environment
 	Settings map[string]string // but for the file
 	HTTP     bool              // link the HTTP endpoints
 	Say      func(string)      // told of progress and damage
@@ -59,8 +59,13 @@ func start(args instrument.Args, o Options, do func(*job) (Result, error)) (Resu
 }
 
 // Build is go build, for programs that record when their environment says so.
-func Build(args []string, o Options) (Result, error) {
-	return start(instrument.ParseArgs(args), o, func(j *job) (Result, error) {
+func Build(args []string, o Options) (Result, error) { return compile("build", args, o) }
+
+// compile is go build or go install.
+func compile(verb string, args []string, o Options) (Result, error) {
+	a := instrument.ParseArgs(args)
+	a.Verb = verb
+	return start(a, o, func(j *job) (Result, error) {
 		exit, err := j.build(j.args, func([]string) error { return nil })
 		return Result{Exit: exit}, err
 	})
@@ -106,11 +111,15 @@ func (j *job) catalogs(args instrument.Args) map[string]string {
 // record runs cmd and gathers the traces. lasted reports whether a process that
 // did not finish its trace lived as long as cmd.
 func (j *job) record(cmd *exec.Cmd, lasted func(pid int) bool) (Result, error) {
+	cmd.Stdin = os.Stdin
+	if j.Out == "" {
+		exit, err := j.relay.run(cmd)
+		return Result{Exit: exit}, err
+	}
 	dir := filepath.Join(j.scratch, "traces")
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return Result{}, err
 	}
-	cmd.Stdin = os.Stdin
 	for name, value := range j.Settings {
 		cmd.Env = append(cmd.Env, record.EnvName(name)+"="+value)
 	}

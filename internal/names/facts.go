@@ -100,7 +100,7 @@ func (n *Namer) addFacts(c *format.Chunk) {
 		switch {
 		case e.Kind == format.Activity:
 			needs[e.Holder] |= shallow
-		case e.Kind == format.Found:
+		case e.Kind == format.Found || e.Kind == format.Contend && e.Span > 0 || e.Flags&format.Open != 0:
 			needs[e.Stack] |= deep
 		case e.Lock != 0:
 			needs[e.Stack] |= shallow

@@ -71,8 +71,9 @@ type instanceKey struct {
 }
 
 type instance struct {
-	class string // final once set, unless the program gives one
-	sites []*site
+	class    string // final once set, unless the program gives one
+	function string
+	sites    []*site
 }
 
 // Survey learns from c. Surveying every chunk before the first [Namer.Apply]
@@ -94,10 +95,11 @@ func (n *Namer) Apply(c *format.Chunk) {
 	for i, in := range found {
 		if in != nil && c.Locks[i].Class == "" {
 			if in.class == "" {
-				in.class = format.Clip(n.choose(in.sites))
+				in.class, in.function = n.choose(in.sites)
 				in.sites = nil
 			}
-			c.Locks[i].Class = in.class
+			c.Locks[i].Class = format.Clip(in.class)
+			c.Locks[i].Function = in.function
 		}
 	}
 }
@@ -141,16 +143,16 @@ func (n *Namer) survey(c *format.Chunk) []*instance {
 		e := &c.Events[i]
 		in := found[e.Lock]
 		stack := stacks[e.Stack]
-		if in == nil || stack == nil || in.class != "" || e.Kind == format.Activity {
+		if in == nil || stack == nil || in.class != "" || !operates(e) {
 			continue
 		}
-		if e.Kind != format.Release {
+		if acquires(e.Kind) {
 			uses[e.Stack]++
 		}
 		known := slices.ContainsFunc(in.sites, func(s *site) bool { return s.Stack.Site == stack.Site })
 		if len(in.sites) < maxSites && !known {
 			creator := stacks[c.Goroutines[e.Goroutine].Creator]
-			in.sites = append(in.sites, n.site(c, stack, creator, e.Kind != format.Release))
+			in.sites = append(in.sites, n.site(c, stack, creator, acquires(e.Kind)))
 		}
 	}
 	for i, count := range uses {
@@ -160,6 +162,13 @@ func (n *Namer) survey(c *format.Chunk) []*instance {
 	}
 	return found
 }
+
+// operates reports whether the stack of e is that of an operation on its lock.
+func operates(e *format.Event) bool {
+	return e.Kind != format.Activity && (e.Kind != format.Returned || e.Flags&format.Open == 0)
+}
+
+func acquires(k format.Kind) bool { return k != format.Release && k != format.Returned }
 
 func (n *Namer) site(c *format.Chunk, stack, creator *symbol.Stack, acquires bool) *site {
 	key := siteKey{c.Stream, stack, creator}
@@ -191,24 +200,32 @@ func (n *Namer) resolve() {
 	n.pending = nil
 }
 
-// choose returns the best name that sites give, or "" if there are none.
-func (n *Namer) choose(sites []*site) string {
+// choose returns the best name that sites give, and the usual locking function.
+func (n *Namer) choose(sites []*site) (class, function string) {
 	if len(sites) == 0 {
-		return ""
+		return "", ""
 	}
-	rank := func(s *site) (r int) {
-		for _, merit := range []bool{s.name.Declared, s.name.Class != "", s.acquires} {
-			r *= 2
-			if merit {
-				r++
-			}
-		}
-		return r
-	}
-	best := slices.MaxFunc(sites, func(a, b *site) int {
+	usual := func(a, b *site) int {
 		f := a.Stack.Site.Name
 		g := b.Stack.Site.Name
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(n.uses[f], n.uses[g]), cmp.Compare(g, f))
+		return cmp.Or(better(a.acquires, b.acquires), cmp.Compare(n.uses[f], n.uses[g]), cmp.Compare(g, f))
+	}
+	best := slices.MaxFunc(sites, func(a, b *site) int {
+		named := better(a.name.Class != "", b.name.Class != "")
+		return cmp.Or(better(a.name.Declared, b.name.Declared), named, usual(a, b))
 	})
-	return cmp.Or(best.name.Class, containerOf(best.Stack.Frames), best.Stack.Site.Name)
+	function = slices.MaxFunc(sites, usual).Stack.Site.Name
+	return cmp.Or(best.name.Class, containerOf(best.Stack.Frames), function), function
+}
+
+// better compares two merits.
+func better(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	default:
+		return -1
+	}
 }

@@ -18,6 +18,7 @@ type Observer struct {
 	Aspects []Aspect
 
 	Wait  func(*blame.Wait)
+	Queue func(*blame.Wait)
 	Hold  func(*blame.Hold)
 	Sleep func(*blame.Sleep)
 	Note  func(*blame.Note)
@@ -31,10 +32,13 @@ type Observer struct {
 type Totals struct {
 	blame.Coverage
 	Nanos            int64
+	Queued           int64 // in pools and backlogs, which Nanos leaves out
 	Waits            float64
 	OpenWaits        int
 	Runnable, Paused int64
 	Thinned          bool
+	QueuesThinned    bool
+	Narrowed         bool // the filter takes a part of a lock's waiting
 	WantsCauses      bool // an aspect in use has to do with them
 }
 
@@ -43,6 +47,7 @@ type Options struct {
 	Filter Filter
 	Origin int64 // time zero, in Unix nanoseconds; by default that of the first chunk
 	Fleet  bool  // there are several processes
+	Live   bool  // the observers are read as the chunks come
 }
 
 // An Analysis takes chunks, and tells its observers what passes the filter.
@@ -59,19 +64,24 @@ type Analysis struct {
 func New(o Options, observers ...Observer) *Analysis {
 	a := &Analysis{matcher: Matcher{filter: o.Filter}, observers: observers}
 	options := blame.Options{From: o.Filter.From, To: o.Filter.To, Origin: o.Origin, Fleet: o.Fleet}
+	options.Prompt = o.Live
 	for _, c := range o.Filter.Where {
 		c.Aspect.require(&options)
 	}
-	all := blame.Observer{Wait: a.wait, Sleep: a.sleep, Note: a.note}
+	all := blame.Observer{Wait: a.wait, Queue: a.queue, Sleep: a.sleep, Note: a.note, Sighting: a.sighting}
 	for _, observer := range observers {
 		for _, aspect := range observer.Aspects {
 			aspect.require(&options)
 		}
+		var unfiltered blame.Observer
 		if observer.Unfiltered != nil {
-			a.unfiltered = append(a.unfiltered, observer.Unfiltered(&a.matcher))
+			unfiltered = observer.Unfiltered(&a.matcher)
+			a.unfiltered = append(a.unfiltered, unfiltered)
+		}
+		if unfiltered.Nest != nil {
 			all.Nest = a.nest
 		}
-		if observer.Hold != nil || observer.Unfiltered != nil { // holds cost time
+		if observer.Hold != nil || unfiltered.Hold != nil { // holds cost time
 			all.Hold = a.hold
 		}
 	}
@@ -84,6 +94,9 @@ func New(o Options, observers ...Observer) *Analysis {
 func (a Aspect) require(o *blame.Options) {
 	if a.reads&ofCause != 0 {
 		o.Causes = true
+	}
+	if a.Form == Request {
+		o.Requests = true
 	}
 	if a.Form == Goroutine {
 		o.Goroutines = true
@@ -98,6 +111,7 @@ func (a *Analysis) Totals() *Totals {
 	t := a.totals
 	t.Coverage = a.Coverage()
 	t.Runnable = min(t.Runnable, t.Nanos)
+	t.Narrowed = a.matcher.narrows()
 	t.WantsCauses = a.wantsCauses
 	return &t
 }
@@ -126,6 +140,26 @@ func (a *Analysis) wait(w *blame.Wait) {
 	}
 	for i := range a.observers {
 		tell(a.observers[i].Wait, w)
+	}
+}
+
+func (a *Analysis) queue(w *blame.Wait) {
+	for i := range a.unfiltered {
+		tell(a.unfiltered[i].Queue, w)
+	}
+	if !a.matcher.narrow(w) {
+		return
+	}
+	a.totals.Queued += w.Nanos
+	a.totals.QueuesThinned = a.totals.QueuesThinned || w.Thinned
+	for i := range a.observers {
+		tell(a.observers[i].Queue, w)
+	}
+}
+
+func (a *Analysis) sighting(s *blame.Sighting) {
+	for i := range a.unfiltered {
+		tell(a.unfiltered[i].Sighting, s)
 	}
 }
 

@@ -38,6 +38,7 @@ const (
 	Stack
 	Goroutine
 	Label
+	Request
 )
 
 // keyMark ends the name of an aspect that takes a label's key in its place.
@@ -72,7 +73,10 @@ var aspects = []Aspect{
 	{Name: "cause-func", reads: ofCause, Form: Function, frame: userFrame},
 	{Name: "cause-line", reads: ofCause, Form: Line, frame: userFrame},
 	{Name: "cause-stack", reads: ofCause, Form: Stack},
+	{Name: "request", reads: ofWaiter, Form: Request},
+	{Name: "holder-request", reads: ofHolder, Form: Request},
 	{Name: "mode", reads: ofMode, value: func(s *Subject) string { return ModeName(s.Read) }},
+	{Name: "kind", reads: ofMode, value: func(s *Subject) string { return cmp.Or(string(s.Queue), "lock") }},
 	{Name: "package", reads: ofWaiter, value: func(s *Subject) string {
 		return cmp.Or(s.Waiter.Stack.Site.Package, symbol.Unknown)
 	}},
@@ -82,6 +86,9 @@ var aspects = []Aspect{
 	{Name: "process", reads: ofProcess, value: func(s *Subject) string { return s.Process.Label }},
 	{Name: "phase", reads: ofPhase, value: func(s *Subject) string { return cmp.Or(s.Phase, None) }},
 
+	{Name: "lock-function", internal: true, reads: ofInstance, value: func(s *Subject) string {
+		return cmp.Or(s.Lock.Function, s.Lock.Class.Name)
+	}},
 	{Name: "via", internal: true, reads: ofRoot, value: func(s *Subject) string {
 		return cmp.Or(s.Blame.Via, &blame.Class{Name: None}).Name
 	}},
@@ -212,6 +219,11 @@ func (a Aspect) Value(s *Subject) string {
 			return c.Name()
 		}
 		return strconv.FormatUint(uint64(c.Goroutine), 10) + s.Process.Qualifier
+	case Request:
+		if c.State != blame.Held && c.Request == "" {
+			return c.Name()
+		}
+		return cmp.Or(c.Request, None)
 	case Label:
 		return labelOf(c, a.label)
 	default:

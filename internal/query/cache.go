@@ -2,6 +2,7 @@ package query
 
 import (
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -14,6 +15,7 @@ type leafKey struct {
 	waiter  *blame.Caller
 	blame   *blame.Blame
 	read    bool
+	queue   format.QueueKind
 	phase   string
 	sleep   blame.SleepReason
 }
@@ -34,6 +36,7 @@ func keyOf(s *Subject, reads parts) leafKey {
 	}
 	if reads&ofMode != 0 {
 		key.read = s.Read
+		key.queue = s.Queue
 	}
 	if reads&ofPhase != 0 {
 		key.phase = s.Phase

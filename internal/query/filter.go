@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -138,5 +139,10 @@ func (m *Matcher) sleep(s *blame.Sleep) bool {
 }
 
 func (m *Matcher) note(n *blame.Note) bool {
+	for _, c := range m.filter.Where {
+		if c.Aspect.Name == "request" && n.Kind >= format.Requests && n.Text != c.Value {
+			return false
+		}
+	}
 	return m.where(Notes, Subject{Process: n.Process, Phase: n.Phase})
 }

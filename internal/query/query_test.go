@@ -59,6 +59,16 @@ func TestEveryAspect(t *testing.T) {
 		"waiter-label:KEY": "b",
 		"holder-label:KEY": "a",
 		"root-label:KEY":   "a",
+		"waiter-own":       "main.main",
+		"holder-own":       "y.put",
+		"root-own":         "z.flush (chan send)",
+		"cause":            "channel",
+		"cause-func":       "z.flush",
+		"cause-line":       "z.flush z.go:3",
+		"cause-stack":      "y.put:6;z.flush:3",
+		"kind":             "lock",
+		"request":          "GET /a",
+		"holder-request":   "(none)",
 		"mode":             "read",
 		"package":          "x",
 		"module":           "(unknown)",
@@ -67,7 +77,7 @@ func TestEveryAspect(t *testing.T) {
 	}
 	trace := Parse(t, `process name=app pid=7
 		goroutine 1 label:KEY=a
-		goroutine 2 label:KEY=b
+		goroutine 2 label:KEY=b request="GET /a"
 		0ms mark text=warm
 		0ms contend lock=main.mu g=2 stack=x.get:5,main.main:9 read
 		9ms sleep g=1 stack=z.flush:3,y.put:6 text="chan send" span=9ms

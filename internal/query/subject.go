@@ -1,6 +1,11 @@
 package query
 
-import "github.com/lcttrace/lcttrace/internal/blame"
+import (
+	"fmt"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
 
 // A Subject is whatever can be filtered or grouped. What it lacks is nil.
 type Subject struct {
@@ -10,6 +15,7 @@ type Subject struct {
 	Blame   *blame.Blame  // the holder, or the waker
 	Phase   string
 	Sleep   blame.SleepReason
+	Queue   format.QueueKind
 	Read    bool
 }
 
@@ -54,6 +60,7 @@ func OfWait(w *blame.Wait, b *blame.Blame) Subject {
 		Waiter:  w.Waiter,
 		Blame:   b,
 		Phase:   w.Phase,
+		Queue:   w.Queue,
 		Read:    w.Read,
 	}
 }
@@ -66,4 +73,14 @@ func OfHold(h *blame.Hold, holder *blame.Caller) Subject {
 // OfSleep returns the subject of s. The sleeper is its waiter, and the waker its holder.
 func OfSleep(s *blame.Sleep) Subject {
 	return Subject{Process: s.Process, Waiter: s.Sleeper, Blame: s.Waker.Own, Phase: s.Phase, Sleep: s.On}
+}
+
+// Check returns an error if subjects of this kind cannot be grouped by one of the aspects.
+func (k Kind) Check(aspects []Aspect) error {
+	for _, a := range aspects {
+		if a.reads&^k.has != 0 {
+			return fmt.Errorf("--by %s cannot be used here: %s have no %[1]s", a.Name, k.name)
+		}
+	}
+	return nil
 }

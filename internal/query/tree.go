@@ -57,6 +57,9 @@ func (t *Tree) newDetail() *Detail {
 // Observer returns the observer that fills t with waits.
 func (t *Tree) Observer() Observer { return Observer{Aspects: t.Aspects, Wait: t.AddWait} }
 
+// QueueObserver returns the observer that fills t with the waits in queues.
+func (t *Tree) QueueObserver() Observer { return Observer{Aspects: t.Aspects, Queue: t.AddWait} }
+
 // A span is the part of one wait, hold or sleep that goes to one leaf.
 type span struct {
 	start, end int64

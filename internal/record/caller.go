@@ -61,10 +61,15 @@ func self() ids.Goroutine {
 // identify makes the caller the goroutine of e.
 //
 //go:norace
-func identify(e *buffer.Entry) {
+func (s *stream) identify(e *buffer.Entry) {
 	id, creator := rt.Self()
 	e.Goroutine = ids.Goroutine(id)
 	e.Creator = creator
+	r := rt.CurrentRequest()
+	e.Request = s.requestID(r)
+	if r != nil && !r.Waited && (e.Kind == format.Contend || e.Kind == format.Queued) {
+		r.Waited = true
+	}
 }
 
 // put records e as the caller's event on the lock of m, which may be nil.
@@ -74,7 +79,7 @@ func (s *session) put(m *monitor, e *buffer.Entry) {
 	if m != nil {
 		m.describe(e)
 	}
-	identify(e)
+	s.identify(e)
 	e.Labels = s.buffers.Intern(rt.CurrentLabels())
 	if age := rt.Introduce(); age != 0 {
 		s.introduce(e, time.Duration(age))

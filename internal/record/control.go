@@ -34,6 +34,7 @@ type Control interface {
 
 	Name(lock sync.Locker, class string)
 	Mark(phase string)
+	Request(name string) (end func())
 	Unload(what string, retired func(pc uintptr) bool) int
 }
 

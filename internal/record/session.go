@@ -42,6 +42,8 @@ type stream struct {
 	ticker  *rt.Ticker
 	writer  *writer.Writer
 	waits   sync.Pool // of *Wait
+
+	chanLocks map[uint32]buffer.Entry // the writer's own: an open wait for each, by address
 }
 
 // newStream begins a stream. But for tests, fake is nil.
@@ -50,17 +52,19 @@ type stream struct {
 func newStream(interval time.Duration, fake func() rt.Ticks) *stream {
 	buffers := buffer.New(fake)
 	s := &stream{
-		serial:  streamSerial(lastSerial.Add(1)),
-		clock:   buffers.Clock,
-		began:   buffers.Clock.Now(),
-		buffers: buffers,
-		stacks:  stackcache.New(stackBytes),
-		ticker:  new(rt.Ticker),
+		serial:    streamSerial(lastSerial.Add(1)),
+		clock:     buffers.Clock,
+		began:     buffers.Clock.Now(),
+		buffers:   buffers,
+		stacks:    stackcache.New(stackBytes),
+		ticker:    new(rt.Ticker),
+		chanLocks: map[uint32]buffer.Entry{},
 	}
 	if fake == nil {
 		s.ticker.Start(rt.Pace{Certain: s.clock.Ticks(longWait), Delay: s.clock.Ticks(tickDelay)})
 	}
 	buffers.Unlisted = s.unlisted
+	buffers.Look = s.look
 	s.writer = writer.New(writer.Config{
 		Interval: interval,
 		Grid:     s.clock.Ticks(maxRounding),
@@ -83,7 +87,7 @@ func (s *stream) close() {
 func (s *stream) flushed(entries int, over time.Duration) {
 	rt.Hide()
 	defer rt.Show()
-	if session := active.Load(); session != nil && session.stream == s {
+	if session := s.session(); session != nil {
 		session.budget.press(entries, s.clock.Ticks(over), runtime.GOMAXPROCS(0))
 		session.sweep()
 	}
@@ -95,6 +99,7 @@ type session struct {
 	*stream
 	serial sessionSerial
 	all    bool
+	sleeps bool
 	only   []string
 	budget budget
 
@@ -125,6 +130,7 @@ func newSession(stream *stream, set *settings) *session {
 		stream:      stream,
 		serial:      sessionSerial(lastSerial.Add(1)),
 		all:         set.all,
+		sleeps:      set.sleeps,
 		only:        make([]string, len(set.only)),
 		minWait:     stream.clock.Ticks(set.minWait),
 		longWait:    stream.clock.Ticks(longWait),

@@ -3,7 +3,6 @@ package record
 import (
 	"time"
 
-	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -50,7 +49,7 @@ func (s *session) park(m *monitor, start rt.Ticks, how rt.How) *Wait {
 	// someone else's wait.
 	e.Stack = s.stack()
 	m.describe(e)
-	identify(e)
+	s.identify(e)
 	w.Labels = rt.CurrentLabels()
 	s.buffers.Open(&w.Slot)
 	return w
@@ -168,38 +167,4 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait
 		return point > e.Time, first
 	}
 	return true, first
-}
-
-// unlisted appends the open waits that only a patched runtime knows of. The writer calls it.
-//
-//go:norace
-func (s *stream) unlisted(waits []buffer.Entry) []buffer.Entry {
-	rt.Hide()
-	defer rt.Show()
-	session := active.Load()
-	if session == nil || session.stream != s {
-		return waits
-	}
-	rt.Unlisted(func(g *rt.Goroutine) {
-		e := buffer.Entry{Kind: format.Contend, Flags: flagsOf(g.How) | format.Thinned, Time: g.Start}
-		if session.describeOther(&e, g) {
-			waits = append(waits, e)
-		}
-	})
-	return waits
-}
-
-// describeOther makes g the goroutine of e, and reports whether its wait is this stream's.
-//
-//go:norace
-func (s *session) describeOther(e *buffer.Entry, g *rt.Goroutine) bool {
-	e.Goroutine = ids.Goroutine(g.ID)
-	e.Creator = g.Creator
-	e.Labels = s.buffers.Intern(g.Labels)
-	if len(g.Stack) > 0 {
-		stack, _ := s.stacks.GetOrAdd(g.Stack, 0)
-		e.Stack = buffer.StackID(stack.ID())
-	}
-	s.monitor(g.Lock).describe(e)
-	return g.Start >= s.began
 }

@@ -106,7 +106,10 @@ func (tr Trace) Rows(t testing.TB, by string, filter ...query.Filter) Rows {
 	for _, leaf := range tree.Root.Leaves() {
 		keys := leaf.Keys()
 		for i, key := range keys {
-			keys[i] = strings.TrimPrefix(key[strings.LastIndexByte(key, '/')+1:], "contention_test.")
+			if !strings.Contains(key, " /") { // a request's path stays
+				key = key[strings.LastIndexByte(key, '/')+1:]
+			}
+			keys[i] = strings.TrimPrefix(key, "contention_test.")
 		}
 		rows[strings.Join(keys, " ")] += time.Duration(leaf.Nanos)
 		sum += leaf.Nanos

@@ -69,6 +69,9 @@ func (s *search) visit(w *waiter, holds *Call) {
 	w.state = onPath
 	s.path = append(s.path, visit{w, holds})
 	holders := s.stuck[w.lock].Holders
+	if len(holders) > 0 && holders[0].Inferred && fitting(holders) > 1 { // any one of them may have it
+		holders = nil
+	}
 	if w.read && len(holders) > 0 && holders[0].read {
 		s.visit(s.firstWriter[w.lock], nil) // readers keep a reader out only through a writer
 	} else {
@@ -91,6 +94,7 @@ func (s *search) closeCycle(w *waiter, holds *Call) {
 		if v.holds != nil && v.holds.Instance == v.Instance && v.holds.read && v.read {
 			cycle.Kind = RecursiveRead
 		}
+		cycle.Inferred = cycle.Inferred || v.holds != nil && v.holds.Inferred
 		cycle.Steps = append(cycle.Steps, Step{v.holds, v.Call})
 	}
 	s.found = append(s.found, cycle)

@@ -13,6 +13,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -36,7 +37,15 @@ type Call struct {
 	Stack     []symbol.Site `json:"stack"`
 	Site      symbol.Site   `json:"site"`
 
-	read bool
+	// These are for a holder.
+	Inferred  bool          `json:"inferred,omitempty"` // from where it is, and the source
+	Ended     bool          `json:"ended,omitempty"`    // its goroutine has
+	Now       []symbol.Site `json:"now,omitempty"`      // its stack at the latest look
+	BlockedOn string        `json:"blocked_on,omitempty"`
+
+	read  bool
+	now   symbol.Site
+	alike int64 // further goroutines that fit as well
 }
 
 // Stuck is a lock that has waiters.
@@ -45,6 +54,12 @@ type Stuck struct {
 	Instance string `json:"instance"`
 	Waiters  []Call `json:"waiters"` // longest first
 	Holders  []Call `json:"holders"` // as far as they are known
+
+	still   int64 // for how long it has not changed hands
+	since   int64
+	process *blame.Process
+	isQueue bool
+	leaked  bool // no goroutine fits as its holder, where the source should show one
 }
 
 // A Step is a goroutine that has one lock and wants another.
@@ -55,8 +70,9 @@ type Step struct {
 
 // A Cycle is a deadlock. Each step wants what the next one holds.
 type Cycle struct {
-	Kind  CycleKind `json:"kind"`
-	Steps []Step    `json:"steps"`
+	Kind     CycleKind `json:"kind"`
+	Steps    []Step    `json:"steps"`
+	Inferred bool      `json:"inferred,omitempty"` // a holder in it is
 }
 
 // A CycleKind says how a deadlock came about.
@@ -78,15 +94,19 @@ type Inversion struct {
 // A cycle runs through locks that a filter leaves out, so it looks at them all, and
 // reports whatever has a part that matches.
 type Collector struct {
-	matcher *query.Matcher
-	waiters []*waiter
-	stuck   map[blame.Instance]*Stuck
-	order   order
+	NoOrder bool // leave out lock order, which costs time
+
+	sightings map[*blame.Process][]blame.Sighting
+	matcher   *query.Matcher
+	waiters   []*waiter
+	stuck     map[blame.Instance]*Stuck
+	order     order
 }
 
 type waiter struct {
 	Call
 	lock    blame.Instance
+	stack   *symbol.Stack
 	matches bool
 	state   searchState
 }
@@ -97,7 +117,13 @@ func (c *Collector) Observer() query.Observer {
 		c.matcher = m
 		c.order.matcher = m
 		c.stuck = map[blame.Instance]*Stuck{}
-		return blame.Observer{Wait: c.wait, Nest: c.order.nest, Hold: c.order.hold}
+		c.sightings = map[*blame.Process][]blame.Sighting{}
+		o := blame.Observer{Wait: c.wait, Queue: c.wait, Sighting: c.sighting}
+		if !c.NoOrder {
+			o.Nest = c.order.nest
+			o.Hold = c.order.hold
+		}
+		return o
 	}}
 }
 
@@ -115,18 +141,23 @@ func newCall(l *blame.Lock, g ids.Goroutine, read bool, stack *symbol.Stack, nan
 }
 
 func (c *Collector) wait(w *blame.Wait) {
-	if !w.Open {
+	if !w.Open || w.Queue == format.Backlog {
 		return
 	}
 	call := newCall(w.Lock, w.Goroutine.ID, w.Read, w.Waiter.Stack, w.Age)
 	key := w.Lock.Instance()
 	matches := c.matcher.Wait(w)
-	c.waiters = append(c.waiters, &waiter{Call: call, lock: key, matches: matches})
+	c.waiters = append(c.waiters, &waiter{Call: call, lock: key, stack: w.Waiter.Stack, matches: matches})
 	s := c.stuck[key]
 	if s == nil {
-		s = &Stuck{Lock: call.Lock, Instance: call.Instance, Holders: []Call{}}
+		s = &Stuck{Lock: call.Lock, Instance: call.Instance, Holders: []Call{}, isQueue: w.Queue != ""}
+		s.process = key.Process
+		s.still = w.Still
+		s.since = w.End - w.Still
 		for _, h := range w.Holders {
-			s.Holders = append(s.Holders, newCall(h.Lock, h.Goroutine.ID, h.Read, h.Acquired, w.End-h.Start))
+			holder := newCall(h.Lock, h.Goroutine.ID, h.Read, h.Acquired, max(w.End-h.Start, w.Still))
+			holder.Ended = h.Orphaned
+			s.Holders = append(s.Holders, holder)
 		}
 		c.stuck[key] = s
 	}
@@ -137,6 +168,7 @@ func (c *Collector) wait(w *blame.Wait) {
 
 // Report sums up what c has seen.
 func (c *Collector) Report(t *query.Totals) *Report {
+	c.findHolders()
 	r := &Report{
 		Totals:     explain.NewTotals(t),
 		Stuck:      []Stuck{},

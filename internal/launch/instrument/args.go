@@ -18,6 +18,7 @@ func NewFlag(name, value string) Flag { return Flag{name, value, []string{"-" + 
 
 // Args are the arguments of go build, go run or go test.
 type Args struct {
+	Verb     string // "install", or else it is a build
 	Dir      string // from -C
 	Flags    []Flag
 	Operands []string

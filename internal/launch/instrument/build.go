@@ -20,16 +20,19 @@ const linkFile = "lcttrace_link.go"
 // SelectingFlags are the flags that bear on which files a package has.
 var SelectingFlags = []string{"tags", "race", "msan", "asan", "mod", "modfile", "overlay"}
 
+// ErrNotOurs begins the error for a program that is somebody else's, such as a tool.
+var ErrNotOurs = errors.New("cannot add the recorder to")
+
 // Mains returns the directories of the main packages among a's operands.
 func (t *Toolchain) Mains(a Args) ([]string, error) {
 	const advice = "clone the module and run it from there"
 	if slices.ContainsFunc(a.Operands, hasVersion) {
-		return nil, errors.New("cannot add the recorder to a package@version: " + advice)
+		return nil, fmt.Errorf("%w a package@version: %s", ErrNotOurs, advice)
 	}
 	dirs, err := t.listMains(a, nil, a.Operands)
 	for _, dir := range dirs {
 		if strings.HasPrefix(dir, t.GOMODCACHE+string(filepath.Separator)) {
-			return nil, fmt.Errorf("cannot add the recorder to %s, which is in the module cache: %s", dir, advice)
+			return nil, fmt.Errorf("%w %s, which is in the module cache: %s", ErrNotOurs, dir, advice)
 		}
 	}
 	return dirs, err
@@ -94,7 +97,8 @@ func (t *Toolchain) Build(
 	if len(uncovered) > 0 && namesFiles(a) { // spelled as the others are, or go refuses it
 		operands = append(slices.Clip(operands), strings.TrimSuffix(operands[0], filepath.Base(operands[0]))+linkFile)
 	}
-	args := slices.Concat([]string{"build", "-overlay=" + overlay}, a.Without("overlay"), []string{"--"}, operands)
+	verb := []string{cmp.Or(a.Verb, "build"), "-overlay=" + overlay}
+	args := slices.Concat(verb, a.Without("overlay"), []string{"--"}, operands)
 	return t.Command(a.Dir, args...), nil
 }
 

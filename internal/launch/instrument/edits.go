@@ -59,23 +59,73 @@ var edits = map[string][]edit{
 		{"func (wg *WaitGroup) Wait(", `runtime_SemacquireWaitGroup\(.*\)`,
 			"lcttraceBeginSleep(); $0; lcttraceEndSleep(lcttraceWaitGroup)"},
 	},
+	"internal/poll/fd_mutex.go": {
+		{fileLock, `^\tfor \{$`, "var wait lcttraceWait; $0"},
+		{fileLock, `old&mutexClosed != 0 \{$`, "$0 if !read { mu.lcttraceLocked(&wait, old) }"},
+		{fileLock, `return true`, "if !read { mu.lcttraceLocked(&wait, old) }; $0"},
+		{fileLock, `runtime_Semacquire\(`, "if !read { mu.lcttracePark(&wait, old) }; $0"},
+		{"func (mu *fdMutex) rwunlock(", `CompareAndSwapUint64\(.*\{$`, "$0 if !read { mu.lcttraceUnlocked(old) }"},
+	},
+	"database/sql/sql.go": {
+		{"type driverConn struct", `^\tdbmuClosed +bool`, "lcttraceTaken int64; $0"},
+		{"func (db *DB) conn(", `conn\.inUse = true`, "$0; db.lcttraceTake(conn)"},
+		{"func (db *DB) conn(", `db\.addDepLocked\(dc, dc\)`, "$0; db.lcttraceTake(dc)"},
+		{"func (db *DB) conn(", `waitStart := nowFunc\(\)`, "$0; db.lcttraceWait()"},
+		{"func (db *DB) putConn(", `dc\.inUse = false`, "$0; db.lcttraceReturn(dc)"},
+		{"func (db *DB) putConnDBLocked(", `dc\.inUse = true`, "$0; db.lcttraceTake(dc)"},
+	},
+	"net/http/server.go": {
+		{"func (sh serverHandler) ServeHTTP(", `handler\.ServeHTTP\(rw, req\)`, "defer lcttraceBegin(req).End(); $0"},
+		{"func (mux *ServeMux) ServeHTTP(", `h\.ServeHTTP\(w, r\)`, "lcttraceRoute(r); $0"},
+	},
+	"runtime/trace/annotation.go": {
+		{"type Task struct", `^\tid uint64$`, "$0; lcttrace lcttraceRequest"},
+		{"func NewTask(", `s := &Task\{id: id\}`, "$0; s.lcttraceBegin(pid, taskType)"},
+		{"func (t *Task) End(", `userTaskEnd\(t\.id\)`, "$0; t.lcttrace.End()"},
+	},
+	"testing/benchmark.go": {
+		{"type B struct", `^\tparallelism +int`, "lcttraceGoroutines int; $0"},
+		{"func (b *B) runN(", `b\.benchFunc\(b\)`, "defer b.lcttraceEnd(b.lcttraceBegin()); $0"},
+		{"func (b *B) RunParallel(", `wg\.Add\(numProcs\)`, "$0; b.lcttraceGoroutines = numProcs"},
+	},
+	"container/list/list.go": {
+		{"func (l *List) PushBack(", `l\.lazyInit\(\)`, "$0; l.lcttracePushed()"},
+	},
 	"runtime/chan.go": {
-		{"func chansend(", `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); $0"},
-		{"func chansend(", `releaseSudog\(mysg\)`, "$0; LcttraceEndSleep(LcttraceChanSend)"},
-		{"func chanrecv(", `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); $0"},
-		{"func chanrecv(", `releaseSudog\(mysg\)`, "$0; LcttraceEndSleep(LcttraceChanReceive)"},
+		{"type hchan struct", `^\telemsize uint16$`, "$0; lcttrace lcttraceChan"},
+		{"func chansend(", `^\tvar t0 int64$`, "if block { c.lcttraceBeforeSend() }; $0"},
+		{"func chansend(", `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
+			"c.qcount++; " + declareReturn + "c.lcttraceMoved(true, &returned)$1; returned.report()"},
+		{"func chansend(", `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceAwaitSend(); $0"},
+		{"func chansend(", `releaseSudog\(mysg\)`, "$0; lcttraceLeaveQueue(); LcttraceEndSleep(LcttraceChanSend)"},
+		{"func send(", opening, "$0 " + declareReturn + "c.lcttraceHandOver(sg.g, true, &returned)"},
+		{"func send(", `goready\(.*\)`, "$0; returned.report()"},
+		{"func chanrecv(", `c\.qcount--(\s+unlock\(&c\.lock\))`,
+			"c.qcount--; " + declareReturn + "c.lcttraceMoved(false, &returned)$1; returned.report()"},
+		{"func chanrecv(", `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceAwaitReceive(); $0"},
+		{"func chanrecv(", `releaseSudog\(mysg\)`, "$0; lcttraceLeaveQueue(); LcttraceEndSleep(LcttraceChanReceive)"},
+		{"func recv(", opening, "$0 " + declareReturn + "c.lcttraceHandOver(sg.g, false, &returned)"},
+		{"func recv(", `goready\(.*\)`, "$0; returned.report()"},
+		{"func closechan(", `goready\(gp, 3\)`, "lcttraceAdmit(gp, sys.GetCallerPC()); $0"},
 	},
 	"runtime/select.go": {
+		{"import (", `^import \($`, `$0 lcttracesys "internal/runtime/sys"`},
+		{"func selectgo(", `^\tvar t0 int64$`,
+			declareReturn + "if block { lcttraceBeforeSelect(scases[:nsends], lcttracesys.GetCallerPC()) }; $0"},
+		{"func selectgo(", `c\.sendq\.enqueue\(sg\)`, "c.lcttraceAwaitSend(); $0"},
+		{"func selectgo(", `c\.recvq\.enqueue\(sg\)`, "c.lcttraceAwaitReceive(); $0"},
 		{"func selectgo(", `^\tgopark\(selparkcommit,`, "LcttraceBeginSleep(); $0"},
-		{"func selectgo(", `^retc:$`, "$0 LcttraceEndSleep(LcttraceSelect)"},
-		{"func selectgo(", `panic\(plainError\("send on closed`, "LcttraceEndSleep(LcttraceSelect); $0"},
+		{"func selectgo(", `c\.qcount--`, "$0; c.lcttraceMoved(false, &returned)"},
+		{"func selectgo(", `c\.qcount\+\+`, "$0; c.lcttraceMoved(true, &returned)"},
+		{"func selectgo(", `^retc:$`, "$0 returned.report(); " + endSelect},
+		{"func selectgo(", `panic\(plainError\("send on closed`, endSelect + "; $0"},
 	},
 	"runtime/runtime2.go": {
 		{"type g struct", `^\tvalgrindStackID +uintptr$`, "$0; lcttrace lcttraceState"},
 		{"type m struct", `^\tself +mWeakPointer$`, "$0; lcttraceSignalled atomic.Uint32"},
 	},
 	"runtime/proc.go": {
-		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin()"},
+		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin(callergp)"},
 		{"func goexit1(", opening, "$0 lcttraceEnd()"},
 		{"func dropg(", opening, "$0 lcttraceStop(getg().m.curg)"},
 		{"func casgstatus(", `^\tif gp\.bubble != nil \{$`, "if newval == _Grunnable { lcttraceReady(gp) }; $0"},
@@ -122,6 +172,10 @@ const (
 	writeLock    = "func (rw *RWMutex) Lock("
 	tryWriteLock = "func (rw *RWMutex) TryLock("
 	writeUnlock  = "func (rw *RWMutex) Unlock("
+	fileLock     = "func (mu *fdMutex) rwlock("
+
+	declareReturn = "var returned lcttraceReturn; "
+	endSelect     = "lcttraceLeaveQueue(); LcttraceEndSleep(LcttraceSelect)"
 
 	opening    = `^func .*\{$`
 	unprofiled = "$0 if lcttraceIsRunning() { return }"

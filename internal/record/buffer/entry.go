@@ -20,9 +20,11 @@ type Entry struct {
 	Stack     StackID
 	Holder    StackID
 	Labels    LabelsID
+	Request   RequestID
 	Kind      format.Kind
 	Flags     format.Flags
 	Sleep     rt.SleepKind
+	Queue     rt.QueueKind
 	Marks     Marks
 }
 

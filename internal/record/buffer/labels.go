@@ -38,7 +38,7 @@ type labelTable struct {
 //
 //go:norace
 func (s *Set) Intern(labels *rt.Labels) LabelsID {
-	if labels == nil {
+	if labels == nil || len(labels.List()) == 0 {
 		return 0
 	}
 	return s.labels.intern(labels.List())

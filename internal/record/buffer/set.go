@@ -21,15 +21,20 @@ type Set struct {
 	// Unlisted, if set, appends the open waits that have no slot.
 	Unlisted func([]Entry) []Entry
 
+	// Look, if set, appends what only a look at every goroutine can tell: the sleeps
+	// that have not ended and, if hung, where they all are. It gives them no time.
+	Look func(entries []Entry, hung bool) []Entry
+
 	dirty atomic.Bool
 	_     [rt.CacheLine]byte
 
-	blocks blocks
-	slots  slots
-	labels labelTable
-	names  stack[Name]
-	notes  stack[Note]
-	queued atomic.Int64 // notes
+	blocks   blocks
+	slots    slots
+	labels   labelTable
+	requests requestTable
+	names    stack[Name]
+	notes    stack[Note]
+	queued   atomic.Int64 // notes
 
 	lost, lostFrom, lostTo atomic.Int64
 }

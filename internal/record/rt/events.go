@@ -1,6 +1,10 @@
 package rt
 
-import "github.com/lcttrace/lcttrace/internal/trace/format"
+import (
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
 
 // A Pause is one stop of the world, on the clock of [Nanotime].
 type Pause struct {
@@ -64,13 +68,33 @@ type Goroutine struct {
 	ID      uint64
 	Creator uintptr
 	Labels  *Labels
+	Request *Request
 	Stack   []uintptr // empty if it was running
 
 	// Its wait.
 	Lock  Lock
 	Start Ticks
 	How   How
+	Queue QueueKind // 0 for a lock
+
+	// Only a census has these.
+	Seen   bool          // it has had an event
+	Asleep time.Duration // so far, if sleeps are watched
+	Sleep  Activity
+	Took   [4]uint32 // the low halves of the addresses of channels to which it has sent last
 }
+
+// A QueueKind says what goroutines queue for.
+type QueueKind uint8
+
+// The kinds of queue.
+const (
+	Backlog QueueKind = iota + 1
+	ChanPool
+	ChanLock
+	Semaphore
+	Database
+)
 
 // The circumstances of a lock operation.
 const (

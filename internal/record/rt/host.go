@@ -66,8 +66,25 @@ func Introduce() int64 { return 0 }
 // scheduler, while somebody waited.
 func Overhead() int64 { return 0 }
 
-// Unlisted yields the goroutines that are parked for a lock and have not told the recorder.
+// Unlisted yields the goroutines that are parked for a lock or in a queue, and have not told the recorder.
 func Unlisted(func(*Goroutine)) {}
+
+// maxCensus bounds the goroutines of which Census takes a profile, with 256 bytes for each.
+const maxCensus = 200_000
+
+// Census yields every goroutine of the program. Public API gives only their stacks. It stops
+// the world twice, for a time that does not depend on their number.
+func Census(yield func(*Goroutine)) {
+	n := runtime.NumGoroutine()
+	if n > maxCensus {
+		return
+	}
+	records := make([]runtime.StackRecord, n+n/8+16)
+	n, ok := runtime.GoroutineProfile(records)
+	for i := 0; ok && i < n; i++ {
+		yield(&Goroutine{Stack: records[i].Stack()})
+	}
+}
 
 // A LogReader reads what the caller was doing inside a hold that it is ending.
 type LogReader struct{}

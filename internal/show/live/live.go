@@ -53,7 +53,7 @@ type Watch struct{ analysis *query.Analysis }
 // Start begins a Watch.
 func Start(observers ...query.Observer) *Watch {
 	h := theHub()
-	w := &Watch{query.New(query.Options{}, observers...)}
+	w := &Watch{query.New(query.Options{Live: true}, observers...)}
 	h.catchUp()
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Rule is something that a check requires.
@@ -22,6 +23,7 @@ const (
 	P99      Rule = "p99"
 	Max      Rule = "max"
 	Order    Rule = "order"
+	Increase Rule = "increase"
 	Complete Rule = "complete"
 )
 
@@ -44,10 +46,11 @@ func ParseBudget(measure Rule, text string) (Budget, error) {
 
 // Rules say what a trace must meet.
 type Rules struct {
-	Budgets   []Budget
-	Order     bool         // no deadlock, recursive read lock or inversion
-	Baseline  query.Source // whose problems of order are known, or nil
-	AllowLoss bool
+	Budgets     []Budget
+	Order       bool         // no deadlock, recursive read lock or inversion
+	Baseline    query.Source // whose problems of order are known, or nil
+	MaxIncrease *float64     // of the waiting over the baseline's, as a fraction
+	AllowLoss   bool
 }
 
 // A Check is "lcttrace check".
@@ -77,9 +80,14 @@ func NewCheck(t query.Source, f query.Filter, rules Rules) (*Check, error) {
 	}
 	totals.WantsCauses = false
 	c := &Check{Totals: explain.NewTotals(totals)}
-	locks := waits.Overview(totals).Locks
+	locks := waits.Overview(totals).All()
 	for _, b := range rules.Budgets {
-		c.Results = append(c.Results, b.apply(locks, c.Nanos)...)
+		c.Results = append(c.Results, b.apply(locks, totals)...)
+	}
+	if rules.MaxIncrease != nil {
+		if err := c.checkIncrease(t, f, rules); err != nil {
+			return nil, err
+		}
 	}
 	if rules.Order {
 		if err := c.checkOrder(hangs.Report(totals), f, rules); err != nil {
@@ -102,17 +110,17 @@ func (c *Check) incomplete(rules Rules, why string) {
 }
 
 // apply returns a result for each lock over the budget, or else for the nearest.
-func (b Budget) apply(locks []explain.Lock, total int64) (results []Result) {
+// Only a budget that names a queue applies to it.
+func (b Budget) apply(locks []explain.Lock, t *query.Totals) (results []Result) {
 	if b.Measure == Total && b.Lock == "" {
-		return []Result{b.judge("", "all locks", total)}
+		return []Result{b.judge("", "all locks", t.Nanos)}
 	}
-	nearest := b.judge(b.Lock, "", 0)
-	nearest.Text = fmt.Sprintf("%s wait: nobody waited for a lock that matches %q", b.Measure, b.Lock)
+	nearest := b.unmatched(locks, t)
 	for _, l := range locks {
 		measures := map[Rule]int64{Total: l.Nanos, P99: l.Waits.P99, Max: l.Waits.Max}
 		r := b.judge(l.Name, l.Name, measures[b.Measure])
 		switch {
-		case !strings.Contains(l.Name, b.Lock):
+		case !strings.Contains(l.Name, b.Lock), b.Lock == "" && l.Queue != "":
 		case !r.Passed:
 			results = append(results, r)
 		case r.Nanos >= nearest.Nanos:
@@ -123,6 +131,35 @@ func (b Budget) apply(locks []explain.Lock, total int64) (results []Result) {
 		results = append(results, nearest)
 	}
 	return results
+}
+
+// unmatched returns the result if nobody has waited for a lock of the budget's name. That
+// passes only if the lock cannot have gone by another name, or by none.
+func (b Budget) unmatched(locks []explain.Lock, t *query.Totals) Result {
+	r := b.judge(b.Lock, "", 0)
+	r.Text = fmt.Sprintf("%s wait: nobody waited for a lock that matches %q", b.Measure, b.Lock)
+	exists := false
+	for class := range t.Classes {
+		exists = exists || strings.Contains(class, b.Lock)
+	}
+	i := slices.IndexFunc(locks, func(l explain.Lock) bool { return mayBeAnother(&l, exists) })
+	switch {
+	case b.Lock == "":
+	case t.Classes != nil && !exists:
+		r.Passed = false
+		r.Text += ", and the program has no such lock"
+	case i >= 0:
+		r.Passed = false
+		r.Text += ", but it may be the one that has no name and goes by " + locks[i].Name + ": see --source"
+	}
+	return r
+}
+
+// mayBeAnother reports whether l goes by a function, for want of a name. If the program
+// has its names, only its own locks could be the one that is sought.
+func mayBeAnother(l *explain.Lock, hasNames bool) bool {
+	isOwn := func(c explain.Charge) bool { return c.Stack != nil && c.Stack.Site.Origin != symbol.Standard }
+	return l.Unnamed && (!hasNames || slices.ContainsFunc(l.Waiters, isOwn))
 }
 
 func (b Budget) judge(lock, subject string, nanos int64) Result {

@@ -18,15 +18,43 @@ type Diff struct {
 	Old explain.Totals `json:"old"`
 	New explain.Totals `json:"new"`
 	Change
-	Locks []LockChange `json:"locks"` // largest change first
+	Work      *Work        `json:"work,omitempty"`       // if both have requests
+	WorkRatio float64      `json:"work_ratio,omitempty"` // the new requests a second, over the old
+	Locks     []LockChange `json:"locks"`                // largest change first
+	Queues    []LockChange `json:"queues"`               // likewise
 
 	limit int
 }
+
+// A Work compares the requests of two traces.
+type Work struct {
+	Rate    Comparison `json:"requests_per_s"`
+	Waiting Comparison `json:"wait_ns_per_request"`
+	Latency [2]int64   `json:"mean_latency_ns"`
+}
+
+// A Comparison is one figure of two traces, and the difference that chance could make.
+type Comparison struct {
+	Before float64 `json:"old"`
+	After  float64 `json:"new"`
+	Noise  float64 `json:"noise"`
+}
+
+func compare(sides [2]*side, figure func(*side) explain.Estimate) Comparison {
+	before := figure(sides[0])
+	after := figure(sides[1])
+	return Comparison{before.Value, after.Value, explain.Noise(before, after)}
+}
+
+func (c Comparison) isNoise() bool { return math.Abs(c.After-c.Before) <= c.Noise }
 
 // A Change is nanoseconds of waiting in each second of the two traces.
 type Change struct {
 	Before int64 `json:"old_wait_ns_per_s"`
 	After  int64 `json:"new_wait_ns_per_s"`
+	Noise  int64 `json:"noise_ns_per_s"` // a difference up to this may be chance
+
+	shown Comparison // the same, or for each request if there are requests
 }
 
 // A LockChange is the Change of one class.
@@ -42,42 +70,47 @@ type HolderChange struct {
 	Change
 }
 
-func (c Change) size() int64 { return max(c.After-c.Before, c.Before-c.After) }
+func (c Change) size() float64 { return math.Abs(c.shown.After - c.shown.Before) }
 
 // NewDiff analyses both traces. limit is the number of locks to print.
 func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, error) {
-	d := &Diff{Locks: []LockChange{}, limit: limit}
-	var roots [2]*query.Node
-	var err error
-	roots[0], d.Old, err = byHolder(before, f)
+	sides, err := newSides(before, after, f)
 	if err != nil {
 		return nil, err
 	}
-	roots[1], d.New, err = byHolder(after, f)
-	if err != nil {
-		return nil, err
+	d := &Diff{Old: explain.NewTotals(sides[0].totals), New: explain.NewTotals(sides[1].totals), limit: limit}
+	if haveRequests(sides) {
+		d.Work = &Work{
+			Rate:    compare(sides, (*side).work),
+			Waiting: compare(sides, func(s *side) explain.Estimate { return s.perRequest(&s.felt) }),
+			Latency: [2]int64{sides[0].All.Nanos / sides[0].All.Count, sides[1].All.Nanos / sides[1].All.Count},
+		}
+		d.WorkRatio = d.Work.Rate.After / d.Work.Rate.Before
 	}
-	d.Change = d.change(roots)
+	locks := [2]*query.Node{&sides[0].locks.Root, &sides[1].locks.Root}
+	d.Change = change(sides, locks, func(s *side) *explain.Series { return &s.ofLocks })
+	d.Locks = changes(sides, locks)
+	d.Queues = changes(sides, [2]*query.Node{&sides[0].queues.Root, &sides[1].queues.Root})
+	return d, nil
+}
+
+func changes(sides [2]*side, roots [2]*query.Node) []LockChange {
+	list := []LockChange{}
 	for name, lock := range paired(roots) {
-		l := LockChange{Lock: name, Change: d.change(lock), Holders: []HolderChange{}}
+		series := func(s *side) *explain.Series { return s.waiting[name] }
+		l := LockChange{Lock: name, Change: change(sides, lock, series), Holders: []HolderChange{}}
 		for name, holder := range paired(lock) {
-			l.Holders = append(l.Holders, HolderChange{name, d.change(holder)})
+			l.Holders = append(l.Holders, HolderChange{name, change(sides, holder, series)})
 		}
 		slices.SortFunc(l.Holders, func(a, b HolderChange) int {
 			return cmp.Or(cmp.Compare(b.size(), a.size()), cmp.Compare(a.Holder, b.Holder))
 		})
-		d.Locks = append(d.Locks, l)
+		list = append(list, l)
 	}
-	slices.SortFunc(d.Locks, func(a, b LockChange) int {
+	slices.SortFunc(list, func(a, b LockChange) int {
 		return cmp.Or(cmp.Compare(b.size(), a.size()), cmp.Compare(a.Lock, b.Lock))
 	})
-	return d, nil
-}
-
-func byHolder(t query.Source, f query.Filter) (*query.Node, explain.Totals, error) {
-	tree := query.NewTree(query.By("lock,holder"), query.Measure{})
-	totals, err := t.Analyze(f, tree.Observer())
-	return &tree.Root, explain.NewTotals(totals), err
+	return list
 }
 
 // paired matches the children of two nodes by key. A missing one is empty.
@@ -89,30 +122,36 @@ func paired(parents [2]*query.Node) map[string][2]*query.Node {
 	return pairs
 }
 
-func (d *Diff) change(nodes [2]*query.Node) Change {
-	rate := func(nanos, over int64) int64 {
-		return query.Round(float64(nanos) * float64(time.Second) / float64(max(over, 1)))
+// change compares two nodes. Their noise is that of the series that they are a part of.
+func change(sides [2]*side, nodes [2]*query.Node, series func(*side) *explain.Series) Change {
+	rate := func(i int) int64 {
+		return query.Round(float64(nodes[i].Nanos) * float64(time.Second) / float64(max(sides[i].totals.Duration(), 1)))
 	}
-	return Change{rate(nodes[0].Nanos, d.Old.Duration), rate(nodes[1].Nanos, d.New.Duration)}
+	noise := compare(sides, func(s *side) explain.Estimate { return s.perSecond(series(s)) }).Noise
+	c := Change{Before: rate(0), After: rate(1), Noise: query.Round(noise)}
+	c.shown = Comparison{float64(c.Before), float64(c.After), noise}
+	if haveRequests(sides) {
+		c.shown = compare(sides, func(s *side) explain.Estimate { return s.perRequest(series(s)) })
+		c.shown.Before = float64(nodes[0].Nanos) / float64(sides[0].All.Count)
+		c.shown.After = float64(nodes[1].Nanos) / float64(sides[1].All.Count)
+	}
+	return c
 }
 
-// Print lays out the largest changes.
+// Print lays out the work done, and then the largest changes.
 func (d *Diff) Print(p *term.Page) {
-	const width = term.Width - 28
-	line := func(style term.Style, c Change, name string) {
-		p.Line(style, "%8s %8s %8s  %s", spell.Duration(c.Before), spell.Duration(c.After), c.verdict(), name)
+	if d.Work != nil {
+		d.printWork(p)
+	} else {
+		p.Wrap(term.Plain, "", "Waiting in each second of the trace. The old one lasts %s, the new one %s. %s",
+			spell.Duration(d.Old.Duration), spell.Duration(d.New.Duration),
+			"Without requests in both, equal waiting does not mean equal speed: see contention.Request.")
 	}
-	p.Wrap(term.Plain, "", "Waiting in each second of the trace. The old one lasts %s, the new one %s.",
-		spell.Duration(d.Old.Duration), spell.Duration(d.New.Duration))
 	p.Gap()
 	p.Line(term.Faint, "%8s %8s %8s  %s", "old", "new", "change", "lock > holder")
-	line(term.Bold, d.Change, "all locks")
-	for _, l := range d.Locks[:min(len(d.Locks), d.limit)] {
-		line(term.Bold, l.Change, spell.Fit(l.Lock, width))
-		for _, h := range l.Holders[:min(len(l.Holders), shownSites)] {
-			line(term.Plain, h.Change, "  "+spell.Fit(spell.Short(h.Holder), width-2))
-		}
-	}
+	printChange(p, term.Bold, d.shown, "all locks")
+	d.printChanges(p, d.Locks, "")
+	d.printChanges(p, d.Queues, " (queue)")
 	for _, caveat := range d.Old.Caveats() {
 		p.Wrap(term.Warning, "Old: ", "%s", caveat)
 	}
@@ -121,14 +160,50 @@ func (d *Diff) Print(p *term.Page) {
 	}
 }
 
-func (c Change) verdict() string {
-	switch ratio := float64(c.After) / float64(c.Before); {
+func (d *Diff) printWork(p *term.Page) {
+	rate := d.Work.Rate
+	verdict := fmt.Sprintf("%.2fx", d.WorkRatio)
+	if rate.isNoise() {
+		verdict += ", which is within the noise"
+	}
+	p.Wrap(term.Bold, "", "Work: %s requests a second, from %s (%s).",
+		spell.Count(rate.After), spell.Count(rate.Before), verdict)
+	waiting := d.Work.Waiting
+	p.Wrap(term.Plain, "", "A request waits %s, from %s (%s), and takes %s, from %s.",
+		spell.Duration(int64(waiting.After)), spell.Duration(int64(waiting.Before)), waiting.verdict(),
+		spell.Duration(d.Work.Latency[1]), spell.Duration(d.Work.Latency[0]))
+	p.Gap()
+	p.Line(term.Plain, "All waiting, in the background too, for each request:")
+}
+
+func (d *Diff) printChanges(p *term.Page, locks []LockChange, suffix string) {
+	const width = term.Width - 28
+	for _, l := range locks[:min(len(locks), d.limit)] {
+		if max(l.Before, l.After) < max(d.Before, d.After)/1000 && l.shown.isNoise() {
+			continue
+		}
+		printChange(p, term.Bold, l.shown, spell.Fit(l.Lock+suffix, width))
+		for _, h := range l.Holders[:min(len(l.Holders), shownSites)] {
+			printChange(p, term.Plain, h.shown, "  "+spell.Fit(spell.Short(h.Holder), width-2))
+		}
+	}
+}
+
+func printChange(p *term.Page, style term.Style, c Comparison, name string) {
+	p.Line(style, "%8s %8s %8s  %s",
+		spell.Duration(query.Round(c.Before)), spell.Duration(query.Round(c.After)), c.verdict(), name)
+}
+
+func (c Comparison) verdict() string {
+	switch ratio := c.After / c.Before; {
 	case c.After == c.Before, math.Abs(ratio-1) <= 0.005:
 		return "same"
 	case c.Before == 0:
 		return "new"
 	case c.After == 0:
 		return "gone"
+	case c.isNoise():
+		return "noise"
 	case ratio >= 10:
 		return fmt.Sprintf("%.0fx", math.Min(ratio, 999_999))
 	case ratio < 0.01:

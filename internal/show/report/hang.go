@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -37,6 +38,9 @@ func (r Deadlocks) Print(p *term.Page) {
 			title = "Deadlock, by a recursive read lock behind a writer: "
 		}
 		p.Wrap(term.Bold, "", "%s%s", title, strings.Join(hang.ClassesOf(c.Steps), ", "))
+		if c.Inferred {
+			p.Line(term.Faint, "  Who holds what is inferred from the source.")
+		}
 		printSteps(p, c.Steps, "holds", "waits for")
 	}
 	if len(r.Stuck) == 0 {
@@ -45,7 +49,7 @@ func (r Deadlocks) Print(p *term.Page) {
 	}
 	for _, s := range r.Stuck[:min(len(r.Stuck), shownStuck)] {
 		p.Wrap(term.Bold, "", "%s: %s still waiting", s.Instance, spell.Plural(len(s.Waiters), "goroutine"))
-		printGroups(p, s.Holders, "has held it for")
+		printHolders(p, &s)
 		printGroups(p, s.Waiters, "has waited")
 		p.Gap()
 	}
@@ -62,7 +66,7 @@ func (r Deadlocks) Print(p *term.Page) {
 	}
 	switch {
 	case r.ModeAll == 0:
-		p.Wrap(term.Faint, "", "Holders, cycles and lock order need a trace in mode all.")
+		p.Wrap(term.Faint, "", "Lock order, and holders that are not inferred, need a trace in mode all.")
 	case r.Incomplete:
 		p.Wrap(term.Warning, "", "There were too many nested locks to check every order.")
 	case len(r.Problems()) == 0:
@@ -89,6 +93,24 @@ func printSteps(p *term.Page, steps []hang.Step, holds, wants string) {
 	p.Gap()
 }
 
+func printHolders(p *term.Page, s *hang.Stuck) {
+	if len(s.Holders) == 0 || !s.Holders[0].Inferred {
+		printGroups(p, s.Holders, "has held it for")
+		return
+	}
+	for _, h := range s.Holders {
+		p.Wrap(term.Plain, "  ", "%s may have it, by inference: %s took it%s",
+			goroutineName(h), spell.Site(h.Site, term.Width), h.Whereabouts())
+	}
+}
+
+func goroutineName(c hang.Call) string {
+	if c.Goroutine == 0 {
+		return "a goroutine"
+	}
+	return fmt.Sprint("goroutine ", c.Goroutine)
+}
+
 // printGroups prints the first of each set of calls that have one stack.
 func printGroups(p *term.Page, calls []hang.Call, verb string) {
 	calls = slices.Clone(calls)
@@ -108,6 +130,11 @@ func printGroups(p *term.Page, calls []hang.Call, verb string) {
 		p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)%s",
 			first.Goroutine, verb, spell.Duration(first.Nanos), first.Mode, others)
 		printStack(p, first)
+		if first.Ended {
+			p.Line(term.Plain, "  and has ended")
+		} else if first.Now != nil {
+			p.Wrap(term.Plain, "  ", "%s", strings.TrimPrefix(first.Whereabouts(), ", "))
+		}
 	}
 	if len(calls) > 0 {
 		p.Line(term.Faint, "  and %s elsewhere", spell.Count(len(calls)))

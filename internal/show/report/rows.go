@@ -45,6 +45,13 @@ func NewGrouping(t query.Source, f query.Filter, aspects []query.Aspect, limit i
 	return newGrouping(tree, totals, limit, f.IsSet()), err
 }
 
+// NewQueueGrouping is [NewGrouping] for the waiting in queues. Its rows add up to that.
+func NewQueueGrouping(t query.Source, f query.Filter, aspects []query.Aspect, limit int) (*Grouping, error) {
+	tree := query.NewTree(aspects, query.Measure{})
+	totals, err := t.Analyze(f, tree.QueueObserver())
+	return newGrouping(tree, totals, limit, f.IsSet()), err
+}
+
 func newGrouping(tree *query.Tree, totals *query.Totals, limit int, filtered bool) *Grouping {
 	g := &Grouping{
 		Totals:   explain.NewTotals(totals),
@@ -55,7 +62,7 @@ func newGrouping(tree *query.Tree, totals *query.Totals, limit int, filtered boo
 	}
 	limit = cmp.Or(limit, JSONRows)
 	add := func(n *query.Node, keys []string) {
-		row := Row{map[string]string{}, n.Nanos, min(query.Round(n.Waits), g.Waits), n.Max}
+		row := Row{map[string]string{}, n.Nanos, query.Round(min(n.Waits, tree.Root.Waits)), n.Max}
 		for i, a := range tree.Aspects {
 			row.Key[a.Name] = keys[i]
 		}
@@ -78,17 +85,24 @@ func newGrouping(tree *query.Tree, totals *query.Totals, limit int, filtered boo
 // Print draws the drill-down tree.
 func (g *Grouping) Print(p *term.Page) {
 	if printHead(p, &g.Totals, g.filtered) {
-		var names []string
-		for _, a := range g.tree.Aspects {
-			names = append(names, a.Name)
-		}
-		p.Gap()
-		p.Line(term.Faint, "%5s %8s %9s %8s  %s",
-			"share", "waiting", "waits", "max", spell.Fit(strings.Join(names, " > "), keyWidth))
-		g.printChildren(p, &g.tree.Root, 0)
+		g.printTree(p, "waiting", "waits")
+	}
+	if g.Queued > 0 && g.tree.Root.Nanos == g.Nanos {
+		p.Line(term.Faint, "These are the locks: see --queues.")
 	}
 	printCaveats(p, &g.Totals)
 	printNoCauses(p, &g.Totals)
+}
+
+func (g *Grouping) printTree(p *term.Page, time, count string) {
+	var names []string
+	for _, a := range g.tree.Aspects {
+		names = append(names, a.Name)
+	}
+	p.Gap()
+	p.Line(term.Faint, "%5s %8s %9s %8s  %s",
+		"share", time, count, "max", spell.Fit(strings.Join(names, " > "), keyWidth))
+	g.printChildren(p, &g.tree.Root, 0)
 }
 
 const keyWidth = term.Width - 35
@@ -111,8 +125,8 @@ func (g *Grouping) printChildren(p *term.Page, parent *query.Node, depth int) {
 	for _, n := range children {
 		lines := describe(n, g.tree.Aspects[depth], keyWidth-len(indent))
 		p.Line(style, "%5s %8s %9s %8s  %s%s",
-			spell.Percent(n.Nanos, g.Nanos), spell.Duration(n.Nanos), spell.Count(n.Waits), spell.Duration(n.Max),
-			indent, lines[0])
+			spell.Percent(n.Nanos, g.tree.Root.Nanos), spell.Duration(n.Nanos), spell.Count(n.Waits),
+			spell.Duration(n.Max), indent, lines[0])
 		for _, line := range lines[1:] {
 			p.Line(term.Faint, "%35s%s%s", "", indent, line)
 		}
@@ -152,6 +166,10 @@ func printHead(p *term.Page, t *explain.Totals, filtered bool) bool {
 		who = t.Processes[0]
 	}
 	switch {
+	case t.Queued > 0:
+		p.Wrap(term.Bold, "", "%s: %s of waiting in queues and %s for locks, over %s",
+			who, spell.Duration(t.Queued), spell.Duration(t.Nanos), spell.Duration(t.Duration))
+		return true
 	case t.Waits > 0 || t.Nanos > 0:
 		p.Wrap(term.Bold, "", "%s: %s of waiting in %s, over %s",
 			who, spell.Duration(t.Nanos), spell.Plural(t.Waits, "wait"), spell.Duration(t.Duration))
@@ -160,6 +178,11 @@ func printHead(p *term.Page, t *explain.Totals, filtered bool) bool {
 		p.Wrap(term.Bold, "", "%s: no waiting matches the filter.", who)
 	default:
 		p.Wrap(term.Bold, "", "%s: no contention in the %s that was recorded.", who, spell.Duration(t.Duration))
+		unseen := "the runtime's own locks, atomics and shared cache lines"
+		if !t.SeesQueues {
+			unseen = "queues, " + unseen
+		}
+		p.Wrap(term.Faint, "", "Not looked at: %s.", unseen)
 	}
 	return false
 }

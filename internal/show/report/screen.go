@@ -3,12 +3,16 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A Screen is the report that no flags give. Its rows are by lock and holder.
@@ -18,6 +22,7 @@ type Screen struct {
 	Holds []explain.LockUsage `json:"holds,omitempty"` // in mode all
 
 	locks int
+	hangs int // the first findings
 }
 
 // What fits one screen.
@@ -33,22 +38,31 @@ const (
 func NewScreen(t query.Source, f query.Filter, rows bool, limit int) (*Screen, error) {
 	waits := explain.NewCollector()
 	holds := explain.NewHoldCollector()
+	waits.Holds = holds
 	tree := query.NewTree(query.By("lock,holder"), query.Measure{})
-	observers := []query.Observer{waits.Observer(), holds.Observer()}
+	hangs := hang.Collector{NoOrder: true}
+	observers := []query.Observer{waits.Observer(), holds.Observer(), hangs.Observer()}
 	if rows {
 		observers = append(observers, tree.Observer())
 	}
 	totals, err := t.Analyze(f, observers...)
-	return &Screen{
+	m := &Screen{
 		Grouping: *newGrouping(tree, totals, limit, f.IsSet()),
 		Overview: waits.Overview(totals),
 		Holds:    holds.Locks(totals),
 		locks:    cmp.Or(limit, shownLocks),
-	}, err
+	}
+	m.hangs = hangs.Report(totals).Lead(m.Overview)
+	return m, err
 }
 
 // Print lays out the worst locks, the worst wait and the findings.
 func (m *Screen) Print(p *term.Page) {
+	for _, f := range m.Findings[:min(m.hangs, shownFindings)] {
+		p.Wrap(term.Bold, "", "%s (%s)", f.Title, f.Kind)
+		p.Wrap(term.Plain, "      ", "%s %s", f.Evidence, f.Advice)
+		p.Gap()
+	}
 	if printHead(p, &m.Totals, m.filtered) {
 		m.printLocks(p)
 		m.printWorst(p)
@@ -73,16 +87,24 @@ func (m *Screen) printLocks(p *term.Page) {
 	if m.Paused > 0 {
 		text += fmt.Sprintf(" Pauses of the runtime overlap %s of the waiting.", spell.Percent(m.Paused, m.Nanos))
 	}
-	p.Wrap(term.Plain, "", "%s", text)
+	if m.Queued > 0 {
+		text = strings.Replace(text, "waiting", "waiting for a lock", 1)
+	}
+	if m.Nanos > m.Queued/100 {
+		p.Wrap(term.Plain, "", "%s", text)
+	}
 	shown := 0
-	rest := m.Nanos
-	for _, l := range m.Locks {
+	all := m.All()
+	whole := m.Nanos + m.Queued
+	rest := whole
+	for _, l := range all {
 		if explain.IsHarness(l.Name) {
 			continue
 		}
-		tooSmall := m.locks == shownLocks && l.Nanos < m.Nanos/100
-		if shown == m.locks || shown > 0 && tooSmall {
-			break
+		tooSmall := m.locks == shownLocks && l.Nanos < whole/100
+		leads := len(m.Findings) > 0 && m.Findings[0].Lock == l.Name
+		if !leads && (shown >= m.locks || shown > 0 && tooSmall) {
+			continue
 		}
 		shown++
 		rest -= l.Nanos
@@ -90,26 +112,36 @@ func (m *Screen) printLocks(p *term.Page) {
 		if l.Instances > 1 {
 			name += " (" + spell.Plural(l.Instances, "instance") + ")"
 		}
+		if l.Queue != "" {
+			name += " (" + string(l.Queue) + ")"
+		}
 		p.Gap()
-		p.Line(term.Bold, "%4s  %s", spell.Percent(l.Nanos, m.Nanos), spell.Fit(name, term.Width-6))
+		p.Line(term.Bold, "%4s  %s", spell.Percent(l.Nanos, whole), spell.Fit(name, term.Width-6))
 		open := ""
 		if l.OpenWaits > 0 {
 			open = " (" + spell.Count(l.OpenWaits) + " still open)"
 		}
 		p.Wrap(term.Plain, "      ", "%s in %s%s: %s",
 			spell.Duration(l.Nanos), spell.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
-		printCharges(p, "held by", l.Holders, l.Nanos)
+		if gain := l.Sentence(); gain != "" {
+			p.Wrap(term.Plain, "      ", "%s", gain)
+		}
+		title := "held by"
+		if l.Queue == format.Backlog {
+			title = "behind"
+		}
+		printCharges(p, title, l.Holders, l.Nanos)
 		printTooShort(p, &l, &m.Totals)
 		printCharges(p, "waiters", l.Waiters, l.Nanos)
 	}
-	if n := len(m.Locks) - shown; n > 0 {
-		p.Line(term.Faint, "%4s  %s: see --by lock", spell.Percent(rest, m.Nanos), spell.Plural(n, "more lock"))
+	if n := len(all) - shown; n > 0 {
+		p.Line(term.Faint, "%4s  %s: see --by lock", spell.Percent(rest, whole), spell.Plural(n, "more lock"))
 	}
 }
 
 // printTooShort says why a lock's main holder has no causes, in a trace that could have them.
 func printTooShort(p *term.Page, l *explain.Lock, t *explain.Totals) {
-	if len(l.Holders) == 0 || t.NoCauses != "" {
+	if len(l.Holders) == 0 || t.NoCauses != "" || l.Queue != "" || l.OpenWaits > 0 {
 		return
 	}
 	if main := l.Holders[explain.MainHolder(l.Holders)]; main.State == blame.Held && main.Causes == nil {
@@ -164,22 +196,28 @@ func printCauses(p *term.Page, holder *explain.Charge) {
 
 func (m *Screen) printWorst(p *term.Page) {
 	w := m.Worst
+	if w == nil || m.Nanos < m.Queued/10 {
+		return
+	}
 	state := ""
 	if w.Open {
 		state = ", and still waiting"
 	}
 	p.Gap()
 	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s",
-		spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start), state)
+		spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start)+m.ClockTime(w.Start), state)
 	printCharges(p, "held by", w.Holders[:min(len(w.Holders), 2)], w.Nanos)
 	p.Line(term.Plain, "      %-12s  %s", "waiter", spell.Site(w.Waiter, term.Width-20))
 }
 
 func (m *Screen) printFindings(p *term.Page) {
-	for _, f := range m.Findings[:min(len(m.Findings), max(shownFindings, m.locks))] {
+	findings := slices.DeleteFunc(slices.Clone(m.Findings[m.hangs:]), func(f explain.Finding) bool {
+		return m.hangs > 0 && f.Kind == explain.StillWaiting
+	})
+	for _, f := range findings[:min(len(findings), max(shownFindings, m.locks))] {
 		p.Gap()
 		p.Wrap(term.Bold, "", "%s (%s, %s of all waiting)",
-			f.Title, spell.Duration(f.Nanos), spell.Percent(f.Nanos, m.Nanos))
+			f.Title, spell.Duration(f.Nanos), spell.Percent(f.Nanos, m.Nanos+m.Queued))
 		p.Wrap(term.Plain, "      ", "%s %s", f.Evidence, f.Advice)
 	}
 }

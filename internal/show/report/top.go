@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
@@ -27,7 +28,7 @@ func NewTop(t query.Source, f query.Filter, age time.Duration) (*Top, error) {
 		return nil, err
 	}
 	totals.WantsCauses = false
-	return &Top{explain.NewTotals(totals), c.Overview(totals).Locks, age, f.IsSet()}, nil
+	return &Top{explain.NewTotals(totals), c.Overview(totals).All(), age, f.IsSet()}, nil
 }
 
 // Print lays out two lines for each lock.
@@ -46,7 +47,7 @@ func (t *Top) Print(p *term.Page) {
 		p.Line(term.Bold, "%8s %9s %8s %8s %5d  %s",
 			spell.Duration(query.Round(float64(l.Nanos)/seconds)), spell.Count(float64(l.Waits.Count)/seconds),
 			spell.Duration(l.Waits.P99), spell.Duration(l.Waits.Max),
-			l.OpenWaits, spell.Fit(spell.Short(l.Name), width))
+			l.OpenWaits, spell.Fit(strings.TrimSpace(spell.Short(l.Name)+" "+string(l.Queue)), width))
 		if len(l.Holders) > 0 {
 			h := l.Holders[explain.MainHolder(l.Holders)]
 			p.Line(term.Plain, "%18s  %s", spell.Percent(h.Nanos, l.Nanos), spell.Site(h.Site, term.Width-20))

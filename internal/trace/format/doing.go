@@ -20,3 +20,11 @@ const (
 	Collector   Doing = "gc"    // waiting for it, or being scanned by it
 	WorldStop   Doing = "pause" // stopped with all the others
 )
+
+// A QueueKind is the text of an event on a queue. The values are released.
+type QueueKind string
+
+const (
+	Pool    QueueKind = "pool"    // of things that are taken and given back
+	Backlog QueueKind = "backlog" // of sends to a full channel
+)

@@ -45,7 +45,7 @@ const (
 	Wake
 
 	// Sleep: the goroutine slept for the last Span on what Text names, such as
-	// a channel. Value is the part of it spent runnable.
+	// a channel. Value is the part of it spent runnable. If Open, it sleeps still.
 	Sleep
 
 	// Unload: the code that Text names was retired, and Value stacks purged.
@@ -61,8 +61,27 @@ const (
 	Activity
 
 	// Found: a look at every goroutine, taken because a wait was long, found this one at
-	// the stack. Value more were at the same place, and have no event.
+	// the stack. Value more were at the same place, and have no event. If Open, none could run.
 	Found
+
+	// Queued: the goroutine has waited for the last Span in a queue of the kind Text. If
+	// Thinned, it stands for Value waits. If Open, it is still waiting when the chunk ends.
+	Queued
+
+	// Returned: the goroutine gave back to the queue what it had for the last Span, as far
+	// as anybody waited. If Open, it has it still, and is at the stack.
+	Returned
+
+	// Requests: Value requests named Text have ended since the last chunk, and took Span
+	// together. They are all in one bucket of latency.
+	Requests
+
+	// Peak: at most Value requests named Text have been running at once since the last
+	// chunk. Without a Text it counts them all.
+	Peak
+
+	// Finish: the goroutine's request, which has had a wait, ends with a latency of Value.
+	Finish
 
 	// NumKinds bounds the kinds.
 	NumKinds
@@ -78,12 +97,13 @@ const (
 	Weighted                   // this short wait stands for all those in one grid cell
 	Spin                       // this thinned wait ended unseen by the holder
 	Try                        // acquired by TryLock or TryRLock
+	Open                       // it has not ended
 
 	allFlags = 1<<iota - 1
 )
 
 // FlagNames spells the flags, lowest first.
-var FlagNames = [...]string{"read", "thinned", "weighted", "spin", "try"}
+var FlagNames = [...]string{"read", "thinned", "weighted", "spin", "try", "open"}
 
 // An Event is one thing that happened. Times are nanoseconds since the start of
 // the stream. Fields that the kind does not have are zero.
@@ -126,6 +146,11 @@ var Specs = [NumKinds]Spec{
 
 	Activity: {Name: "activity", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true},
 	Found:    {Name: "found", Goroutine: true, Stack: true},
+	Queued:   {Name: "queued", Lock: true, Goroutine: true, Stack: true, Text: true},
+	Returned: {Name: "returned", Lock: true, Goroutine: true, Stack: true, Text: true},
+	Requests: {Name: "requests", Text: true},
+	Peak:     {Name: "peak", Text: true},
+	Finish:   {Name: "finish", Goroutine: true},
 }
 
 // String returns the kind's name in the text form.
@@ -135,3 +160,6 @@ func (k Kind) String() string {
 	}
 	return Specs[k].Name
 }
+
+// Nobody is the ID of a goroutine that was found by a look that gives no IDs.
+const Nobody = 1<<56 - 1

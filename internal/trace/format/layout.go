@@ -116,6 +116,10 @@ func goroutineTable(c *codec, k *Chunk) {
 		number(c, "goroutine ID", &g.ID)
 		number(c, "goroutine creator", &g.Creator)
 		number(c, "goroutine labels", &g.Labels)
+		if !c.version1 {
+			number(c, "goroutine request", &g.Request)
+			number(c, "request serial", &g.RequestSerial)
+		}
 	})
 }
 
@@ -125,6 +129,9 @@ func lockTable(c *codec, k *Chunk) {
 		number(c, "lock monitor", &l.Monitor)
 		c.text("lock class", &l.Class)
 		c.flags("lock flags", &l.Full)
+		if !c.version1 {
+			c.text("lock function", &l.Function)
+		}
 	})
 }
 

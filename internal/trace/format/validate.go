@@ -77,8 +77,8 @@ func (c *Chunk) validateTables() error {
 		}
 	}
 	for i, g := range c.Goroutines {
-		if outside(g.Creator, c.Stacks) || outside(g.Labels, c.Labels) {
-			return fmt.Errorf("goroutine %d: no such creator or label set", i)
+		if outside(g.Creator, c.Stacks) || outside(g.Labels, c.Labels) || outside(g.Request, c.Texts) {
+			return fmt.Errorf("goroutine %d: no such creator, label set or request", i)
 		}
 	}
 	return nil

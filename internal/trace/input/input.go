@@ -28,6 +28,7 @@ type Options struct {
 type Trace struct {
 	Size    int64 // in bytes
 	Origin  int64 // when its first chunk begins, in Unix nanoseconds
+	End     int64 // when its last one ends
 	Streams int
 	Damaged bool
 
@@ -67,6 +68,7 @@ func (t *Trace) open(args []string, survey func(*format.Chunk)) error {
 	err := t.read(true, func(f *file, c *format.Chunk) error {
 		f.start = min(f.start, c.Epoch+c.Start)
 		t.Origin = min(t.Origin, f.start)
+		t.End = max(t.End, c.Epoch+c.End)
 		streams[c.Stream] = true
 		survey(c)
 		return nil

@@ -47,6 +47,20 @@ type Stack struct {
 	User   Frame             // the innermost outside those and the standard library; else the innermost
 	Own    Frame             // the innermost in the main module; else Site
 	Serial uint64            // tells the stacks of one Table apart, for hashing
+
+	outside *Stack
+}
+
+// Outside returns s, which may be nil, with its site outside the standard library if it can be.
+func (s *Stack) Outside() *Stack {
+	if s == nil || s.Site.Origin != Standard || s.User.Origin >= Standard {
+		return s
+	}
+	if s.outside == nil {
+		s.outside = new(*s)
+		s.outside.Site = s.User
+	}
+	return s.outside
 }
 
 // FactsOn returns what the source says of the frame with index i.

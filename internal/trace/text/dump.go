@@ -49,6 +49,7 @@ func Dump(w io.Writer, c *format.Chunk) error {
 	for i, g := range c.Goroutines[1:] {
 		creator := name("s", int(g.Creator))
 		fields := []field{required("id", &g.ID), word("creator", &creator)}
+		fields = append(fields, word("request", &c.Texts[g.Request]), number("serial", &g.RequestSerial))
 		for _, l := range c.Labels[g.Labels] {
 			fields = append(fields,
 				field{show: func() string { return quote(labelPrefix+l.Key) + "=" + quote(l.Value) }})

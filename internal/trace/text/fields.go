@@ -114,6 +114,7 @@ func lockFields(l *metadata.Lock) []field {
 		required("object", &l.Object),
 		number("monitor", &l.Monitor),
 		word("class", &l.Class),
+		word("function", &l.Function),
 		flag("full", &l.Full),
 	}
 }

@@ -41,6 +41,8 @@ func Parse(w io.Writer, r io.Reader) error {
 type goroutine struct {
 	id      ids.Goroutine
 	creator string
+	request string
+	serial  uint32
 	labels  []metadata.Label
 }
 
@@ -219,7 +221,9 @@ func (p *parser) declareGoroutine(name string, tokens []token) error {
 		}
 		return isLabel
 	})
-	err := assign([]field{number("id", &g.id), word("creator", &g.creator)}, tokens)
+	err := assign([]field{
+		number("id", &g.id), word("creator", &g.creator), word("request", &g.request), number("serial", &g.serial),
+	}, tokens)
 	p.goroutines[name] = g
 	return err
 }
@@ -268,6 +272,9 @@ func (p *parser) event(time, kind string, tokens []token) error {
 			ID:      g.id,
 			Creator: p.stackRef(g.creator),
 			Labels:  p.tables.Labels(g.labels),
+
+			Request:       p.tables.Text(g.request),
+			RequestSerial: g.serial,
 		})
 	}
 	p.chunk.Events = append(p.chunk.Events, e)

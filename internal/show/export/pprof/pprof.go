@@ -59,10 +59,15 @@ func New(side Side, labels []string) (*Builder, error) {
 	return &Builder{query.NewTree(aspects, query.Measure{}), side}, err
 }
 
+// Observer returns the observer that fills b, with the waits in queues too.
+func (b *Builder) Observer() query.Observer {
+	return query.Observer{Aspects: b.Aspects, Wait: b.AddWait, Queue: b.AddWait}
+}
+
 // notInKey matches what some servers refuse in a label's key.
 var notInKey = regexp.MustCompile(`\W`)
 
-// Profile returns what b has seen. Its delay adds up to the total waiting.
+// Profile returns what b has seen. Its delay adds up to the waiting for locks and in queues.
 // lockFrame adds the lock as the innermost frame, for viewers that ignore labels.
 func (b *Builder) Profile(t *query.Totals, lockFrame bool) *profile.Profile {
 	contentions := &profile.ValueType{Type: "contentions", Unit: "count"}
@@ -106,6 +111,9 @@ func (b *Builder) labels(leaf *query.Node) map[string][]string {
 			key := notInKey.ReplaceAllString(b.Aspects[i].Name, "_")
 			labels[key] = []string{strings.ToValidUTF8(value, "?")}
 		}
+	}
+	if leaf.Example != nil && leaf.Example.Queue != "" {
+		labels["queue"] = []string{string(leaf.Example.Queue)}
 	}
 	return labels
 }

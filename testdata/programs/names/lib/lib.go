@@ -5,7 +5,10 @@ import "sync"
 
 var Global sync.Mutex
 
-type Table[K comparable] struct{ mu sync.RWMutex }
+type Table[K comparable] struct {
+	mu   sync.RWMutex
+	Rows map[K]int
+}
 
 func (t *Table[K]) Freeze() { t.mu.Lock() }
 func (t *Table[K]) Thaw()   { t.mu.Unlock() }

@@ -19,6 +19,10 @@ type lcttraceState struct {
 	runnable int64 // while watched
 	sleep    *lcttraceSleep
 	unlisted lcttraceUnlisted
+	request  unsafe.Pointer
+	queued   lcttraceQueued
+	tokens   lcttraceTokens
+	pushed   uintptr // see LcttracePushed
 	log      lcttraceLog
 	depth    int16 // calls into the recorder, and locks of the recorder's that it holds
 	waiting  bool  // for a lock
@@ -30,15 +34,23 @@ type lcttraceState struct {
 
 // LcttraceHooks are the recorder's functions that the runtime calls.
 type LcttraceHooks struct {
-	Park    func(lock *int32, start int64, how LcttraceHow) (parked unsafe.Pointer)
-	Enter   func(lock *int32, start int64, parked unsafe.Pointer, how LcttraceHow)
-	Acquire func(lock *int32, how LcttraceHow)
-	Release func(lock *int32, how LcttraceHow)
-	Claim   func(lock *int32)
-	Tick    func(now int64, running bool) // on the sampler's thread
-	GoEnd   func()
-	Exit    func()
-	Slept   func(kind LcttraceActivity, total, runnable int64, waker uint64, stack []uintptr)
+	Park     func(lock *int32, start int64, how LcttraceHow) (parked unsafe.Pointer)
+	Enter    func(lock *int32, start int64, parked unsafe.Pointer, how LcttraceHow)
+	Acquire  func(lock *int32, how LcttraceHow)
+	Release  func(lock *int32, how LcttraceHow)
+	Claim    func(lock *int32)
+	Tick     func(now int64, running bool) // on the sampler's thread
+	Queued   func(queue *int32, kind LcttraceQueueKind, start, end int64, waits uint32)
+	Returned func(queue *int32, kind LcttraceQueueKind, taken, now int64)
+	Touch    func()
+
+	BeginRequest func(name string, routed bool) unsafe.Pointer
+	Route        func(name string)
+	EndRequest   func(request unsafe.Pointer, count, goroutines int, nanos int64)
+
+	GoEnd func()
+	Exit  func()
+	Slept func(kind LcttraceActivity, total, runnable int64, waker uint64, stack []uintptr)
 }
 
 var lcttraceHooks LcttraceHooks
@@ -108,8 +120,12 @@ func lcttraceRun(f func()) {
 }
 
 // begin resets the state for a new goroutine, which may reuse an old one's record.
-func (s *lcttraceState) begin() {
+func (s *lcttraceState) begin(parent *g) {
 	*s = lcttraceState{born: nanotime(), sleep: s.sleep}
+	if parent != nil && LcttraceGate.Recording {
+		s.request = parent.lcttrace.request
+		s.tokens.share(&parent.lcttrace.tokens)
+	}
 }
 
 // lcttraceEnd runs last on a goroutine.

@@ -38,6 +38,10 @@ const (
 
 	// lcttraceMaxRead bounds the entries that one release reads from a chain.
 	lcttraceMaxRead = 4096
+
+	// lcttraceReads is how often an entry may be read on average. A goroutine that has
+	// thousands of locks at once would otherwise write its log out for each.
+	lcttraceReads = 8
 )
 
 // Samples have rings of their own, since a busy server's episodes would soon overwrite them.
@@ -52,6 +56,7 @@ type lcttraceLog struct {
 	heads          [lcttraceChains]lcttraceAddress
 	settled        uintptr // a lock since whose last change of hands nothing has been logged
 	count          uint32  // of entries
+	credit         int32   // entries that it may read
 	parked         bool    // it stopped of its own accord
 	paused         bool    // it stopped for the world to be stopped
 	nextHold       uint8
@@ -104,6 +109,7 @@ func (l *lcttraceLog) add(mp *m, chain int, e LcttraceEntry, pcs []uintptr) {
 	size := uint64(lcttraceEntryWords) + uint64(len(pcs))
 	word := ring.used.Add(int64(size)) - size
 	l.count++
+	l.credit = min(l.credit+lcttraceReads, lcttraceReads*lcttraceMaxRead)
 	e.depth = uint8(len(pcs))
 	e.serial = l.count
 	e.logged = lcttraceNow()
@@ -167,14 +173,19 @@ func (r *LcttraceLogReader) Open(lock *int32) {
 
 // Next reads an entry, and reports whether there was one. Each chain comes latest first.
 func (r *LcttraceLogReader) Next() bool {
+	log := &getg().lcttrace.log
+	if log.credit == 0 {
+		return false
+	}
 	for !r.follow() {
 		r.chain++
 		if r.chain == lcttraceChains {
 			return false
 		}
-		r.next = getg().lcttrace.log.heads[r.chain]
+		r.next = log.heads[r.chain]
 		r.read = 0
 	}
+	log.credit--
 	return true
 }
 

@@ -22,6 +22,9 @@ const (
 	// After this many ticks that nobody needed, the sampler rests.
 	lcttraceRestAfter = 8
 
+	// After this many ticks as their clock, queues try the real one again.
+	lcttraceCoarseTicks = 128
+
 	// While the same goroutines go on waiting, a gap is at least this part of that time.
 	lcttraceBackOff = 64
 )
@@ -32,6 +35,7 @@ type lcttraceSamplerState struct {
 	_ [128]byte
 	// The times of the latest tick that was a sample, and of the tick before it that could have been.
 	latest, previous atomic.Int64
+	coarse           atomic.Int64 // the latest tick, while that is the clock of queues; or else 0
 	_                [128]byte
 
 	news     atomic.Bool // a goroutine has parked for a lock since the last tick
@@ -105,6 +109,7 @@ type lcttracePace struct {
 	spent    int64 // quick ticks, less those that were refilled
 	unneeded int   // ticks in a row without a waiter
 	unwanted int   // ticks in a row that the recorder did not want
+	coarse   int   // ticks in a row that have been the clock of queues
 	lastNews int64 // in nanoseconds, like woke
 	woke     int64
 	previous int64 // the latest tick that could have been a sample
@@ -163,7 +168,7 @@ func (p *lcttracePace) tick(s *lcttraceSamplerState) {
 	if waited {
 		p.unneeded = 0
 	}
-	if s.news.Load() {
+	if p.serveQueues(s, now) || s.news.Load() {
 		s.news.Store(false)
 		p.lastNews = p.woke
 		p.unneeded = 0
@@ -178,6 +183,19 @@ func (p *lcttracePace) tick(s *lcttraceSamplerState) {
 		p.previous = now
 	}
 	s.overhead.Add(gap * lcttraceVisitProcs(isSample && waited))
+}
+
+// serveQueues reports whether ticks are the clock of queues, which it then advances.
+func (p *lcttracePace) serveQueues(s *lcttraceSamplerState, now int64) bool {
+	if s.coarse.Load() == 0 {
+		return false
+	}
+	p.coarse++
+	if p.coarse%lcttraceCoarseTicks == 0 {
+		now = 0
+	}
+	s.coarse.Store(now)
+	return true
 }
 
 // thin gives the recorder its tick, if it wants one. The first and last of a run say so.

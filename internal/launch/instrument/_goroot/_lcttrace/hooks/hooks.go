@@ -22,15 +22,23 @@ func init() {
 	sync.LcttraceRecorder = record.Get()
 	runtime.LcttraceUntraced = sync.LcttracePoolsLock()
 	runtime.LcttraceInstall(runtime.LcttraceHooks{
-		Park:    park,
-		Enter:   enter,
-		Acquire: record.Acquire,
-		Release: record.Release,
-		Claim:   record.Claim,
-		Tick:    rt.OnTick,
-		GoEnd:   record.GoEnd,
-		Exit:    record.Exit,
-		Slept:   slept,
+		Park:     park,
+		Enter:    enter,
+		Acquire:  record.Acquire,
+		Release:  record.Release,
+		Claim:    record.Claim,
+		Tick:     rt.OnTick,
+		Queued:   queued,
+		Returned: returned,
+		Touch:    record.Touch,
+
+		BeginRequest: beginRequest,
+		Route:        record.Route,
+		EndRequest:   endRequest,
+
+		GoEnd: record.GoEnd,
+		Exit:  record.Exit,
+		Slept: slept,
 	})
 	record.Auto()
 }
@@ -51,4 +59,20 @@ func slept(kind runtime.LcttraceActivity, total, runnable int64, waker uint64, s
 		Waker:      ids.Goroutine(waker),
 		WakerStack: stack,
 	})
+}
+
+func queued(queue rt.Lock, kind runtime.LcttraceQueueKind, start, end int64, waits uint32) {
+	record.Queued(queue, rt.QueueKind(kind), rt.Ticks(start), rt.Ticks(end), int64(waits))
+}
+
+func returned(queue rt.Lock, kind runtime.LcttraceQueueKind, taken, now int64) {
+	record.Returned(queue, rt.QueueKind(kind), rt.Ticks(taken), rt.Ticks(now))
+}
+
+func beginRequest(name string, routed bool) unsafe.Pointer {
+	return unsafe.Pointer(record.BeginRequest(name, routed))
+}
+
+func endRequest(request unsafe.Pointer, count, goroutines int, nanos int64) {
+	record.EndRequest((*rt.Request)(request), count, goroutines, time.Duration(nanos))
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // In a patched GOROOT this file replaces the one of the same name, which documents it.
@@ -77,15 +78,30 @@ func Unlisted(yield func(*Goroutine)) {
 }
 
 //go:norace
+func Census(yield func(*Goroutine)) {
+	var g Goroutine
+	runtime.LcttraceCensus(func(found *runtime.LcttraceGoroutine) {
+		g.set(found)
+		yield(&g)
+	})
+}
+
+//go:norace
 func (g *Goroutine) set(found *runtime.LcttraceGoroutine) {
 	*g = Goroutine{
 		ID:      found.ID,
 		Creator: found.Creator,
 		Labels:  (*Labels)(found.Labels),
+		Request: (*Request)(found.Request).live(),
 		Stack:   found.Stack,
 		Lock:    found.Lock,
 		Start:   Ticks(found.Start),
 		How:     found.How,
+		Queue:   QueueKind(found.Queue),
+		Seen:    found.Seen,
+		Asleep:  time.Duration(found.Asleep),
+		Sleep:   Activity(found.Sleep),
+		Took:    found.Took,
 	}
 }
 

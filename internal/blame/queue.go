@@ -1,0 +1,190 @@
+package blame
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+	"github.com/lcttrace/lcttrace/metadata"
+)
+
+// A queue is the state of a pool or a backlog.
+//
+// Many goroutines have a part of a pool at once, and each is known only when it gives its
+// part back. So the waits are kept until those who held meanwhile have been heard of.
+type queue struct {
+	*Lock
+	kinds    map[format.QueueKind]int64 // the waiting that has been recorded as each
+	waits    []queued                   // that have ended
+	open     map[ids.Goroutine]queued   // at the end of the latest chunk
+	holders  []*Hold                    // that a census has found
+	edges    []edge                     // of the holds since settled
+	returned int64                      // when something was last given back
+	settled  int64                      // the end of the timeline
+	timeline timeline
+}
+
+type queued struct {
+	who        Goroutine
+	stack      *symbol.Stack
+	phase      string
+	began, end int64
+	weight     float64 // 0 unless it is thinned
+}
+
+// maxUnsettled bounds the waits and edges that a stream keeps for its queues.
+const maxUnsettled = 1 << 17
+
+func (s *stream) queue(entry *metadata.Lock) *queue {
+	q := s.queues[entry.Object]
+	if q == nil {
+		q = &queue{kinds: map[format.QueueKind]int64{}, returned: s.start, settled: s.start}
+		s.queues[entry.Object] = q
+	}
+	q.Lock = s.named(q.Lock, entry)
+	return q
+}
+
+func (s *stream) queued(e *event, q *queue, kind format.QueueKind) {
+	w := queued{who: e.by.Goroutine, stack: e.stack.Outside(), began: e.time - e.Span, end: e.time}
+	w.phase = s.phaseAt(w.began)
+	q.kinds[kind] += max(e.Span, 1)
+	if e.is(format.Open) {
+		if q.open == nil {
+			q.open = map[ids.Goroutine]queued{}
+		}
+		q.open[w.who.ID] = w
+		return
+	}
+	delete(q.open, w.who.ID)
+	if e.is(format.Thinned) {
+		w.weight = float64(max(e.Value, 1))
+	}
+	q.waits = append(q.waits, w)
+	s.unsettled++
+}
+
+func (s *stream) returned(e *event, q *queue) {
+	if e.is(format.Open) {
+		h := &Hold{Lock: q.Lock, Goroutine: e.by.Goroutine, Acquired: e.stack, Start: e.time, callers: &s.callers}
+		q.holders = slices.DeleteFunc(q.holders, func(old *Hold) bool { return old.Start < e.time })
+		q.holders = append(q.holders, h)
+		return
+	}
+	q.holders = nil
+	q.returned = max(q.returned, e.time)
+	s.edges = s.edges[:0]
+	s.addOwner(nil, ownership{
+		caller: s.callers.get(e.stack.Outside(), &e.by.Goroutine, ""),
+		g:      e.by.state,
+		from:   max(e.time-e.Span, q.settled),
+		to:     e.time,
+	})
+	q.edges = append(q.edges, s.edges...)
+	s.unsettled += len(s.edges)
+}
+
+// kind returns what most of q's waiting was recorded as. A channel takes a while to show it.
+func (q *queue) kind() format.QueueKind {
+	if q.kinds[format.Backlog] > q.kinds[format.Pool] {
+		return format.Backlog
+	}
+	return format.Pool
+}
+
+func (s *stream) sortedQueues() []*queue {
+	byObject := func(a, b *queue) int { return cmp.Compare(a.Object, b.Object) }
+	return slices.SortedFunc(maps.Values(s.queues), byObject)
+}
+
+// settleQueues emits the waits that have ended, with the holders that are known by now.
+func (s *stream) settleQueues() {
+	for _, q := range s.sortedQueues() {
+		s.settleQueue(q, q.returned)
+		horizon := q.settled
+		for _, w := range q.open {
+			horizon = min(horizon, w.began)
+		}
+		q.timeline.forget(horizon)
+		if len(q.timeline.pieces) > maxUnsettled {
+			q.timeline.forget(q.settled)
+		}
+		if len(q.open) == 0 && len(s.queues) > maxIdleQueues {
+			delete(s.queues, q.Object)
+		}
+	}
+	s.unsettled = 0
+}
+
+const maxIdleQueues = 1024
+
+func (s *stream) settleQueue(q *queue, upTo int64) {
+	if upTo > q.settled {
+		sweep(&q.timeline, q.edges, q.settled, upTo, s.callers.unknown)
+		q.settled = upTo
+	}
+	q.edges = nil
+	for _, w := range q.waits {
+		s.emitQueued(q, w, false)
+	}
+	q.waits = nil
+}
+
+// finishQueues emits all that is left, with the open waits up to the stream's end.
+func (s *stream) finishQueues() {
+	for _, q := range s.sortedQueues() {
+		for _, h := range q.holders {
+			s.edges = q.edges
+			s.charge(max(q.returned, q.settled), s.now, h.Acquirer().Own, 1)
+			q.edges = s.edges
+			s.edges = nil
+		}
+		s.settleQueue(q, s.now)
+		open := slices.SortedFunc(maps.Values(q.open), func(a, b queued) int {
+			return cmp.Or(cmp.Compare(a.began, b.began), cmp.Compare(a.who.ID, b.who.ID))
+		})
+		for _, w := range open {
+			w.end = s.now
+			s.emitQueued(q, w, true)
+		}
+	}
+}
+
+func (s *stream) emitQueued(q *queue, w queued, open bool) {
+	from, to := s.clip(max(w.began, s.start), w.end)
+	if from >= to {
+		return
+	}
+	out := &s.wait
+	*out = Wait{
+		Lock:      q.Lock,
+		Queue:     q.kind(),
+		Waiter:    s.callers.get(w.stack, &w.who, ""),
+		Goroutine: w.who,
+		Phase:     w.phase,
+		Start:     from,
+		End:       to,
+		Age:       to - w.began,
+		Weight:    max(w.weight, 1),
+		Nanos:     to - from,
+		Thinned:   w.weight > 0,
+		Open:      open,
+		Shares:    out.Shares[:0],
+		analysis:  s.Analysis,
+		timeline:  &q.timeline,
+		cut:       to,
+		rest:      s.callers.unknown,
+		scale:     1,
+	}
+	out.Length = max(1, int64(float64(out.Nanos)/out.Weight))
+	if open {
+		out.Holders = q.holders
+		out.Still = s.now - max(q.returned, w.began)
+	}
+	s.account(&q.timeline, from, to)
+	out.Shares = s.sums.apportion(out.Nanos, out.Shares)
+	s.observer.Queue(out)
+}

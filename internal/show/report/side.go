@@ -1,0 +1,110 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
+
+// A side is one of two traces that are compared.
+type side struct {
+	explain.Workload
+	totals        *query.Totals
+	locks, queues *query.Tree // by class and holder
+
+	waiting  map[string]*explain.Series // by class
+	ofLocks  explain.Series
+	ofAll    explain.Series // and queues
+	felt     explain.Series // by requests
+	requests explain.Series
+}
+
+// maxSeries bounds the classes whose noise is known.
+const maxSeries = 1024
+
+func newSide(t query.Source, f query.Filter) (*side, error) {
+	s := &side{
+		locks:   query.NewTree(query.By("lock,holder"), query.Measure{}),
+		queues:  query.NewTree(query.By("lock,holder"), query.Measure{}),
+		waiting: map[string]*explain.Series{},
+	}
+	own := query.Observer{Wait: s.wait, Queue: s.wait, Note: s.note}
+	var err error
+	s.totals, err = t.Analyze(f, s.locks.Observer(), s.queues.QueueObserver(), own)
+	return s, err
+}
+
+func (s *side) wait(w *blame.Wait) {
+	add := func(series *explain.Series) { series.Add(w.Start, w.End, float64(w.Nanos)) }
+	class := w.Lock.Class.Name
+	if s.waiting[class] == nil && len(s.waiting) < maxSeries {
+		s.waiting[class] = new(explain.Series)
+	}
+	if s.waiting[class] != nil {
+		add(s.waiting[class])
+	}
+	add(&s.ofAll)
+	if w.Queue == "" {
+		add(&s.ofLocks)
+	}
+	if w.Goroutine.Request.Name != "" {
+		add(&s.felt)
+	}
+}
+
+func (s *side) note(n *blame.Note) {
+	s.Note(n)
+	if n.Kind == format.Requests {
+		s.requests.Add(n.Start, n.End, float64(n.Value))
+	}
+}
+
+// batches is how many parts of a trace are compared to tell its noise. Requests are
+// counted only once in a chunk.
+func (s *side) batches() int {
+	const most = 8
+	if s.All.Count > 0 {
+		return min(max(s.All.Chunks, 2), most)
+	}
+	return most
+}
+
+func (s *side) split(series *explain.Series) []float64 {
+	if series == nil {
+		series = new(explain.Series)
+	}
+	return series.Batches(s.totals.Start, max(s.totals.End, s.totals.Start+1), s.batches())
+}
+
+// perSecond estimates a series in each second of the trace.
+func (s *side) perSecond(series *explain.Series) explain.Estimate {
+	seconds := time.Duration(max(s.totals.Duration(), 1)).Seconds() / float64(s.batches())
+	return explain.Ratio(s.split(series), slices.Repeat([]float64{seconds}, s.batches()))
+}
+
+// perRequest estimates a series for each request.
+func (s *side) perRequest(series *explain.Series) explain.Estimate {
+	return explain.Ratio(s.split(series), s.split(&s.requests))
+}
+
+// work estimates the requests in a second, while there were any.
+func (s *side) work() explain.Estimate {
+	e := s.perSecond(&s.requests)
+	return explain.Estimate{Value: s.All.Rate(), Error: e.Error * s.All.Rate() / max(e.Value, 1e-9)}
+}
+
+func haveRequests(sides [2]*side) bool { return sides[0].All.Count > 0 && sides[1].All.Count > 0 }
+
+func newSides(before, after query.Source, f query.Filter) (sides [2]*side, err error) {
+	for i, t := range []query.Source{before, after} {
+		sides[i], err = newSide(t, f)
+		if err != nil {
+			return sides, err
+		}
+	}
+	return sides, nil
+}
