@@ -43,14 +43,12 @@ func (w *Writer) checkTriggers() (due bool) {
 			t.last = time.Now()
 			t.due = true
 		}
-		switch {
-		case !coming:
-		case f.quiet >= quietFlushes && rt.AllAsleep():
-			t.due = true
-		default:
+		asleep := coming && f.quiet >= quietFlushes && rt.AllAsleep()
+		t.due = t.due || asleep
+		if coming && !asleep {
 			w.buffers.Touch()
 		}
-		if t.following || t.due {
+		if (t.following || t.due) && !asleep {
 			w.follow(t)
 		}
 		due = due || crossed || t.due || t.over // even without a dump, so that a wait crosses once

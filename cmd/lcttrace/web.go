@@ -1,10 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -36,11 +37,10 @@ func newView() *cobra.Command {
 	port := cmd.Flags().Uint16("port", 0, "serve on this loopback `PORT`, not on any free one")
 	noBrowser := cmd.Flags().Bool("no-browser", false, "only print the address")
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
-		var page bytes.Buffer
-		if _, err := web.Write(&page, t, web.Options{Filter: r.filter, Excerpt: r.finder.Excerpt}); err != nil {
+		handler, err := web.NewHandler(t, web.Options{Filter: r.filter, Excerpt: r.finder.Excerpt})
+		if err != nil {
 			return err
 		}
-		t.Close() // the page has all that is needed
 		r.mentionStale()
 		l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
 		if err != nil {
@@ -55,7 +55,7 @@ func newView() *cobra.Command {
 				}
 			}()
 		}
-		return web.Serve(l, page.Bytes())
+		return (&http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}).Serve(l)
 	}).filters()
 	return cmd
 }

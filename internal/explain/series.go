@@ -83,8 +83,14 @@ func Ratio(amounts, units []float64) Estimate {
 }
 
 // Noise returns how far apart two estimates of one thing may be, about 19 times in 20.
-// Runs differ by a little more than the parts of one run show.
+// Runs differ by a little more than the parts of one run show. It works in ratios, and
+// bounds each error, so that one long stall is not taken for noise because it is only one.
 func Noise(a, b Estimate) float64 {
-	const student, betweenRuns = 2.3, 0.03
-	return student*math.Hypot(a.Error, b.Error) + betweenRuns*max(a.Value, b.Value)
+	const student, betweenRuns, worstError = 2.3, 0.03, 0.5
+	smaller := min(a.Value, b.Value)
+	if smaller <= 0 {
+		return 0
+	}
+	spread := math.Hypot(min(a.Error/a.Value, worstError), min(b.Error/b.Value, worstError))
+	return smaller * math.Expm1(student*spread+betweenRuns)
 }

@@ -85,15 +85,6 @@ func NewTotals(t *query.Totals) Totals {
 // An origin before firstDate is no date, but that of a trace written by hand.
 const firstDate = int64(365 * 24 * time.Hour)
 
-// ClockTime spells a time in the trace as a clock showed it, in brackets after a space.
-// It returns "" if the trace has no date.
-func (t *Totals) ClockTime(nanos int64) string {
-	if t.Began.IsZero() {
-		return ""
-	}
-	return t.Began.Add(time.Duration(nanos)).Local().Format(" (2006-01-02 15:04:05.000 MST)")
-}
-
 func whyNoCauses(t *query.Totals) string {
 	swapped := func(p *blame.Process) bool { return strings.HasPrefix(p.Recorder, "swap") }
 	why := "this trace is from an earlier lcttrace"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -40,6 +41,24 @@ func ParseCondition(s string) (Condition, error) {
 // IsSet reports whether f leaves anything out.
 func (f *Filter) IsSet() bool {
 	return f.Lock != "" || f.Function != "" || f.From != 0 || f.To != 0 || len(f.Where) > 0
+}
+
+// String spells f as the flags that would give it.
+func (f *Filter) String() string {
+	var flags []string
+	add := func(isSet bool, flag, value string) {
+		if isSet {
+			flags = append(flags, flag+" "+value)
+		}
+	}
+	add(f.Lock != "", "--lock", f.Lock)
+	add(f.Function != "", "--func", f.Function)
+	add(f.From != 0, "--from", time.Duration(f.From).String())
+	add(f.To != 0, "--to", time.Duration(f.To).String())
+	for _, c := range f.Where {
+		add(true, "--where", c.Aspect.Name+"="+c.Value)
+	}
+	return strings.Join(flags, " ")
 }
 
 // Check returns an error if a part of f means nothing for subjects of that kind.

@@ -205,7 +205,10 @@ func (m *Screen) printWorst(p *term.Page) {
 	}
 	p.Gap()
 	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s",
-		spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start)+m.ClockTime(w.Start), state)
+		spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start), state)
+	if !w.Time.IsZero() {
+		p.Line(term.Plain, "      %-12s  %s", "at", w.Time.Local().Format("2006-01-02 15:04:05.000 MST"))
+	}
 	printCharges(p, "held by", w.Holders[:min(len(w.Holders), 2)], w.Nanos)
 	p.Line(term.Plain, "      %-12s  %s", "waiter", spell.Site(w.Waiter, term.Width-20))
 }

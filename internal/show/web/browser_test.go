@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -65,17 +66,48 @@ func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	Check(b, chromedp.Do(b.ctx, actions...))
 }
 
-func (b tab) open(trace Trace) {
+var withSource = web.Options{Excerpt: func(_ format.Process, s *symbol.Stack) (int, []string) {
+	return s.Site.Line - 2, []string{"mu.Lock()", "work()", "mu.Unlock() // </script><img src=x>"}
+}}
+
+// open opens the saved page of a trace.
+func (b tab) open(trace Trace) { b.visit(b.save(trace, withSource)) }
+
+func (b tab) save(trace Trace, o web.Options) (address string) {
 	var page bytes.Buffer
-	_, err := web.Write(&page, trace, web.Options{Excerpt: func(_ format.Process, s *symbol.Stack) (int, []string) {
-		return s.Site.Line, []string{"mu.Unlock() // </script><img src=x>"}
-	}})
+	_, err := web.Write(&page, trace, o)
 	Check(b, err)
-	b.do(chromedp.Navigate("file://"+Write(b, b.TempDir(), "page.html", page.Bytes())),
-		chromedp.WaitVisible(chromedp.CSS("h1")))
+	return "file://" + Write(b, b.TempDir(), "page.html", page.Bytes())
 }
 
-func (b tab) click(selector string) { b.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
+func (b tab) serve(trace Trace) (address string) {
+	handler, err := web.NewHandler(trace, withSource)
+	Check(b, err)
+	server := httptest.NewServer(handler)
+	b.Cleanup(server.Close)
+	return server.URL + "/"
+}
+
+func (b tab) visit(address string) {
+	b.do(chromedp.Navigate(address))
+	b.settle()
+}
+
+// settle waits for the page to have been drawn.
+func (b tab) settle() { b.do(chromedp.WaitReady(chromedp.CSS(`#page[aria-busy="false"]`))) }
+
+// choose changes the state as a link would.
+func (b tab) choose(fragment string) {
+	const script = `history.pushState(null, "", %q), dispatchEvent(new PopStateEvent("popstate")), ""`
+	b.eval(fmt.Sprintf(script, "#"+fragment))
+	b.settle()
+}
+
+func (b tab) click(selector string) {
+	b.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.settle()
+}
 
 func (b tab) eval(script string) string {
 	b.Helper()

@@ -26,7 +26,12 @@ type episode struct {
 	Omitted  int    `json:"omitted"` // the shortest spans
 	Spans    []span `json:"spans"`
 
-	room int
+	// What the holders were doing: a start, a length and a kind of cause.
+	Causes [][3]int64 `json:"causes"`
+
+	room   int
+	causes []blame.Piece
+	told   [2]int64 // the stretch whose pieces causes has
 }
 
 // A span is a wait or a hold.
@@ -37,21 +42,15 @@ type span struct {
 	Hold      bool          `json:"hold,omitempty"`
 	Read      bool          `json:"read,omitempty"`
 	Handoff   int64         `json:"handoff,omitempty"` // at the end of a wait
-	Stacks    [2]stackRef   `json:"s"`                 // waiter and main holder, or release and acquisition
+	Behind    int64         `json:"behind,omitempty"`  // the largest holder's part of a wait
+	Stacks    [2]stackRef   `json:"s"`                 // waiter and largest holder, or release and acquisition
 
 	stacks [2]*symbol.Stack
-}
-
-// A worst is one of a lock's longest waits, and where to see it.
-type worst struct {
-	*explain.Wait
-	Episode int `json:"episode"`
 }
 
 // timelines is a part of the second pass: the episodes.
 type timelines struct {
 	episodes []*episode
-	worst    []worst
 	unseen   int // locks without an episode
 	partial  bool
 
@@ -60,7 +59,7 @@ type timelines struct {
 }
 
 func newTimelines(t *query.Totals, locks []explain.Lock, s *survey) *timelines {
-	c := &timelines{worst: []worst{}, byName: map[string][]*episode{}, byLock: map[*blame.Lock][]*episode{}}
+	c := &timelines{byName: map[string][]*episode{}, byLock: map[*blame.Lock][]*episode{}}
 	c.unseen = max(0, len(locks)-timelineLocks)
 	locks = locks[:min(len(locks), timelineLocks)]
 	for _, l := range locks {
@@ -80,24 +79,19 @@ func newTimelines(t *query.Totals, locks []explain.Lock, s *survey) *timelines {
 				e.End = min(t.End, w.Start+w.Nanos+margin)
 				e.room = room / len(k.worst)
 				c.partial = true
-			} else if whole := c.byName[w.Instance]; whole != nil {
-				c.worst = append(c.worst, worst{w, slices.Index(c.episodes, whole[0])})
+			} else if c.byName[w.Instance] != nil { // it has one for the whole trace
 				continue
 			}
-			c.worst = append(c.worst, worst{w, len(c.episodes)})
 			c.episodes = append(c.episodes, e)
 			c.byName[w.Instance] = append(c.byName[w.Instance], e)
 		}
 	}
-	for _, w := range c.worst {
-		w.Lock = spell.Clean(w.Lock)
-		w.Holders = w.Holders[:min(len(w.Holders), 3)]
-	}
-	slices.SortStableFunc(c.worst, func(a, b worst) int { return cmp.Compare(b.Nanos, a.Nanos) })
 	return c
 }
 
-func (c *timelines) observer() query.Observer { return query.Observer{Wait: c.wait, Hold: c.hold} }
+func (c *timelines) observer() query.Observer {
+	return query.Observer{Wait: c.wait, Queue: c.wait, Hold: c.hold}
+}
 
 func (c *timelines) episodesOf(l *blame.Lock) []*episode {
 	episodes, known := c.byLock[l]
@@ -120,10 +114,29 @@ func (c *timelines) wait(w *blame.Wait) {
 		s.Handoff = finalHandoff(w)
 		s.stacks[0] = w.Waiter.Stack
 		if holders := explain.HoldersOf(w); len(holders) > 0 {
-			s.stacks[1] = holders[explain.MainHolder(holders)].Stack
+			s.stacks[1] = holders[0].Stack
+			s.Behind = holders[0].Nanos
 		}
 		e.add(s)
+		e.addCauses(w)
 	}
+}
+
+// addCauses adds the pieces of w that no earlier wait has had.
+func (e *episode) addCauses(w *blame.Wait) {
+	if w.Start > e.told[1] {
+		e.told = [2]int64{w.Start, w.Start}
+	}
+	for p := range w.Backward() {
+		isTold := e.told[0] <= p.Start && p.End <= e.told[1]
+		if len(e.causes) >= e.room || isTold && e.told[0] <= w.Start {
+			break
+		}
+		if !isTold && p.Cause.Cause != "" {
+			e.causes = append(e.causes, p)
+		}
+	}
+	e.told = [2]int64{min(e.told[0], w.Start), max(e.told[1], w.End)}
 }
 
 // finalHandoff returns how long the lock was free at the end of w.
@@ -170,11 +183,14 @@ func (e *episode) keepLongest(n int) {
 
 // export adds the episodes to m. Each step of detail halves their room.
 func (c *timelines) export(m *model, n *catalog, detail int) {
-	m.Worst = c.worst
 	m.Episodes = append([]*episode{}, c.episodes...)
 	for _, e := range c.episodes {
 		e.keepLongest(max(1, e.room>>detail))
 		e.Spans = append([]span{}, e.Spans...)
+		e.Causes = [][3]int64{}
+		for _, p := range e.causes[:min(len(e.causes), e.room>>detail)] {
+			e.Causes = append(e.Causes, [3]int64{p.Start, p.End - p.Start, int64(n.text(string(p.Cause.Cause)))})
+		}
 		for i := range e.Spans {
 			s := &e.Spans[i]
 			s.Stacks = [2]stackRef{n.stack(call{stack: s.stacks[0]}), n.stack(call{stack: s.stacks[1]})}

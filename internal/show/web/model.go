@@ -3,8 +3,9 @@
 // The analysis runs twice. The first pass finds what matters: the worst locks
 // and waits. The second fills a table of waiting by aspect and time,
 // which the page filters and sums, and keeps every wait and hold around the worst
-// episodes. Where the file would be too large, the smallest rows lose detail but
-// never their nanoseconds, so every total still equals that of the report.
+// episodes. "lcttrace view" makes a new model for each range that is chosen. Where
+// the file would be too large, the smallest rows lose detail but never their
+// nanoseconds, so every total still equals that of the report.
 package web
 
 import (
@@ -14,14 +15,17 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 const (
 	maxModelBytes = 4_500_000
 	maxLocks      = 100 // the rest are pooled
 	maxSections   = 20
+	shownFindings = 6
 )
 
 // A model is what the page draws. Times are nanoseconds from the trace's start.
@@ -30,14 +34,23 @@ type model struct {
 	Start    int64             `json:"start"`
 	End      int64             `json:"end"`
 	Wall     int64             `json:"wall"`
-	Filtered bool              `json:"filtered"`
+	Filter   string            `json:"filter"` // that the page was made with
+	Served   bool              `json:"served"` // a server answers for any range
 	Caveats  []string          `json:"caveats"`
 	Omitted  []string          `json:"omitted"`
 	Findings []explain.Finding `json:"findings"`
+	Hangs    int               `json:"hangs"` // the first findings
+	Cycles   []hang.Cycle      `json:"cycles"`
+	Stalls   []*stall          `json:"stalls"`
+	Requests []explain.Request `json:"requests"`
 	Sections []explain.Section `json:"sections"`
-	Locks    []lock            `json:"locks"`
-	Worst    []worst           `json:"worst"`
+	Locks    []lock            `json:"locks"` // and queues
 	Episodes []*episode        `json:"episodes"`
+
+	// A wait is its lock, instance, goroutine, start, extent, length, weight, waiter and
+	// largest holder. The weight is negative if the length does not depend on the extent.
+	Waits   [][]float64 `json:"wait_list"`
+	Sampled bool        `json:"sampled"` // that has only some of the short ones
 
 	Bins    int      `json:"bins"`
 	Aspects []string `json:"aspects"`
@@ -48,10 +61,20 @@ type model struct {
 	Stacks [][]int     `json:"stacks"` // frames, innermost first
 }
 
+// A lock is the waits on one class of lock or queue.
+type lock struct {
+	Name      string           `json:"name"`
+	Queue     format.QueueKind `json:"queue,omitempty"`
+	Spread    explain.Spread   `json:"spread"`
+	Instances int              `json:"instances"`
+	Gain      float64          `json:"gain,omitempty"`
+	Sentence  string           `json:"sentence,omitempty"` // on the gain
+}
+
 // A row is the waiting that has one value for each aspect, and one set of stacks.
 type row struct {
 	Keys   []textRef   `json:"keys"`
-	Stacks [3]stackRef `json:"stacks"` // waiter, holder, root
+	Stacks [4]stackRef `json:"stacks"` // waiter, holder, root, cause
 	Cells  [][2]int64  `json:"cells"`  // bin, nanoseconds
 }
 
@@ -59,6 +82,8 @@ type row struct {
 type Options struct {
 	Filter  query.Filter
 	Excerpt explain.Excerpter // nil to leave the source out
+
+	served bool
 }
 
 // omit says on the page what it lacks.
@@ -68,38 +93,27 @@ func (m *model) omit(format string, args ...any) {
 
 // encode returns the model of t as JSON of at most budget bytes, if that can be.
 func encode(t query.Source, o Options, budget int) ([]byte, *query.Totals, error) {
-	waits := explain.NewCollector()
-	s := newSurvey()
-	totals, err := t.Analyze(o.Filter, waits.Observer(), s.observer())
+	head, first, err := begin(t, o)
 	if err != nil {
 		return nil, nil, err
 	}
-	overview := waits.Overview(totals)
-	locks := overview.Locks[:min(len(overview.Locks), maxLocks)]
-	steps := &query.Steps{Start: totals.Start, Length: max(totals.End-totals.Start, 1), Count: maxBins}
-	table := newTable(steps, locks, s.labelKeys)
-	lengths := newLengths(steps, locks, len(overview.Locks)-len(locks))
-	timelines := newTimelines(totals, overview.Locks, s)
-	if _, err := t.Analyze(o.Filter, table.observer(), lengths.observer(), timelines.observer()); err != nil {
+	totals := first.totals
+	steps := &query.Steps{Start: head.Start, Length: head.End - head.Start, Count: maxBins}
+	table := newTable(steps, first.locks, first.survey.worstKeys(head))
+	waits := newWaitList(first.locks)
+	timelines := newTimelines(totals, first.locks, first.survey)
+	_, err = t.Analyze(o.Filter, table.observer(), waits.observer(), timelines.observer(), first.stalls.observer())
+	if err != nil {
 		return nil, nil, err
 	}
-	head := model{
-		Totals:   explain.NewTotals(totals),
-		Start:    steps.Start,
-		End:      steps.Start + steps.Length,
-		Wall:     overview.Wall,
-		Filtered: o.Filter.IsSet(),
-		Findings: overview.Findings[:min(len(overview.Findings), maxLocks)],
-		Sections: sections(overview.Locks, o.Excerpt),
-		Omitted:  []string{},
-	}
-	head.Caveats = head.Totals.Caveats()
+	head.Stalls = first.stalls.list(totals)
 	for detail := 0; ; detail++ {
-		m := head
+		m := *head
+		m.Omitted = slices.Clone(head.Omitted)
 		m.Bins = max(minBins, maxBins>>detail)
 		catalog := newCatalog()
 		table.export(&m, catalog, detail)
-		lengths.export(&m)
+		waits.export(&m, catalog, detail)
 		timelines.export(&m, catalog, detail)
 		catalog.export(&m)
 		data, err := json.Marshal(&m)
@@ -109,12 +123,63 @@ func encode(t query.Source, o Options, budget int) ([]byte, *query.Totals, error
 	}
 }
 
+// A firstPass is what the second needs to know.
+type firstPass struct {
+	totals *query.Totals
+	locks  []explain.Lock // that are not pooled
+	survey *survey
+	stalls stallFinder
+}
+
+// begin makes the first pass, and the part of the model that needs no other.
+func begin(t query.Source, o Options) (*model, *firstPass, error) {
+	first := &firstPass{survey: newSurvey()}
+	waits := explain.NewCollector()
+	waits.Holds = explain.NewHoldCollector()
+	requests := explain.NewRequestCollector()
+	hangs := hang.Collector{NoOrder: true}
+	totals, err := t.Analyze(o.Filter, waits.Observer(), waits.Holds.Observer(), requests.Observer(),
+		hangs.Observer(), first.survey.observer(), query.Observer{Wait: first.stalls.add})
+	if err != nil {
+		return nil, nil, err
+	}
+	overview := waits.Overview(totals)
+	hung := hangs.Report(totals)
+	m := &model{
+		Totals:   explain.NewTotals(totals),
+		Start:    totals.Start,
+		End:      max(totals.End, totals.Start+1),
+		Wall:     overview.Wall,
+		Filter:   spell.Clean(o.Filter.String()),
+		Served:   o.served,
+		Hangs:    min(hung.Lead(overview), shownFindings),
+		Cycles:   hung.Cycles[:min(len(hung.Cycles), shownFindings)],
+		Requests: requests.Requests(),
+		Sections: sections(overview.Locks, o.Excerpt),
+		Omitted:  []string{},
+		Locks:    []lock{},
+	}
+	m.Findings = overview.Findings[:min(len(overview.Findings), maxLocks)]
+	m.Caveats = m.Totals.Caveats()
+	all := overview.All()
+	first.totals = totals
+	first.locks = all[:min(len(all), maxLocks)]
+	for _, l := range first.locks {
+		m.Locks = append(m.Locks, lock{spell.Clean(l.Name), l.Queue, l.Waits, l.Instances, l.Ratio, l.Sentence()})
+	}
+	if pooled := len(all) - len(first.locks); pooled > 0 {
+		m.Locks = append(m.Locks, lock{Name: query.Other})
+		m.omit("%s with least waiting are pooled as %s.", spell.Plural(pooled, "lock"), query.Other)
+	}
+	return m, first, nil
+}
+
 // sections returns the source of the critical sections that caused most waiting.
 func sections(locks []explain.Lock, excerpt explain.Excerpter) []explain.Section {
 	var all []explain.Section
 	for _, l := range locks {
 		for _, h := range l.Holders {
-			if h.File != "" && excerpt != nil {
+			if h.File != "" {
 				all = append(all, explain.Section{Lock: spell.Clean(l.Name), Charge: h})
 			}
 		}
@@ -122,10 +187,10 @@ func sections(locks []explain.Lock, excerpt explain.Excerpter) []explain.Section
 	slices.SortStableFunc(all, func(a, b explain.Section) int { return cmp.Compare(b.Nanos, a.Nanos) })
 	found := []explain.Section{}
 	for _, s := range all[:min(len(all), maxSections)] {
-		s.FindSource(excerpt)
-		if s.Source != nil {
-			found = append(found, s)
+		if excerpt != nil {
+			s.FindSource(excerpt)
 		}
+		found = append(found, s)
 	}
 	return found
 }

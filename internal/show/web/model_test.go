@@ -3,8 +3,8 @@ package web
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -37,21 +37,19 @@ func TestAModelOverBudgetLosesDetailAndNoWaiting(t *testing.T) {
 	tracetest.Contains(t, strings.Join(m.Omitted, "\n"), "are left out", "20 locks with least waiting are pooled")
 }
 
-func TestServeAnswersOnlyToLocalNames(t *testing.T) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
+func TestTheServerAnswersOnlyToLocalNamesAndGoodRanges(t *testing.T) {
+	handler, err := NewHandler(tracetest.Parse(t, "chunk end=1s final"), Options{})
 	tracetest.Check(t, err)
-	defer l.Close()
-	go func() { _ = Serve(l, []byte("page")) }()
-	for host, want := range map[string]int{
-		l.Addr().String(): http.StatusOK,
-		"localhost:1":     http.StatusOK,
-		"example.com":     http.StatusForbidden,
+	for address, want := range map[string]int{
+		"http://127.0.0.1:1/":                  http.StatusOK,
+		"http://localhost:1/range?from=0&to=5": http.StatusOK,
+		"http://localhost:1/range?from=5&to=5": http.StatusBadRequest,
+		"http://localhost:1/range?from=x&to=5": http.StatusBadRequest,
+		"http://example.com/":                  http.StatusForbidden,
+		"http://example.com/range?from=0&to=5": http.StatusForbidden,
 	} {
-		req, _ := http.NewRequest(http.MethodGet, "http://"+l.Addr().String(), nil)
-		req.Host = host
-		resp, err := http.DefaultClient.Do(req)
-		tracetest.Check(t, err)
-		resp.Body.Close()
-		tracetest.Equal(t, host, resp.StatusCode, want)
+		w := httptest.NewRecorder()
+		handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, address, nil))
+		tracetest.Equal(t, address, w.Code, want)
 	}
 }

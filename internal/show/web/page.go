@@ -16,7 +16,8 @@ var assets embed.FS
 
 // scripts make up one module, in this order.
 var scripts = strings.Fields(
-	"dom.js data.js chart.js overview.js tree.js flames.js timeline.js chains.js source.js main.js")
+	`dom.js units.js tip.js state.js data.js lengths.js axis.js chart.js hangs.js overview.js locks.js
+	tree.js flames.js timeline.js chains.js source.js requests.js main.js`)
 
 func asset(names ...string) string {
 	var all []byte
@@ -33,7 +34,7 @@ func hash(text string) string {
 }
 
 // Write writes the page for t. Its policy lets it run only its own script, and
-// fetch nothing.
+// fetch nothing but from its own server, if it has one.
 func Write(w io.Writer, t query.Source, o Options) (*query.Totals, error) {
 	data, totals, err := encode(t, o, maxModelBytes)
 	if err != nil {
@@ -42,6 +43,9 @@ func Write(w io.Writer, t query.Source, o Options) (*query.Totals, error) {
 	style := asset("style.css")
 	script := asset(scripts...)
 	policy := fmt.Sprintf("default-src 'none'; img-src data:; style-src %s; script-src %s", hash(style), hash(script))
+	if o.served {
+		policy += "; connect-src 'self'"
+	}
 	// JSON from encoding/json has no "<", so it cannot end its element.
 	fill := strings.NewReplacer("{policy}", policy, "{style}", style, "{model}", string(data), "{script}", script)
 	_, err = fill.WriteString(w, asset("page.html"))

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,14 +12,14 @@ import (
 )
 
 const (
-	maxLabelKeys = 3
+	maxLabelKeys = 8
 	worstPerLock = 5
 	maxSurveyed  = 4096 // classes
 )
 
 // A survey is the first pass: it finds what deserves detail.
 type survey struct {
-	labelKeys []string
+	labelKeys map[string]int64 // the waiting of the goroutines that have each
 	classes   map[string]*surveyed
 }
 
@@ -28,18 +29,29 @@ type surveyed struct {
 }
 
 func newSurvey() *survey {
-	return &survey{classes: map[string]*surveyed{}}
+	return &survey{labelKeys: map[string]int64{}, classes: map[string]*surveyed{}}
 }
 
 func (s *survey) observer() query.Observer {
-	return query.Observer{Wait: s.wait, Hold: func(h *blame.Hold) { s.note(h.Lock, &h.Goroutine) }}
+	hold := func(h *blame.Hold) { s.note(h.Lock, &h.Goroutine, h.End-h.Start) }
+	return query.Observer{Wait: s.wait, Queue: s.wait, Hold: hold}
 }
 
-func (s *survey) note(l *blame.Lock, g *blame.Goroutine) *surveyed {
+// worstKeys returns the keys of labels that have the most waiting, and says if there are more.
+func (s *survey) worstKeys(m *model) []string {
+	keys := slices.SortedFunc(maps.Keys(s.labelKeys), func(a, b string) int {
+		return cmp.Or(cmp.Compare(s.labelKeys[b], s.labelKeys[a]), cmp.Compare(a, b))
+	})
+	if len(keys) > maxLabelKeys {
+		m.omit("Only the %d keys of labels with the most waiting can be grouped by.", maxLabelKeys)
+	}
+	return keys[:min(len(keys), maxLabelKeys)]
+}
+
+func (s *survey) note(l *blame.Lock, g *blame.Goroutine, nanos int64) *surveyed {
 	for _, label := range g.Labels {
-		usable := label.Key != "" && !strings.Contains(label.Key, ",")
-		if usable && len(s.labelKeys) < maxLabelKeys && !slices.Contains(s.labelKeys, label.Key) {
-			s.labelKeys = append(s.labelKeys, label.Key)
+		if label.Key != "" && !strings.Contains(label.Key, ",") && len(s.labelKeys) < maxSurveyed {
+			s.labelKeys[label.Key] += nanos
 		}
 	}
 	k := s.classes[l.Class.Name]
@@ -54,7 +66,7 @@ func (s *survey) note(l *blame.Lock, g *blame.Goroutine) *surveyed {
 }
 
 func (s *survey) wait(w *blame.Wait) {
-	k := s.note(w.Lock, &w.Goroutine)
+	k := s.note(w.Lock, &w.Goroutine, w.Nanos)
 	length := w.Longest()
 	if len(k.worst) == worstPerLock && length <= k.worst[worstPerLock-1].Nanos {
 		return

@@ -22,8 +22,9 @@ const (
 var (
 	lockAspect  = query.By("lock")
 	siteAspects = query.By("holder,holder-line,waiter,waiter-line,root,root-line," +
+		"cause,cause-func,cause-line,waiter-own,holder-own,request,holder-request," +
 		"mode,package,module,process,phase,via")
-	stackAspects = query.By("waiter-stack,holder-stack,root-stack")
+	stackAspects = query.By("waiter-stack,holder-stack,root-stack,cause-stack")
 )
 
 // A grain says how much a fact tells apart.
@@ -57,6 +58,8 @@ type table struct {
 	varied   []query.Aspect
 	locks    map[string]bool   // those that are not pooled
 	distinct []map[string]bool // the values of each varied aspect that are not pooled
+
+	pooledValues bool
 }
 
 func newTable(steps *query.Steps, locks []explain.Lock, labelKeys []string) *table {
@@ -79,7 +82,8 @@ func newTable(steps *query.Steps, locks []explain.Lock, labelKeys []string) *tab
 }
 
 func (t *table) observer() query.Observer {
-	return query.Observer{Aspects: t.varied, Wait: t.tree.AddWait}
+	aspects := slices.Concat(t.varied, siteAspects)
+	return query.Observer{Aspects: aspects, Wait: t.tree.AddWait, Queue: t.tree.AddWait}
 }
 
 // facts returns the leaves of the tree, and chooses the values to tell apart.
@@ -89,6 +93,8 @@ func (t *table) facts() (facts []*fact) {
 		f := &fact{lock: query.Other, example: leaf.Example, sum: *leaf}
 		if t.locks[keys[0]] {
 			f.lock = keys[0]
+		} else if leaf.Example != nil && leaf.Example.Queue != "" {
+			continue // or it would count as waiting for a lock
 		}
 		if leaf.Example == nil { // the tree has pooled it at its depth
 			f.example = leaf.Parent().Example
@@ -98,7 +104,9 @@ func (t *table) facts() (facts []*fact) {
 	}
 	t.distinct = nil
 	for _, a := range t.varied {
-		t.distinct = append(t.distinct, worstValues(facts, a))
+		worst := worstValues(facts, a)
+		t.distinct = append(t.distinct, worst)
+		t.pooledValues = t.pooledValues || len(worst) == maxValues
 	}
 	return facts
 }
@@ -139,8 +147,8 @@ func (t *table) values(f *fact, g grain) []string {
 	return values
 }
 
-// calls returns the waiter, holder and root of f, at the grain g.
-func calls(f *fact, g grain) (calls [3]call) {
+// calls returns the waiter, holder, root and cause of f, at the grain g.
+func calls(f *fact, g grain) (calls [4]call) {
 	if g < onlyLocks {
 		for i, a := range stackAspects {
 			caller := a.Caller(f.example)
@@ -155,14 +163,14 @@ func calls(f *fact, g grain) (calls [3]call) {
 func (t *table) merge(facts []*fact, g grain) (merged []*fact) {
 	type key struct {
 		values string
-		calls  [3]call
+		calls  [4]call
 	}
 	byKey := map[key]*fact{}
 	for _, f := range facts {
 		coarser := max(f.grain, g)
 		k := key{fmt.Sprintf("%q", t.values(f, coarser)), calls(f, coarser)}
 		if coarser >= noCallers { // the values have the lines
-			k.calls = [3]call{}
+			k.calls = [4]call{}
 		}
 		if byKey[k] == nil {
 			byKey[k] = &fact{f.lock, f.example, coarser, query.Node{Detail: new(query.Detail)}}
@@ -206,10 +214,13 @@ func (t *table) export(m *model, n *catalog, detail int) {
 		m.Rows = append(m.Rows, r)
 		byGrain[f.grain] += f.sum.Nanos
 	}
+	if t.pooledValues {
+		m.omit("Of instances and of each label, all but the %d worst values are %s.", maxValues, query.Other)
+	}
 	for g := noInstances; g <= onlyLocks; g++ {
 		if byGrain[g] > 0 {
 			m.omit("For the smallest %s of the waiting, %s are left out.",
-				spell.Percent(byGrain[g], m.Nanos), leftOut[g])
+				spell.Percent(byGrain[g], m.Nanos+m.Queued), leftOut[g])
 		}
 	}
 }

@@ -1,41 +1,106 @@
 // The wait-for chains: waiter, lock, holder and, where the holder was held up, on to the root.
 
-const chainLayers = [["waiter", "Waiter"], ["lock", "waits for"], ["holder", "held by"], ["via", "which waits for"], ["root", "in the end because of"]];
+const chainLayers = [
+  { aspect: "waiter", title: "Waiter" },
+  { aspect: "lock", title: "waits for", isLock: true },
+  { aspect: "holder", title: "held by" },
+  { aspect: "via", title: "which waits for", isLock: true },
+  { aspect: "root", title: "in the end because of" },
+];
+const directLayers = 3;
 const chainNodes = 8;
+const chainGap = 46;
+const chainPitch = 52;
 
-function chains(view, full) {
-  const passed = row => keyOf(row, "via") !== "(none)" || keyOf(row, "root") !== keyOf(row, "holder");
-  const layers = chainLayers.slice(0, view.rows.some(passed) ? 5 : 3);
-  const gap = 46, width = (full - gap * (layers.length - 1)) / layers.length, pitch = 52;
-  const reaches = (row, i) => i < 3 || passed(row) && keyOf(row, layers[i][0]) !== "(none)";
-  const nodes = layers.map(([aspect], i) => {
-    const all = groupBy(view.rows.filter(row => reaches(row, i)), aspect), rest = all.splice(chainNodes);
-    if (rest.length > 0) all.push({ key: `(${rest.length} more)`, rows: rest.flatMap(g => g.rows), nanos: sum(rest, g => g.nanos) });
-    return all.map((node, j) => ({ ...node, aspect, x: i * (width + gap), y: 24 + j * pitch }));
-  });
-  const homes = nodes.map(layer => new Map(layer.flatMap(node => node.rows.map(row => [row, node]))));
-  const edges = nodes.flatMap((layer, i) => layer.flatMap(from =>
-    group(from.rows, row => homes.slice(i + 1).find(home => home.has(row))?.get(row)).filter(g => g.key).map(({ key: to, nanos }) => {
-      const x = from.x + width, middle = (x + to.x) / 2;
-      return svg("path", {
-        class: "edge", d: `M${x} ${from.y + 20}C${middle} ${from.y + 20} ${middle} ${to.y + 20} ${to.x} ${to.y + 20}`,
-        "stroke-width": 1 + 24 * nanos / view.nanos, tip: () => `${short(from.key)} → ${short(to.key)}: ${duration(nanos)}`,
-      });
-    })));
-  const room = Math.max(6, Math.floor((width - 16) / 7));
-  const boxes = nodes.flat().map(node => {
-    const isLock = ["lock", "via"].includes(node.aspect) && !isPseudo(node.key), text = short(node.key);
-    const pick = () => isLock && change({ lock: node.key });
-    return svg("g", {
-      class: isLock ? "node lock" : "node", "data-aspect": node.aspect, "data-key": node.key, "data-value": node.nanos, tabindex: 0,
-      onclick: pick, onkeydown: e => e.key === "Enter" && pick(), tip: () => html("div", { class: "code" }, node.key),
-    },
-      svg("rect", { x: node.x, y: node.y, width, height: 40, rx: isLock ? 14 : 4, style: { fill: `var(--${isLock || isPseudo(node.key) ? "idle" : node.aspect === "waiter" ? "waiter" : "holder"})` } }),
-      svg("text", { x: node.x + 10, y: node.y + 17 }, text.length > room ? `…${text.slice(1 - room)}` : text),
-      svg("text", { x: node.x + 10, y: node.y + 32 }, `${duration(node.nanos)}, ${percent(node.nanos, view.nanos)}`));
-  });
+function isPassedOn(row) {
+  return keyOf(row, "via") !== "(none)" || keyOf(row, "root") !== keyOf(row, "holder");
+}
+
+function chains(view, fullWidth) {
+  const hasChains = view.rows.some(isPassedOn);
+  const layers = hasChains ? chainLayers : chainLayers.slice(0, directLayers);
+  const width = Math.max(150, (fullWidth - chainGap * (layers.length - 1)) / layers.length);
+  const columns = layers.map((layer, i) => chainColumn(view, layer, i, width));
+  const size = { width: `${layers.length * (width + chainGap) - chainGap + 2}px` };
+  const height = 20 + chainPitch * Math.max(...columns.map((column) => column.length));
+  const picture = svg("svg", { id: "chains", height, style: size }, [
+    layers.map(({ title }, i) => svg("text", { x: i * (width + chainGap) + 2, y: 12 }, title)),
+    chainEdges(view, columns, width),
+    columns.flat().map((node) => chainBox(view, node, width)),
+  ]);
+  const ending =
+    base.cycles.length > 0
+      ? "The deadlock is drawn at the top of the page."
+      : "No holder in this selection is known to have waited itself, so every chain ends at the holder.";
   return card(
-    svg("svg", { id: "chains", height: 20 + pitch * Math.max(...nodes.map(layer => layer.length)) },
-      layers.map(([, title], i) => svg("text", { x: i * (width + gap) + 2, y: 12 }, title)), edges, boxes),
-    layers.length === 3 && html("p", { class: "faint" }, "No holder in this selection was itself waiting, so every chain ends at the holder."));
+    html("div", { class: "scroll" }, rove(picture, ".node")),
+    !hasChains && html("p", { class: "faint" }, ending),
+  );
+}
+
+// chainColumn returns the nodes of one layer, placed.
+function chainColumn(view, layer, i, width) {
+  const reaches = (row) => i < directLayers || (isPassedOn(row) && keyOf(row, layer.aspect) !== "(none)");
+  const nodes = groupBy(view.rows.filter(reaches), layer.aspect);
+  if (nodes.length > chainNodes + 1 && !state.getAll("open").includes(layer.aspect)) {
+    const rest = nodes.splice(chainNodes);
+    nodes.push({
+      key: `(${rest.length} more)`,
+      rows: rest.flatMap(({ rows }) => rows),
+      nanos: nanosOf(rest),
+      isRest: true,
+    });
+  }
+  return nodes.map((node, j) => ({ ...node, layer, x: i * (width + chainGap), y: 24 + j * chainPitch }));
+}
+
+// chainEdges joins each node to the next ones that its rows reach.
+function chainEdges(view, columns, width) {
+  const homes = columns.map((column) => new Map(column.flatMap((node) => node.rows.map((row) => [row, node]))));
+  function edge(from, { key: to, nanos }) {
+    const x = from.x + width;
+    const middle = (x + to.x) / 2;
+    const d = `M${x} ${from.y + 20}C${middle} ${from.y + 20} ${middle} ${to.y + 20} ${to.x} ${to.y + 20}`;
+    const tip = () => `${short(from.key)} → ${short(to.key)}: ${duration(nanos)}`;
+    return svg("path", { class: "edge", d, "stroke-width": 1 + (24 * nanos) / view.nanos, tip });
+  }
+  function edgesFrom(node, i) {
+    const next = (row) =>
+      homes
+        .slice(i + 1)
+        .find((home) => home.has(row))
+        ?.get(row);
+    return group(node.rows.filter(next), next).map((target) => edge(node, target));
+  }
+  return columns.map((column, i) => column.map((node) => edgesFrom(node, i)));
+}
+
+function chainBox(view, node, width) {
+  const { aspect } = node.layer;
+  const isLock = node.layer.isLock && !isPseudo(node.key);
+  function pick() {
+    if (node.isRest) {
+      toggle("open", aspect);
+    } else if (isLock) {
+      chooseLock(node.key);
+    }
+  }
+  const side = aspect === "waiter" ? "waiter" : "holder";
+  const style = { fill: isLock || isPseudo(node.key) ? "var(--idle)" : `var(--${side})` };
+  const attributes = {
+    id: `node-${aspect}-${node.key}`,
+    class: isLock || node.isRest ? "node lock" : "node",
+    "data-aspect": aspect,
+    "data-key": node.key,
+    "data-value": node.nanos,
+    tabindex: 0,
+    onclick: pick,
+    onkeydown: (event) => event.key === "Enter" && pick(),
+    tip: () => html("div", { class: "code" }, unescaped(node.key)),
+  };
+  return svg("g", attributes, [
+    svg("rect", { x: node.x, y: node.y, width, height: 40, rx: isLock ? 14 : 4, style }),
+    svg("text", { x: node.x + 10, y: node.y + 17 }, cutStart(short(node.key), Math.floor((width - 16) / 7))),
+    svg("text", { x: node.x + 10, y: node.y + 32 }, `${duration(node.nanos)}, ${percent(node.nanos, view.nanos)}`),
+  ]);
 }

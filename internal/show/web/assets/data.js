@@ -1,61 +1,87 @@
-// The model, the view's state, and sums of the one under the other.
+// The model, and its sums under the chosen range and lock.
 
-const model = JSON.parse(document.getElementById("model").textContent);
-const column = new Map(model.aspects.map((name, i) => [name, i]));
-const keyOf = (row, aspect) => model.texts[row.keys[column.get(aspect)]];
-const framesOf = stack => model.stacks[stack].map(f => model.frames[f].map(t => model.texts[t]));
-const timeOf = bin => model.start + (model.end - model.start) * bin / model.bins;
+// base is the model of the whole trace. A server gives another for each range.
+const base = JSON.parse(document.getElementById("model").textContent);
+let model = base;
 
-const colored = model.locks.slice(0, 6).map(l => l.name);
-const colorOf = lock => colored.includes(lock) ? `var(--c${colored.indexOf(lock)})` : "var(--rest)";
-
-// The state is the URL's fragment, so that a view can be linked to and gone back from.
-let state;
-
-function readState() {
-  state = new URLSearchParams(location.hash.slice(1));
+function keyOf(row, aspect, source = model) {
+  return source.texts[row.keys[source.aspects.indexOf(aspect)]];
 }
 
-function change(changes, replace) {
-  for (const [name, value] of Object.entries(changes)) {
-    state.delete(name);
-    for (const item of [value ?? []].flat()) state.append(name, item);
-  }
-  history[replace ? "replaceState" : "pushState"](null, "", `#${state}`);
-  draw();
+function frameOf(index) {
+  return model.frames[index].map((text) => model.texts[text]);
 }
 
-function numberIn(name, low, high, otherwise) {
-  const n = Math.round(Number(state.get(name) ?? NaN));
-  return Number.isNaN(n) ? otherwise : Math.min(high, Math.max(low, n));
+// framesOf returns a function and its place for each frame of a stack, innermost first.
+function framesOf(stack) {
+  return model.stacks[stack].map(frameOf);
 }
 
-// select applies the time range and the chosen lock.
-function select() {
-  const from = numberIn("from", 0, model.bins - 1, 0), to = numberIn("to", from + 1, model.bins, model.bins);
-  const lock = state.get("lock"), inRange = ([bin]) => from <= bin && bin < to;
-  const rows = model.rows
-    .filter(row => lock === null || keyOf(row, "lock") === lock)
-    .map(row => ({ ...row, nanos: sum(row.cells.filter(inRange), cell => cell[1]) }))
-    .filter(row => row.nanos > 0);
-  const locks = model.locks.filter(l => lock === null || l.name === lock).map(l => ({ ...l, waits: l.waits.filter(inRange) }));
-  return { from, to, lock, rows, locks, whole: to - from === model.bins, nanos: sum(rows, row => row.nanos) };
+// The places of a row's stacks.
+const stackOf = { waiter: 0, holder: 1, root: 2, cause: 3 };
+
+// timeOf returns when a bin begins.
+function timeOf(source, bin) {
+  return source.start + Math.trunc(((source.end - source.start) * bin) / source.bins);
 }
 
-const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+const colored = base.locks.slice(0, 6).map((lock) => lock.name);
+
+function colorOf(lock) {
+  return colored.includes(lock) ? `var(--c${colored.indexOf(lock)})` : "var(--rest)";
+}
+
+function sum(items, value) {
+  return items.reduce((total, item) => total + value(item), 0);
+}
+
+function nanosOf(rows) {
+  return sum(rows, (row) => row.nanos);
+}
 
 // group returns the rows by key, largest first.
-function group(rows, key) {
-  return [...Map.groupBy(rows, key)]
-    .map(([key, rows]) => ({ key, rows, nanos: sum(rows, row => row.nanos) }))
-    .sort((a, b) => b.nanos - a.nanos || (a.key < b.key ? -1 : 1));
+function group(rows, keyOfRow) {
+  const groups = [...Map.groupBy(rows, keyOfRow)].map(([key, rows]) => ({ key, rows, nanos: nanosOf(rows) }));
+  return groups.sort((a, b) => b.nanos - a.nanos || (a.key < b.key ? -1 : 1));
 }
 
-const groupBy = (rows, aspect) => group(rows, row => keyOf(row, aspect));
+function groupBy(rows, aspect) {
+  return group(rows, (row) => keyOf(row, aspect));
+}
 
-function stackLines(title, stack) {
-  const frames = framesOf(stack);
-  return frames.length > 0 && [html("h2", {}, title),
-    frames.slice(0, 8).map(([name, place]) => html("div", { class: "code" }, short(name), " ", faint(short(place)))),
-    frames.length > 8 && faint(`and ${frames.length - 8} more`)];
+// select applies the chosen range and lock to the model. In the result, "all" has the rows of
+// queues too, and "rows" has them only if a queue is what is chosen.
+function select() {
+  const { from, to } = chosenRange();
+  const lock = state.get("lock");
+  const isChosen = (name) => lock === null || name === lock;
+  const isWholeTrace = from <= base.start && to >= base.end;
+  const isWholeModel = isWholeTrace || model !== base;
+  const inRange = ([bin]) => isWholeModel || (from <= timeOf(model, bin) && timeOf(model, bin + 1) <= to);
+  const all = model.rows
+    .filter((row) => isChosen(keyOf(row, "lock")))
+    .map((row) => ({ ...row, nanos: sum(row.cells.filter(inRange), ([, nanos]) => nanos) }))
+    .filter((row) => row.nanos > 0);
+  const queues = new Set(model.locks.filter((each) => each.queue).map((each) => each.name));
+  const counts = (name) => lock !== null || !queues.has(name);
+  const rows = all.filter((row) => counts(keyOf(row, "lock")));
+  const waits = waitsIn(from, to).filter((wait) => isChosen(wait.lock));
+  return { from, to, lock, isWholeTrace, isWholeModel, all, rows, waits, counts, nanos: nanosOf(rows) };
+}
+
+// loadRange makes the model that of the chosen range, if there is a server to ask.
+async function loadRange(signal) {
+  const { from, to } = chosenRange();
+  if (!base.served || (from <= base.start && to >= base.end)) {
+    model = base;
+    return;
+  }
+  const address = `range?from=${from}&to=${to}`;
+  if (model.address !== address) {
+    const response = await fetch(address, { signal });
+    if (!response.ok) {
+      throw new Error(await response.text());
+    }
+    model = { ...(await response.json()), address };
+  }
 }

@@ -1,57 +1,105 @@
 // Two flame graphs. A frame chosen in one narrows the other to its counterpart.
 
+const frameHeight = 21;
+
+const blameSides = new Map([
+  ["holder", "Who held them up"],
+  ["root", "Who held them up in the end"],
+  ["cause", "What the holder was doing"],
+]);
+
 function flames(view) {
-  const roots = state.has("roots"), search = state.get("q") ?? "";
-  const sides = [
-    { name: "waiter", title: "Who waited", stack: 0, path: state.getAll("waiter") },
-    { name: "holder", title: roots ? "Who held them up in the end" : "Who held them up", stack: roots ? 2 : 1, path: state.getAll("holder") },
-  ];
-  const pathOf = (row, side) => {
-    const names = framesOf(row.stacks[side.stack]).map(([name]) => name).reverse();
-    return names.length > 0 ? names : ["(other)"];
-  };
-  const graphs = sides.map((side, i) => {
-    const other = sides[1 - i];
-    const items = view.rows.filter(row => startsWith(pathOf(row, other), other.path)).map(row => ({ nanos: row.nanos, path: pathOf(row, side) }));
-    return card(
-      html("h2", {}, side.title, other.path.length > 0 && faint(i === 0 ? " behind " : ", for ", short(other.path.at(-1)))),
-      flame(side, items, search.toLowerCase()));
-  });
+  const blamed = blameSides.has(state.get("side")) ? state.get("side") : "holder";
+  const waiters = { name: "waiter", title: "Who waited", stack: "waiter", path: state.getAll("waiter") };
+  const holders = { name: "holder", title: blameSides.get(blamed), stack: blamed, path: state.getAll("holder") };
+  function graph(side, other, link) {
+    const rows = view.rows.filter((row) => startsWith(pathOf(row, other), other.path));
+    const items = rows.map((row) => ({ nanos: row.nanos, path: pathOf(row, side), row }));
+    const counterpart = other.path.length > 0 && faint(link, short(other.path.at(-1)));
+    return card(html("h2", {}, side.title, counterpart), flame(side, items));
+  }
+  const isZoomed = waiters.path.length + holders.path.length > 0;
+  const controls = bar(
+    searchBox("search", "q", "Search functions"),
+    choice("The right side", "side", blamed, [...blameSides], (side) => change({ side, holder: null })),
+    button({ id: "unzoom", disabled: !isZoomed }, () => change({ waiter: null, holder: null }), "Reset"),
+    faint("Choose a frame to zoom in, and to see its counterpart on the other side."),
+  );
   return [
-    bar(html("input", { id: "search", type: "search", placeholder: "Search functions  /", "aria-label": "Search functions", value: search, oninput: e => change({ q: e.target.value || null }, true) }),
-      button({ id: "roots", "aria-pressed": roots }, () => change({ roots: roots ? null : 1, holder: null }), "Follow chains to the root"),
-      button({ id: "unzoom", disabled: sides.every(s => s.path.length === 0) }, () => change({ waiter: null, holder: null }), "Reset"),
-      faint("Choose a frame to zoom in, and to see its counterpart on the other side.")),
-    html("div", { class: "pair" }, graphs),
+    controls,
+    blamed === "cause" && model.no_causes && note(model.no_causes),
+    html("div", { class: "pair" }, graph(waiters, holders, " behind "), graph(holders, waiters, ", for ")),
   ];
 }
 
-const startsWith = (path, prefix) => prefix.every((name, i) => path[i] === name);
+// pathOf returns the functions of one of a row's stacks, outermost first.
+function pathOf(row, side) {
+  const names = framesOf(row.stacks[stackOf[side.stack]])
+    .map(([name]) => name)
+    .reverse();
+  if (side.stack === "cause" && causeKinds.has(keyOf(row, "cause"))) {
+    names.push(`(${causeKinds.get(keyOf(row, "cause")).text})`);
+  }
+  return names.length > 0 ? names : ["(other)"];
+}
 
-function flame(side, all, search) {
-  const items = all.filter(item => startsWith(item.path, side.path)), total = sum(items, item => item.nanos);
-  if (total === 0) return html("div", { class: "empty" }, "These two frames never met. Reset to start again.");
-  const matches = name => search !== "" && name.toLowerCase().includes(search);
+function startsWith(path, prefix) {
+  return prefix.every((name, i) => path[i] === name);
+}
+
+function flame(side, all) {
+  const items = all.filter((item) => startsWith(item.path, side.path));
+  const total = nanosOf(items);
+  if (total === 0) {
+    return html("div", { class: "empty" }, "These two frames never met. Reset to start again.");
+  }
+  const search = (state.get("q") ?? "").toLowerCase();
+  const matches = (name) => search !== "" && unescaped(name).toLowerCase().includes(search);
   const frames = [];
   let deepest = 0;
-  const place = (items, path, left, nanos) => {
-    const name = path.at(-1) ?? "all";
+  function place(members, path, left, nanos) {
     deepest = Math.max(deepest, path.length);
-    frames.push(button({
-      id: `${side.name}-${frames.length}`, "data-key": name, "data-value": nanos, "aria-pressed": path.length > 0 && path.length === side.path.length,
-      class: matches(name) ? "match" : (path.length === 0 || isPseudo(name)) && "idle",
-      style: { top: `${21 * path.length}px`, left: `${100 * left / total}%`, width: `${100 * nanos / total}%` },
-      tip: () => [html("div", { class: "code" }, name), `${duration(nanos)}, ${percent(nanos, total)}`],
-    }, () => change({ [side.name]: path }), short(name), path.length === 0 && ` ${duration(nanos)}`));
-    for (const g of group(items.filter(item => item.path.length > path.length), item => item.path[path.length])) {
-      if (g.nanos >= total / 300) place(g.rows, [...path, g.key], left, g.nanos);
-      left += g.nanos;
+    frames.push(frameButton(side, path, { left, nanos, total, isMatch: path.length > 0 && matches(path.at(-1)) }));
+    const deeper = members.filter((item) => item.path.length > path.length);
+    for (const child of group(deeper, (item) => item.path[path.length])) {
+      if (child.nanos >= total / 300) {
+        place(child.rows, [...path, child.key], left, child.nanos);
+      }
+      left += child.nanos;
     }
-  };
+  }
   place(items, [], 0, total);
-  const found = sum(items.filter(item => item.path.some(matches)), item => item.nanos);
+  const style = { height: `${frameHeight * (deepest + 1)}px` };
+  const found = nanosOf(items.filter((item) => item.path.some(matches)));
+  const largest = group(items, (item) => item.row.stacks[stackOf[side.stack]])[0].key;
+  const showStack = () => pin([{ title: side.title, frames: framesOf(largest) }]);
   return [
-    html("div", { id: `${side.name}s`, class: `flame ${side.name}`, style: { height: `${21 * (deepest + 1)}px` } }, frames),
+    rove(html("div", { id: `${side.name}s`, class: `flame ${side.name}`, style }, frames), "button"),
     search !== "" && html("p", { class: "faint" }, `The search matches ${duration(found)}, ${percent(found, total)}.`),
+    html("p", {}, button({ class: "plain link", id: `pin-${side.name}` }, showStack, "Show the largest stack")),
   ];
+}
+
+function frameButton(side, path, { left, nanos, total, isMatch }) {
+  const name = path.at(-1) ?? "all";
+  const isIdle = path.length === 0 || isPseudo(name);
+  const attributes = {
+    id: `${side.name}-${JSON.stringify(path)}`,
+    class: isMatch ? "match" : isIdle && "idle",
+    "data-key": name,
+    "data-value": nanos,
+    "aria-pressed": path.length > 0 && path.length === side.path.length,
+    style: {
+      top: `${frameHeight * path.length}px`,
+      left: `${(100 * left) / total}%`,
+      width: `${(100 * nanos) / total}%`,
+    },
+    tip: () => [html("div", { class: "code" }, unescaped(name)), `${duration(nanos)}, ${percent(nanos, total)}`],
+  };
+  return button(
+    attributes,
+    () => change({ [side.name]: path }),
+    short(name),
+    path.length === 0 && ` ${duration(nanos)}`,
+  );
 }

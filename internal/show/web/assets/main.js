@@ -1,73 +1,215 @@
 // The frame of the page, and the keyboard.
 
 const tabs = new Map([
-  ["overview", ["Overview", overview]], ["tree", ["Tree", tree]], ["flames", ["Flame graphs", flames]],
-  ["timeline", ["Timeline", timeline]], ["chains", ["Chains", chains]], ["source", ["Source", source]],
+  ["overview", { title: "Overview", draw: overview }],
+  ["tree", { title: "Tree", draw: tree }],
+  ["flames", { title: "Flame graphs", draw: flames }],
+  ["timeline", { title: "Timeline", draw: timeline }],
+  ["chains", { title: "Chains", draw: chains }],
+  ["source", { title: "Source", draw: source }],
+  ["requests", { title: "Requests", draw: requests }],
 ]);
+
+const themes = [
+  ["", "System theme"],
+  ["light", "Light"],
+  ["dark", "Dark"],
+];
+
 const page = document.getElementById("page");
-const subject = model.processes.length === 1 ? model.processes[0] : `${model.processes.length} processes`;
-const everything = { from: null, to: null, lock: null };
+const subject = base.processes.length === 1 ? base.processes[0] : `${base.processes.length} processes`;
+
+function figure(id, value, text, label) {
+  return html("div", {}, html("b", { id, "data-value": value }, text), faint(label));
+}
 
 function figures(view) {
-  const figure = (id, value, text, label) => html("div", {}, html("b", { id, "data-value": value }, text), faint(label));
-  const waits = sum(view.locks, l => sum(l.waits, w => w[2])), all = view.whole && view.lock === null;
-  return html("div", { class: "figures" },
-    figure("total", view.nanos, duration(view.nanos), "of waiting"),
-    figure("waits", all ? model.waits : waits, count(all ? model.waits : waits), view.whole ? "waits" : "waits ended"),
-    figure("length", undefined, duration(view.whole ? model.duration_ns : timeOf(view.to) - timeOf(view.from)), view.whole ? "recorded" : "chosen"),
-    all && figure("wall", model.wall, percent(model.wall, model.duration_ns), "of the time somebody waited"),
-    all && model.open_waits > 0 && figure("open", model.open_waits, count(model.open_waits), "still waiting at the end"));
+  const isAll = view.isWholeModel && view.lock === null;
+  const spread = view.isWholeModel && model.locks.find((lock) => lock.name === view.lock)?.spread;
+  const listed = Math.round(
+    sum(
+      view.waits.filter((wait) => view.counts(wait.lock)),
+      (wait) => wait.weight,
+    ),
+  );
+  const waits = isAll ? model.waits : spread?.count || listed;
+  const mark = model.sampled && !view.isWholeModel ? "≈ " : "";
+  const queued = nanosOf(view.all) - view.nanos;
+  const length = view.isWholeTrace ? base.duration_ns : view.to - view.from;
+  return html("div", { class: "figures" }, [
+    figure("total", view.nanos, duration(view.nanos), queued > 0 ? "of waiting for locks" : "of waiting"),
+    queued > 0 && figure("queued", queued, duration(queued), "in queues"),
+    figure("waits", waits, mark + count(waits), "waits"),
+    figure("length", length, duration(length), view.isWholeTrace ? "recorded" : "chosen"),
+    isAll && figure("wall", model.wall, percent(model.wall, model.duration_ns), "of the time somebody waited"),
+    isAll &&
+      model.open_waits > 0 &&
+      figure("open", model.open_waits, count(model.open_waits), "still waiting at the end"),
+  ]);
+}
+
+function chip(id, text, clear) {
+  return html(
+    "span",
+    { class: "chip" },
+    text,
+    button({ class: "plain", id, "aria-label": `Clear ${text}` }, clear, "×"),
+  );
 }
 
 function header(view) {
-  const chip = (id, text, changes) => html("span", { class: "chip" }, text, button({ class: "plain", id, "aria-label": `Clear ${text}` }, () => change(changes), "×"));
+  const range = `${duration(view.from)} to ${duration(view.to)}`;
+  const attributes = { id: "heading", class: "grow", tabindex: -1, "data-from": view.from, "data-to": view.to };
   return bar(
-    html("h1", { class: "grow" }, "Lock contention ", html("span", {}, subject)),
-    view.lock !== null && chip("clear-lock", view.lock, { lock: null }),
-    !view.whole && chip("clear-range", `${duration(timeOf(view.from))} to ${duration(timeOf(view.to))}`, { from: null, to: null }),
-    choice("Theme", "theme", state.get("theme") ?? "", [["", "System theme"], ["light", "Light"], ["dark", "Dark"]], theme => change({ theme: theme || null }, true)));
+    html("h1", attributes, "Lock contention ", html("span", {}, subject)),
+    view.lock !== null && chip("clear-lock", view.lock, () => chooseLock(null)),
+    !view.isWholeTrace && chip("clear-range", range, () => chooseRange(base.start, base.end)),
+    choice("Theme", "theme", state.get("theme") ?? "", themes, (theme) => replaceState({ theme: theme || null })),
+  );
+}
+
+function currentTab() {
+  return tabs.has(state.get("tab")) ? state.get("tab") : "overview";
+}
+
+function chooseTab(name) {
+  change({ tab: name === "overview" ? null : name });
+}
+
+function content(view, width) {
+  const tab = currentTab();
+  if (view.all.length === 0 && tab !== "requests") {
+    return empty("Nobody waited in this selection. Press Escape to clear it.");
+  }
+  if (view.rows.length === 0 && !["overview", "timeline", "requests"].includes(tab)) {
+    return empty("Only queues had waiters here. Choose one in the overview.");
+  }
+  return tabs.get(tab).draw(view, width);
+}
+
+function footer(view) {
+  const isRough = !view.isWholeModel && (model.sampled || model.thinned);
+  return html("footer", { class: "faint" }, [
+    model.omitted.map((text) => html("p", { class: "omitted" }, text)),
+    isRough &&
+      html("p", { class: "omitted" }, `Counts and quantiles of a range are estimates here. ${askElsewhere(view)}`),
+    html(
+      "p",
+      {},
+      "Keys: 1 to 7 choose a view, / searches, Escape clears the selection. ",
+      "In a chart, + and − zoom and the arrows move.",
+    ),
+  ]);
 }
 
 function body(view, width) {
-  if (model.rows.length === 0) {
-    return empty(model.filtered ? "No waiting matches the filter that this report was written with."
-      : `Nobody waited for a lock in the ${duration(model.duration_ns)} that was recorded. To see hold times too, record in mode all and run "lcttrace holds".`);
+  if (base.rows.length === 0 && base.filter) {
+    return empty("No waiting matches that filter.");
   }
-  const tab = tabs.has(state.get("tab")) ? state.get("tab") : "overview";
+  if (base.rows.length === 0) {
+    const unseen = "The runtime's own locks, atomics and shared cache lines were not looked at.";
+    const quiet = empty(`Nobody waited for a lock in the ${duration(base.duration_ns)} that was recorded. ${unseen}`);
+    return [quiet, base.requests.length > 0 && requests(view)];
+  }
+  const tabButton = ([name, { title }]) =>
+    button({ id: `tab-${name}`, "aria-current": name === currentTab() }, () => chooseTab(name), title);
   return [
     card(figures(view), chart(view, width)),
-    html("nav", {}, [...tabs].map(([name, [title]]) => button({ id: `tab-${name}`, "aria-current": name === tab }, () => change({ tab: name }), title))),
-    html("main", {}, view.nanos > 0 ? tabs.get(tab)[1](view, width) : empty("Nobody waited in this selection. Press Escape to clear it.")),
-    html("footer", { class: "faint" },
-      model.omitted.map(text => html("p", { class: "omitted" }, text)),
-      !view.whole && html("p", {}, "A wait that crosses an edge of the range is counted in proportion."),
-      html("p", {}, "Keys: 1 to 6 choose a view, / searches, Escape clears the selection. In a chart, + and − zoom and the arrows move.")),
+    html("nav", {}, [...tabs].map(tabButton)),
+    html("main", { id: "content", tabindex: -1 }, content(view, width)),
+    footer(view),
   ];
 }
 
+// draw replaces the page. The focus goes to the same control, or else to the content.
 function draw() {
-  const view = select(), { id, selectionStart, selectionEnd } = document.activeElement ?? {};
+  const view = select();
+  const focused = document.activeElement;
+  const hadFocus = page.contains(focused);
+  const width = Math.max(240, page.clientWidth - 74);
   document.documentElement.dataset.theme = state.get("theme") ?? "";
-  tip.hidden = true;
-  page.replaceChildren(html("div", {}, header(view), model.caveats.map(text => html("p", { class: "note" }, text)), body(view, Math.max(300, page.clientWidth - 74))));
-  const focused = id && document.getElementById(id);
-  if (focused) focused.focus({ preventScroll: true });
-  if (focused && selectionStart !== undefined) focused.setSelectionRange(selectionStart, selectionEnd);
+  hideTip();
+  page.replaceChildren(
+    html("div", {}, [
+      header(view),
+      base.filter && html("p", { id: "filter", class: "note" }, `This is only a part of the trace: ${base.filter}`),
+      hangs(),
+      base.caveats.map(note),
+      body(view, width),
+    ]),
+  );
+  if (hadFocus) {
+    restoreFocus(focused);
+  }
 }
 
-addEventListener("keydown", e => {
-  if (e.ctrlKey || e.metaKey || e.altKey || e.target.matches("input, select")) return;
-  const tab = [...tabs.keys()][e.key - 1];
-  if (tab) change({ tab });
-  if (e.key === "Escape") change(everything);
-  if (e.key === "/") {
-    e.preventDefault();
-    change({ tab: "flames" });
-    document.getElementById("search")?.focus();
+function restoreFocus(old) {
+  const same = old.id && document.getElementById(old.id);
+  const target = same && !same.disabled ? same : document.getElementById("content");
+  target?.focus({ preventScroll: true });
+  if (target === same && old.type === "search") {
+    target.setSelectionRange(old.selectionStart, old.selectionEnd);
   }
-});
-addEventListener("popstate", () => { readState(); draw(); });
-addEventListener("resize", draw);
+}
+
+// loading can call off the request for a range, once another has been chosen.
+let loading;
+
+async function update() {
+  loading?.abort();
+  loading = new AbortController();
+  const { signal } = loading;
+  page.setAttribute("aria-busy", "true");
+  try {
+    await loadRange(signal);
+    draw();
+  } catch (error) {
+    if (signal.aborted) {
+      return;
+    }
+    const failure = `That range could not be loaded: ${error.message}. Is "lcttrace view" still running?`;
+    page.replaceChildren(
+      note(failure),
+      button({}, () => chooseRange(base.start, base.end), "Show the whole trace"),
+    );
+  }
+  page.setAttribute("aria-busy", "false");
+}
+
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) {
+    return;
+  }
+  const tab = [...tabs.keys()][event.key - 1];
+  const panel = document.getElementById("pinned");
+  if (tab) {
+    chooseTab(tab);
+  } else if (event.key === "Escape" && !panel.hidden) {
+    document.getElementById("unpin").click();
+  } else if (event.key === "Escape") {
+    change({ ...noTimeline, from: null, to: null, lock: null });
+  } else if (event.key === "/") {
+    event.preventDefault();
+    focusSearch();
+  }
+}
+
+async function focusSearch() {
+  if (!page.querySelector("input[type=search]")) {
+    applyChanges({ tab: "flames" });
+    history.pushState(null, "", `#${state}`);
+    await update();
+  }
+  page.querySelector("input[type=search]")?.focus();
+}
+
+function start() {
+  readState();
+  update();
+}
+
+addEventListener("keydown", onKey);
+addEventListener("popstate", start);
+addEventListener("resize", update);
 document.title = `Lock contention: ${subject}`;
-readState();
-draw();
+start();

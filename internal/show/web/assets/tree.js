@@ -1,36 +1,73 @@
-// The drill-down tree, by aspects that the reader picks and orders.
+// The waiting as a tree, by any aspects in any order.
 
-const treeBranches = 25;
+const defaultLevels = ["lock", "holder-line", "waiter-line"];
+const shownChildren = 10;
 
 function tree(view) {
-  const given = (state.get("by") ?? "").split(",").filter(name => column.has(name));
-  const aspects = given.length > 0 ? [...new Set(given)] : ["lock", "holder-line", "waiter-line"];
-  const toggled = state.getAll("fold");
-  const use = list => change({ by: list.join(","), fold: null });
-  const chips = aspects.map((name, i) => html("span", { class: "chip" },
-    i > 0 && button({ class: "plain", id: `earlier-${name}`, "aria-label": `Move ${name} earlier` }, () => use(aspects.toSpliced(i - 1, 2, name, aspects[i - 1])), "‹"),
-    name,
-    aspects.length > 1 && button({ class: "plain", id: `remove-${name}`, "aria-label": `Remove ${name}` }, () => use(aspects.toSpliced(i, 1)), "×")));
-  const more = model.aspects.filter(name => !aspects.includes(name)).map(name => [name, name]);
+  const chosen = state.getAll("by").filter((name) => model.aspects.includes(name));
+  const levels = chosen.length > 0 ? chosen : defaultLevels;
+  const head = [heading(levels.join(" › ")), heading("Share"), numberHeading("Waiting")];
+  return [levelBar(levels), card(table("tree", head, branches(view, levels, view.rows, [])))];
+}
 
-  // The largest branch starts open and the others shut. The state lists the exceptions.
-  const branches = (rows, path, heaviest) => {
-    const groups = groupBy(rows, aspects[path.length]), rest = groups.splice(treeBranches);
-    const line = (key, nanos, label) => html("tr", { "data-key": key, "data-depth": path.length },
-      html("td", { class: "code", style: { paddingLeft: `${8 + 22 * path.length}px` } }, label),
-      shareCell(nanos, view.nanos), numberCell(duration(nanos), nanos));
-    return [groups.map((g, i) => {
-      const here = [...path, g.key], id = here.join("\n"), leaf = here.length === aspects.length;
-      const open = !leaf && (heaviest && i === 0) !== toggled.includes(id);
-      const text = /^(holder|waiter|root)(-line)?$/.test(aspects[path.length]) ? short(g.key) : g.key;
-      const flip = () => change({ fold: toggled.includes(id) ? toggled.filter(t => t !== id) : [...toggled, id] });
-      return [
-        line(g.key, g.nanos, leaf ? text : button({ class: "plain", id: `fold-${encodeURIComponent(id.toWellFormed())}`, "aria-expanded": open, title: g.key }, flip, open ? "▾ " : "▸ ", text)),
-        open && branches(g.rows, here, heaviest && i === 0),
-      ];
-    }), rest.length > 0 && line("", sum(rest, g => g.nanos), faint(`${count(rest.length)} more`))];
-  };
-  return card(
-    bar(faint("Group by"), chips, choice("Add an aspect", "add-aspect", "", [["", "Add…"], ...more], name => use([...aspects, name]))),
-    table("tree", [heading(aspects.join(" › ")), heading("Share"), heading("Waiting", true)], branches(view.rows, [], true)));
+// levelBar lets the levels be moved, removed and added.
+function levelBar(levels) {
+  const choose = (by) => change({ by, open: null, toggled: null });
+  function chip(name, i) {
+    const others = levels.filter((level) => level !== name);
+    const earlier = { class: "plain", id: `earlier-${name}`, "aria-label": `Move ${name} up`, disabled: i === 0 };
+    const remove = {
+      class: "plain",
+      id: `remove-${name}`,
+      "aria-label": `Remove ${name}`,
+      disabled: others.length === 0,
+    };
+    return html("span", { class: "chip" }, [
+      button(earlier, () => choose(others.toSpliced(i - 1, 0, name)), "‹"),
+      name,
+      button(remove, () => choose(others), "×"),
+    ]);
+  }
+  const unused = model.aspects.filter((name) => !levels.includes(name)).map((name) => [name, name]);
+  const add = choice("Add a level", "add-level", "", [["", "Add a level…"], ...unused], (name) =>
+    choose([...levels, name]),
+  );
+  return bar(levels.map(chip), add);
+}
+
+// branches returns the table rows below path. The largest branch of each level starts unfolded.
+function branches(view, levels, rows, path) {
+  const depth = path.length;
+  const groups = groupBy(rows, levels[depth]);
+  const id = JSON.stringify(path);
+  const isOpen = state.getAll("open").includes(id) || groups.length <= shownChildren + 1;
+  const indent = { paddingLeft: `${8 + 20 * depth}px` };
+  function branch({ key, rows, nanos }, i) {
+    const own = JSON.stringify([...path, key]);
+    const isLeaf = depth + 1 === levels.length;
+    const isUnfolded = !isLeaf && (i === 0) !== state.getAll("toggled").includes(own);
+    const attributes = { class: "plain code", id: `branch-${own}`, "aria-expanded": isUnfolded };
+    const label = isLeaf
+      ? short(key)
+      : button(attributes, () => toggle("toggled", own), isUnfolded ? "▾ " : "▸ ", short(key));
+    const row = html("tr", { "data-depth": depth, "data-key": key }, [
+      html("td", { class: "code", style: indent }, label),
+      shareCell(nanos, view.nanos),
+      numberCell(duration(nanos), nanos),
+    ]);
+    return [row, isUnfolded && branches(view, levels, rows, [...path, key])];
+  }
+  if (isOpen) {
+    return groups.map(branch);
+  }
+  const rest = groups.splice(shownChildren);
+  const more = button({ class: "plain link more", id: `more-${id}` }, () => toggle("open", id), `${rest.length} more`);
+  const cells = [html("td", { style: indent }, more), shareCell(nanosOf(rest), view.nanos)];
+  return [groups.map(branch), html("tr", {}, cells, numberCell(duration(nanosOf(rest)), nanosOf(rest)))];
+}
+
+// toggle adds a value to a list in the state, or takes it out.
+function toggle(name, value) {
+  const values = state.getAll(name);
+  replaceState({ [name]: values.includes(value) ? values.filter((other) => other !== value) : [...values, value] });
 }
