@@ -149,7 +149,8 @@ func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 	Builds(t)
 	binary := filepath.Join(t.TempDir(), "plain")
 	Equal(t, "status", Finish(t, Command(plain, tool, "build", "-o", binary, ".")).Code, 0)
-	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|BeginSleep|EndSleep|IsRunning|Sleep\)\.wake)$`
+	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|BeginSleep|EndSleep|IsRunning|Sleep\)\.wake|` +
+		`Stop|Ready|EnterSyscall|ExitSyscall|AwaitSignal|Now)$`
 	code := Finish(t, Command(plain, "go", "tool", "objdump", "-s", hooks, binary)).Out
 	Contains(t, code, "runtime.lcttraceResume")
 	if strings.Contains(code, "morestack") {

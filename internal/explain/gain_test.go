@@ -1,0 +1,90 @@
+package explain_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lcttrace/lcttrace/internal/explain"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+// turns has goroutines 1 and 2 take turns for a second. In each 20 ms the first waits for
+// the lock a for 10 ms, and then does whatever more says.
+func turns(more func(at int) string) string {
+	var text strings.Builder
+	for at := 0; at < 1000; at += 20 {
+		fmt.Fprintf(&text, "%dms contend lock=a g=1 stack=w\n", at)
+		fmt.Fprintf(&text, "%dms release lock=a g=2 stack=h\n%[1]dms enter lock=a g=1\n", at+10)
+		text.WriteString(more(at + 10))
+	}
+	return text.String()
+}
+
+func TestGain(t *testing.T) {
+	nothing := func(int) string { return "" }
+	useB := func(at int) string {
+		return fmt.Sprintf("%dms enter lock=b g=1 stack=x\n%dms release lock=b g=1 stack=x\n", at, at+10)
+	}
+	const idle = "chunk end=1s final causes cores=4 cpu=100ms\n"
+	const served = "goroutine 1 request=order\n"
+	for _, c := range []struct {
+		name, trace string
+		want        string
+	}{
+		{"half the time is waiting", idle + turns(nothing), "2.02 load"},
+		{"few cores are free", "chunk end=1s final causes cores=4 cpu=3200ms\n" + turns(nothing), "1.25 cpu"},
+		{"spinning is not work", "chunk end=1s final causes cores=4 cpu=4s overhead=3s\n" + turns(nothing),
+			"2.02 load"},
+		{"the next lock is half busy", "chunk end=1s final all cores=4 cpu=100ms\n" + turns(useB), "2 b"},
+		{"the CPU time is not known", "chunk end=1s final\n" + turns(nothing), "0 "},
+		{"no request waits", idle + turns(nothing) + "1s requests text=order value=50 span=1s\n1s peak value=1",
+			"1 load"},
+		{"requests come as fast as they are answered",
+			idle + served + turns(nothing) + "1s requests text=order value=50 span=2s\n1s peak value=2\n" +
+				"1s peak text=order value=2", "1.33 load"},
+		{"requests come at their own rate",
+			idle + served + turns(nothing) + "1s requests text=order value=50 span=600ms\n1s peak value=9\n" +
+				"1s peak text=order value=9", "1 load met"},
+	} {
+		collector := explain.NewCollector()
+		collector.Holds = explain.NewHoldCollector()
+		totals := Parse(t, c.trace).Totals(t, collector.Observer(), collector.Holds.Observer())
+		g := collector.Overview(totals).Locks[0].Gain
+		Equal(t, c.name, fmt.Sprint(g.Ratio, " ", g.Limit, map[bool]string{true: " met"}[g.Met]), c.want)
+	}
+}
+
+func TestTheSlowestRequestsHaveTheirOwnCulprit(t *testing.T) {
+	c := explain.NewRequestCollector()
+	Parse(t, `chunk end=1s final
+		goroutine usual id=1 request=get serial=1
+		goroutine slow id=1 request=get serial=2
+		0ms contend lock=often g=usual stack=w
+		1ms release lock=often g=2 stack=main.touch
+		1ms enter lock=often g=usual
+		2ms finish g=usual value=2ms
+		10ms contend lock=seldom g=slow stack=w
+		90ms release lock=seldom g=2 stack=main.export
+		90ms enter lock=seldom g=slow
+		110ms finish g=slow value=100ms
+		1s requests text=get value=99 span=198ms
+		1s requests text=get value=1 span=100ms`).Totals(t, c.Observer())
+	r := c.Requests()[0]
+	Equal(t, "figures", []int64{r.Count, r.Total, r.Nanos, r.P50, r.Tail.Total, r.Tail.Nanos},
+		[]int64{100, 298e6, 81e6, 2e6, 100e6, 80e6})
+	Equal(t, "culprit", r.Tail.Culprits[0].Lock+" "+r.Tail.Culprits[0].Holder.Function, "seldom main.export")
+}
+
+func TestNoiseFollowsTheVariationWithinATrace(t *testing.T) {
+	seconds := slices.Repeat([]float64{1}, 4)
+	isNoise := func(a, b []float64) bool {
+		x := explain.Ratio(a, seconds)
+		y := explain.Ratio(b, seconds)
+		return max(x.Value-y.Value, y.Value-x.Value) <= explain.Noise(x, y)
+	}
+	Equal(t, "steady, and 20% more", isNoise([]float64{10, 10, 10, 10}, []float64{12, 12, 12, 12}), false)
+	Equal(t, "bursts, and twice as much", isNoise([]float64{0, 30, 0, 10}, []float64{70, 0, 10, 0}), true)
+	Equal(t, "one new stall", isNoise([]float64{1, 1, 1, 1}, []float64{1, 200, 1, 1}), false)
+}

@@ -1,0 +1,91 @@
+package hang_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+// stacks are places in a program whose source has been read.
+const stacks = `
+	stack getA
+	frame main.get line=5 package=main file=m.go
+	fact inside class=a since=5
+	stack beginA
+	frame main.begin line=50 package=main file=m.go
+	fact keeps class=a since=50
+	stack closing
+	frame runtime.gopark package=runtime
+	frame sync.(*WaitGroup).Wait package=sync
+	frame main.close line=12 package=main file=m.go
+	fact inside class=a since=10
+	stack napping
+	frame runtime.gopark package=runtime
+	frame sync.(*Cond).Wait package=sync
+	frame main.nap line=22 package=main file=m.go
+	fact inside class=a since=20
+	stack ab
+	frame main.ab line=31 package=main file=m.go
+	fact inside class=a since=30
+	fact inside class=b since=31
+	stack ba
+	frame main.ba line=41 package=main file=m.go
+	fact inside class=b since=40
+	fact inside class=a since=41
+`
+
+func TestFindings(t *testing.T) {
+	const waiter = "1ms contend lock=a g=2 stack=getA\n"
+	for _, c := range []struct {
+		name, flags, trace, want string
+		mentions                 []string
+	}{
+		{"a cycle, by inference", "", `
+			1ms contend lock=b g=1 stack=ab
+			2ms contend lock=a g=2 stack=ba
+			1s found g=9 stack=main.main`,
+			"deadlock inferred", []string{"main.ab  m.go:30 has a", "main.ba  m.go:40 has b"}},
+		{"no inference without a look at the others", "", `
+			1ms contend lock=b g=1 stack=ab
+			2ms contend lock=a g=2 stack=ba`, "", nil},
+		{"a holder that waits for its waiter", "", waiter + "1s found g=1 stack=closing\n1s found g=3 stack=napping",
+			"stuck-holder inferred", []string{"main.close  m.go:10 took it", "WaitGroup", "m.go:12"}},
+		{"several that fit", "", waiter + "1s found g=1 stack=closing value=2",
+			"stuck-holder inferred", []string{"Several goroutines fit", "the 3"}},
+		{"nobody that fits", "", waiter + "1s found g=3 stack=napping", "leaked-lock inferred", nil},
+		{"a lock that is handed on", "", "1ms contend lock=a g=2 stack=beginA\n1s found g=3 stack=main.main", "", nil},
+		{"a lock that changes hands", "", waiter + `
+			1s found g=1 stack=closing
+			1900ms release lock=a g=1 stack=h`, "", nil},
+		{"a holder that has ended", "all", "0s enter lock=a g=1 stack=main.add:3\n" + waiter + "5ms go-end g=1",
+			"leaked-lock", []string{"main.add"}},
+		{"a lock that another goroutine releases", "all", "0s enter lock=a g=1 stack=main.add:3\n" + waiter + `
+			5ms go-end g=1
+			1500ms release lock=a g=7 stack=h
+			1500ms enter lock=a g=2`, "", nil},
+		{"a cycle that outlasts a loss", "all", `
+			0s enter lock=a g=1 stack=main.ab:30
+			0s enter lock=b g=2 stack=main.ba:40
+			1ms contend lock=b g=1 stack=main.ab:31
+			2ms contend lock=a g=2 stack=main.ba:41
+			1s lost value=1000 span=10ms`, "deadlock", nil},
+		{"a cycle through a channel", "all", `
+			0s enter lock=a g=1 stack=main.shut:30
+			1ms queued lock=turn g=1 stack=main.shut:31 text=pool open
+			2ms contend lock=a g=2 stack=main.write:41
+			1s returned lock=turn g=2 stack=main.write:41 text=pool open`,
+			"deadlock", []string{"main.shut", "main.write", "turn"}},
+	} {
+		var collector hang.Collector
+		totals := Parse(t, "chunk end=2s final "+c.flags+stacks+c.trace).Totals(t, collector.Observer())
+		var kinds []string
+		for _, f := range collector.Report(totals).Findings() {
+			kinds = append(kinds, fmt.Sprint(f.Kind, map[bool]string{true: " inferred"}[f.Inferred]))
+			Contains(t, f.Evidence, c.mentions...)
+		}
+		Equal(t, c.name, strings.Join(kinds, ", "), c.want)
+	}
+}
