@@ -59,7 +59,41 @@ func setup() {
 	check(os.WriteFile(filepath.Join(dir, "main.go"), []byte(swapped), 0o666))
 	fmt.Printf("A binary of %s grows by %s swapped, and by %s without edits.\n",
 		spell.Bytes(plain), spell.Bytes(size("go")-plain), spell.Bytes(noEdit-plain))
+	setupLarge()
 }
+
+// setupLarge measures what names add to a build of the NATS server.
+func setupLarge() {
+	dir := filepath.Join(scratch, "nats")
+	const server = "github.com/nats-io/nats-server/v2"
+	module := strings.TrimSpace(string(output("", "go", "list", "-m", "-f={{.Dir}}", server)))
+	check(os.CopyFS(dir, os.DirFS(module)))
+	main := filepath.Join(dir, "main.go")
+	build := func(builder string, edit bool) float64 {
+		if edit {
+			check(os.WriteFile(main, fmt.Appendln(must(os.ReadFile(main)), "// edited"), 0o666))
+		}
+		began := time.Now()
+		output(dir, builder, "build", "-trimpath", "-o", filepath.Base(builder)+".bin", ".")
+		return time.Since(began).Seconds()
+	}
+	printHead("The NATS server", "go build, s", "lcttrace build, s")
+	printRow("First build", fmt.Sprintf("%.1f", build("go", false)), fmt.Sprintf("%.1f", build(tool(), false)))
+	for _, edit := range []bool{false, true} {
+		var theirs, ours []float64
+		for range 5 {
+			theirs = append(theirs, build("go", edit))
+			ours = append(ours, build(tool(), edit))
+		}
+		what := map[bool]string{false: "Nothing changed", true: "main.go changed"}[edit]
+		printRow(what, spellMean("%.2f", theirs), spellMean("%.2f", ours))
+	}
+	size := func(name string) string { return spell.Bytes(must(os.Stat(filepath.Join(dir, name))).Size()) }
+	printRow("Size", size("go.bin"), size("lcttrace.bin"))
+}
+
+// patched are the packages that a build without edits changes, but for the runtime.
+var patched = []string{"sync", "database/sql", "net/http", "container/list", "internal/poll", "os", "runtime/trace"}
 
 // stdlib compares the results of the standard library's own tests, plain and traced.
 func stdlib() {
@@ -75,7 +109,7 @@ func stdlib() {
 		return outcomes
 	}
 	printHead("Package", "Tests", "Failed plain", "Differ when traced")
-	for _, pkg := range []string{"sync", "database/sql", "net/http"} {
+	for _, pkg := range patched {
 		plain := results("go", "test", "-json", "-short", "-count=1", pkg)
 		traced := results(tool(), "test", "--quiet", "-json", "-short", pkg)
 		both := maps.Clone(plain)

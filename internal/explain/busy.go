@@ -26,6 +26,10 @@ func (k *class) busyLock() *Finding {
 	case k.isMostlyHandoff():
 		f = k.handoff()
 		f.Advice = "Shorter holds gain little. Take the lock less often: once for a batch, or on a shard of the data."
+		if !k.knowsUsefulLoad() && (k.totals.Load.Capacity == 0 || k.totals.Load.Busy() >= fullCores) {
+			f.Advice = "Shorter holds gain little. If other work fills the CPUs, start there; " +
+				"if not, take the lock less often."
+		}
 	case f == nil:
 		return nil
 	}
@@ -90,6 +94,7 @@ func (k *class) handoffNanos() int64 {
 func (k *class) isMostlyHandoff() bool { return atLeast(k.handoffNanos(), 0.5, k.Nanos) }
 
 // knowsUsefulLoad reports whether the trace can tell the program's work from spinning.
+// There is little of that unless a lock is hot enough to be thinned.
 func (k *class) knowsUsefulLoad() bool {
 	return k.totals.Load.Capacity > 0 && k.totals.RecordedCauses > 0
 }

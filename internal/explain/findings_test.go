@@ -85,6 +85,8 @@ var programs = map[string]func(g *park.Group, fixed bool){
 		}
 	},
 	"short-holds": func(g *park.Group, fixed bool) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // or a holder might lose its thread for long
+		defer g.Wait()
 		var shards [4]sync.Mutex
 		for i := range shards {
 			mu := &shards[0]
