@@ -14,8 +14,8 @@
 //	POST stop       end the recording
 //	POST mode       change to ?mode=contended or ?mode=all
 //
-// profile also takes side=holder|waiter|root, and lock_frame=1 to show the lock
-// as a frame. A request lasts at most five minutes, and eight run at a time.
+// profile also takes side=holder|waiter|root|cause, and lock_frame=1 to show the
+// lock as a frame. A request lasts at most five minutes, and eight run at a time.
 //
 // The endpoints have no authentication, and show function names and labels.
 package lcthttp

@@ -96,7 +96,7 @@ func (k *class) isMostlyHandoff() bool { return atLeast(k.handoffNanos(), 0.5, k
 // knowsUsefulLoad reports whether the trace can tell the program's work from spinning.
 // There is little of that unless a lock is hot enough to be thinned.
 func (k *class) knowsUsefulLoad() bool {
-	return k.totals.Load.Capacity > 0 && k.totals.RecordedCauses > 0
+	return k.totals.Load.Capacity > 0 && (k.totals.RecordedCauses > 0 || !k.totals.Thinned)
 }
 
 // lacksCores reports whether the lock was mostly free because its waiters had no CPU.

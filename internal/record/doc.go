@@ -31,5 +31,6 @@
 // points are the ticks of an rt.Ticker, and between them an operation costs two loads.
 //
 // Waiters always read the clock, so a long wait keeps its true length. Short ones are
-// sampled, and one that is kept stands for the others.
+// sampled, and one that is kept stands for the others. In a patched GOROOT the runtime
+// draws them, and those of a hot lock do not come here at all unless they are drawn.
 package record

@@ -1,7 +1,7 @@
 // Package instrument builds programs whose every sync lock calls the recorder.
 //
 // It keeps a shadow of the user's GOROOT in the cache directory. In the shadow a
-// few lines of sync and runtime are edited, and the recorder is a part of the
+// few lines are edited, as edits.go lists, and the recorder is a part of the
 // standard library, so no go.mod is involved. An overlay makes each main package
 // import it. It keeps these invariants:
 //
