@@ -244,8 +244,9 @@ func (b *build) isWrapper(u *unit, t *types.Named) bool {
 		}
 	}
 	small := count == 1 || lockLike.MatchString(t.Obj().Name())
-	if method, _, _ := types.LookupFieldOrMethod(t, true, t.Obj().Pkg(), "Unlock"); method != nil {
-		return small
+	if method, path, _ := types.LookupFieldOrMethod(t, true, t.Obj().Pkg(), "Unlock"); method != nil {
+		isOwn := len(path) == 1 // and not that of an embedded lock
+		return small || isOwn && !hasData
 	}
 	found := map[move]bool{}
 	for method := range t.Methods() {
