@@ -27,7 +27,9 @@ func decode[T any](t *testing.T, trace Trace, args ...string) (result T) {
 func TestAnswers(t *testing.T) {
 	Builds(t)
 	binary := filepath.Join(t.TempDir(), "answers")
-	Run(t, Path("testdata/programs/answers"), tool, "build", "-trimpath", "-ldflags=-s -w", "-o", binary)
+	// With cgo, Go never says that all goroutines are asleep.
+	Run(t, Path("testdata/programs/answers"), "CGO_ENABLED=0",
+		tool, "build", "-trimpath", "-ldflags=-s -w", "-o", binary)
 	t.Chdir(t.TempDir())
 	record := func(t *testing.T, what string, env ...string) (Result, Trace) {
 		out := filepath.Join(t.TempDir(), "out.lct")
