@@ -135,8 +135,11 @@ func (l *lineup) infer(s *Stuck, instance blame.Instance) {
 	waitsHere := func(x suspect) bool { return x.waiter != nil && x.waiter.lock == instance }
 	var fits []suspect
 	for _, x := range l.byClass[s.Lock] {
-		if !waitsHere(x) && len(fits) < maxInferred {
+		if !waitsHere(x) {
 			fits = append(fits, x)
+		}
+		if len(fits) == maxInferred {
+			break
 		}
 	}
 	if fits == nil { // one of its own waiters may have taken it before

@@ -64,8 +64,13 @@ func parse(line string) (s Span, ok bool) {
 // linked is the catalog of this program, if it has one.
 var linked atomic.Pointer[string]
 
-// Link makes text the catalog of this program.
-func Link(text string) { linked.Store(&text) }
+// Link adds text to the catalog of this program. A plugin brings its own.
+func Link(text string) {
+	if old := linked.Load(); old != nil {
+		text = *old + text
+	}
+	linked.Store(&text)
+}
 
 // IsLinked reports whether this program has a catalog.
 func IsLinked() bool { return linked.Load() != nil }
