@@ -109,7 +109,7 @@ func repeat(path string, trace []byte, size int64) int64 {
 			c.Index = last.Index
 			c.Before = last.Before
 			c.Start = last.End
-			c.End = c.End + shift
+			c.End += shift
 			data = format.Append(data[:0], c)
 			written += int64(must(f.Write(data)))
 			last.Index = c.Index + 1

@@ -54,7 +54,7 @@ func fromTheFuture() []byte {
 	const goroutine, stack, span, newField = 2, 4, 16, 1 << 9
 	return sealed(2,
 		table(headerTag, numbers(1, 0, 0, 0, 100, 0, 0, final|newFlag)),
-		table(goroutinesTag, numbers(7, 0, 0, 12345), numbers(8)), // a field more, and two fewer
+		table(goroutinesTag, numbers(7, 0, 0, 0, 0, 12345), numbers(8)), // a field more, and two fewer
 		table(50, []byte("a new table"), nil),
 		section(eventsTag, numbers(3), numbers(1, 10, 2, 999, 1<<63), numbers(2, 20, 1, 55, 3, 9), numbers(3, 30, 2)),
 		table(shapesTag,

@@ -146,7 +146,7 @@ func (r *Reader) seek() {
 
 func (r *Reader) skip(n int) {
 	r.unread = r.unread[n:]
-	r.offset = r.offset + int64(n)
+	r.offset += int64(n)
 }
 
 // fill reads until n bytes are unread, and reports whether it could. The buffer

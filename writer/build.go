@@ -101,7 +101,7 @@ func (b *builder) build(f *flusher) *chunk {
 	if f.phase != "" {
 		c.Events = append(c.Events, format.Event{Kind: format.Mark, Time: c.Start, Text: b.tables.Text(f.phase)})
 	}
-	steps := b.fit(b.plan(f), f)
+	steps := b.fit(b.plan(f))
 	first := len(c.Events)
 	c.Events = slices.Grow(c.Events, len(steps))[:first+len(steps)]
 	c.Goroutines = slices.Grow(c.Goroutines, b.open)
@@ -123,7 +123,7 @@ func (b *builder) build(f *flusher) *chunk {
 }
 
 // fit returns as many steps as a chunk has room for, and notes the rest as lost.
-func (b *builder) fit(steps []step, f *flusher) []step {
+func (b *builder) fit(steps []step) []step {
 	const room = format.MaxEvents - 2 // for a mark and a loss
 	if len(steps) <= room {
 		return steps

@@ -50,6 +50,7 @@ func signals() map[string]float64 {
 		})
 	}
 	group.Wait()
+	runtime.KeepAlive(garbage)
 	return map[string]float64{"calls": calls, "interrupted": interrupted}
 }
 

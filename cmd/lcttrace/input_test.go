@@ -88,8 +88,8 @@ func TestPprof(t *testing.T) {
 		Check(t, err)
 		var sums [2]int64
 		for _, s := range p.Sample {
-			sums[0] = sums[0] + s.Value[0]
-			sums[1] = sums[1] + s.Value[1]
+			sums[0] += s.Value[0]
+			sums[1] += s.Value[1]
 			if s.Label["lock"] == nil || s.Label["waiter_label_tenant"] == nil {
 				t.Errorf("%s: labels %v", side, s.Label)
 			}

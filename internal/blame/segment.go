@@ -122,7 +122,8 @@ func (s *stream) addOwner(l *lock, o ownership) {
 		s.charge(cut, end, s.callers.blame(o.caller, b.rest, via), 1)
 		at = end
 	}
-	s.stretches = append(own, stretch{at, max(at, o.to)})
+	own = append(own, stretch{at, max(at, o.to)})
+	s.stretches = own
 	s.chargeOwn(&o, s.stretches)
 }
 

@@ -114,7 +114,7 @@ func find(o *Overview, t *query.Totals, classes []*class) []Finding {
 	})
 	for i := range findings {
 		if f := &findings[i]; gains[f.Lock].requests && gains[f.Lock].felt == 0 && f.Kind != StillWaiting {
-			f.Advice = "No request waits for it. If the background work matters: " + f.Advice
+			f.Advice = "No request waits for it, so this matters only to background work. " + f.Advice
 		}
 	}
 	return findings

@@ -100,7 +100,7 @@ func (n *Node) Absorb(other *Node) {
 	// Only leaves have detail, but for Wall, which cannot be added.
 	for _, leaf := range append(other.appendLeaves(nil), other) {
 		if leaf.Detail != nil {
-			n.Detail.absorb(leaf.Detail)
+			n.absorb(leaf.Detail)
 		}
 	}
 }

@@ -78,7 +78,10 @@ func (s *stream) look(entries []buffer.Entry, hung bool) []buffer.Entry {
 	rt.Hide()
 	defer rt.Show()
 	session := s.session()
-	if session == nil || !hung && !(session.sleeps && rt.Instrumented) {
+	if session == nil {
+		return entries
+	}
+	if wanted := hung || session.sleeps && rt.Instrumented; !wanted {
 		return entries
 	}
 	c := census{stream: s, entries: entries, alike: map[buffer.StackID]*alike{}}

@@ -66,7 +66,7 @@ func (p *Page) Wrap(style Style, lead, format string, args ...any) {
 		if !empty {
 			line += " "
 		}
-		line = line + word
+		line += word
 		empty = false
 	}
 	p.Line(style, "%s", line)

@@ -77,7 +77,7 @@ func (t *Trace) add(f *file) {
 	}
 	f.start = math.MaxInt64
 	t.files = append(t.files, f)
-	t.Size = t.Size + f.size
+	t.Size += f.size
 }
 
 // spool copies what can be read only once.
