@@ -45,7 +45,7 @@ func arbitrary(t *testing.T, data []byte) (trace Trace) {
 		span := data[4]
 		if kind == 0 || kind >= format.NumKinds {
 			finish()
-			c.Index += uint64(who%3)
+			c.Index += uint64(who % 3)
 			c.Stream = ids.Stream(1 + step%2)
 			c.All = flags&1 != 0
 			c.Final = flags&2 != 0
