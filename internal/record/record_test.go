@@ -117,7 +117,9 @@ func agrees(t *testing.T, s *sim) {
 	}
 	slices.Sort(longWaits)
 	slices.Sort(s.longWaits)
-	Equal(t, "waits over 1 ms", longWaits, s.longWaits)
+	if !slices.Equal(longWaits, s.longWaits) {
+		t.Errorf("the %d waits over 1 ms are not the true %d", len(longWaits), len(s.longWaits))
+	}
 
 	total := float64(s.truth[slow] + s.truth[fast] + s.truth[handoff])
 	if ratio := float64(totals.Nanos) / total; math.Abs(ratio-1) > 0.03 {

@@ -35,7 +35,8 @@ func (c *Clock) Now() rt.Ticks {
 // Sync reads the clock and rt.Nanotime at one moment.
 func (c *Clock) Sync() (t rt.Ticks, nanos int64) {
 	if c.fake != nil {
-		return c.fake(), int64(c.fake())
+		t = c.fake()
+		return t, int64(t)
 	}
 	return rt.Sync()
 }
