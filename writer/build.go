@@ -109,7 +109,7 @@ func (b *builder) build(f *flusher) *chunk {
 		e := &c.Events[first+i]
 		b.fill(e, f, s)
 		e.Time = c.Start
-		if t := s.time(f.from); t > f.from {
+		if t := s.time(b.order.from); t > f.from {
 			e.Time = min(max(f.clock.since(t), c.Start), c.End)
 		}
 	}

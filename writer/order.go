@@ -7,16 +7,19 @@ import (
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
-// A rank orders the events of one instant. Thinning makes such ties common.
+// A rank orders the events of one instant. Thinning makes such ties common, and the
+// order of the entries cannot break them: a goroutine moves from one P's buffer to another's.
 type rank uint64
 
 const (
 	beforeChange rank = iota // a reader leaves, which lets a writer in
 	release                  // an exclusive holder leaves
 	change                   // the lock changes hands in another way
-	afterChange              // waits begin, and end without being first in their cell
+	laterChange              // waits end without being first in their cell
+	passing                  // waits begin and end
+	afterChange              // waits begin
 
-	rankBits = 2
+	rankBits = 3
 )
 
 type source uint8
@@ -30,7 +33,7 @@ const (
 
 // A step is an event to be: when, and where to find the rest.
 type step struct {
-	key    uint64 // ticks since the chunk's start, then the rank
+	key    uint64 // ticks since the order's start, then the rank
 	index  uint32
 	source source
 }
@@ -49,8 +52,8 @@ func (o *order) begin(from, to rt.Ticks) {
 	*o = order{from: from, to: to, steps: o.steps[:0], spare: o.spare}
 }
 
-// add adds a step unless it belongs to a later chunk. One that missed its own
-// chunk moves up to the start of this one.
+// add adds a step unless it belongs to a later chunk. One from before the order's
+// start moves up to it.
 func (o *order) add(t rt.Ticks, r rank, s source, index int) bool {
 	if t >= o.to {
 		return false

@@ -9,18 +9,23 @@ import (
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
+// maxBackdating is more than thinning takes off an event's time. An event that is dated
+// before its chunk is written at the chunk's start, but must keep its order there.
+const maxBackdating = 10 * time.Millisecond
+
 // plan returns the next chunk's events as steps, in order.
 func (b *builder) plan(f *flusher) []step {
 	o := &b.order
-	o.begin(f.from, f.to)
+	o.begin(f.from-f.buffers.Clock.Ticks(maxBackdating), f.to)
 	wanted := waitedFor(f)
 	for i := range f.entries {
 		e := &f.entries[i]
 		full := e.Marks&buffer.Full != 0
 		switch {
 		case e.Kind == format.Contend:
-			if o.add(e.Time, afterChange, fromEntry, i) {
-				o.add(max(e.End, e.Time), rankOfEnd(e, f.from), fromEnd, i)
+			start, end := ranksOfWait(e, o.from)
+			if o.add(e.Time, start, fromEntry, i) {
+				o.add(max(e.End, e.Time), end, fromEnd, i)
 			}
 		case wanted != nil && (changesHands(e.Kind) || e.Kind == format.Activity) && !full && !wanted[e.Object]:
 		case e.Kind != format.Release:
@@ -49,13 +54,16 @@ func changesHands(k format.Kind) bool {
 	return k == format.Enter || k == format.Release || k == format.Claim
 }
 
-// rankOfEnd places a wait's enter among the events of its instant. It must
-// follow its own contend.
-func rankOfEnd(e *buffer.Entry, from rt.Ticks) rank {
-	if e.End <= max(e.Time, from) || e.Marks&buffer.NotFirst != 0 {
-		return afterChange
+// ranksOfWait places a wait's contend and enter among the events of their instants.
+// The enter must follow its own contend, and come before the goroutine's next.
+func ranksOfWait(e *buffer.Entry, from rt.Ticks) (start, end rank) {
+	switch {
+	case e.End <= max(e.Time, from):
+		return passing, passing
+	case e.Marks&buffer.NotFirst != 0:
+		return afterChange, laterChange
 	}
-	return change
+	return afterChange, change
 }
 
 // waitedFor returns the locks that have a wait in this chunk, if short waits

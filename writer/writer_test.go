@@ -6,9 +6,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
@@ -85,6 +87,43 @@ func TestEachChunkRepeatsAnOpenWait(t *testing.T) {
 	}
 	if len(spans) != 2 || spans[0] != 0 || spans[1] == 0 {
 		t.Errorf("the contends have spans %v", spans)
+	}
+}
+
+// Entries come in the order of the buffers, which is not that of a goroutine that moves.
+func TestThinnedEventsKeepTheirOrderWhateverThatOfTheEntries(t *testing.T) {
+	var got []format.Kind
+	var releasers []ids.Goroutine
+	for _, c := range chunksOf(t, func(w *Writer) {
+		before := rt.Now()
+		w.Flush()
+		now := rt.Now()
+		lock := &metadata.Lock{Object: 1}
+		for _, r := range []Record{
+			{Kind: format.Contend, Goroutine: 1, Time: now + 1, End: now + 2},
+			{Kind: format.Contend, Goroutine: 1, Time: now, End: now + 1, Late: true},
+			{Kind: format.Release, Goroutine: 3, Time: before + 1},
+			{Kind: format.Release, Goroutine: 2, Time: before},
+		} {
+			r.Lock = lock
+			r.Flags = format.Thinned
+			w.Put(&r)
+		}
+	}) {
+		for _, e := range c.Events {
+			switch e.Kind {
+			case format.Release:
+				releasers = append(releasers, c.Goroutines[e.Goroutine].ID)
+			case format.Contend, format.Enter:
+				got = append(got, e.Kind)
+			}
+		}
+	}
+	if !slices.Equal(releasers, []ids.Goroutine{2, 3}) {
+		t.Errorf("the releases that missed their chunk are by %v", releasers)
+	}
+	if !slices.Equal(got, []format.Kind{format.Contend, format.Enter, format.Contend, format.Enter}) {
+		t.Errorf("two waits of one goroutine are %v", got)
 	}
 }
 
