@@ -92,7 +92,7 @@ func TestRunReportsAfterAnInterrupt(t *testing.T) {
 	bufio.NewScanner(stdout).Scan()
 	Eventually(t, "the open wait to be written", func() bool {
 		dirs, _ := filepath.Glob(filepath.Join(scratch, "*", "traces"))
-		return strings.Contains(call(nil, "deadlocks", dirs[0]).Out, "still waiting")
+		return dirs != nil && strings.Contains(call(nil, "deadlocks", dirs[0]).Out, "still waiting")
 	})
 	Check(t, cmd.Process.Signal(os.Interrupt))
 	_, _ = io.Copy(io.Discard, stdout)
