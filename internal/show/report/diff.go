@@ -72,6 +72,11 @@ type HolderChange struct {
 
 func (c Change) size() float64 { return math.Abs(c.shown.After - c.shown.Before) }
 
+// isTrifling reports whether c is under a thousandth of the whole that it is part of.
+func (c Change) isTrifling(whole Change) bool {
+	return max(c.shown.Before, c.shown.After) < max(whole.shown.Before, whole.shown.After)/1000
+}
+
 // NewDiff analyses both traces. limit is the number of locks to print.
 func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, error) {
 	sides, err := newSides(before, after, f)
@@ -179,12 +184,14 @@ func (d *Diff) printWork(p *term.Page) {
 func (d *Diff) printChanges(p *term.Page, locks []LockChange, suffix string) {
 	const width = term.Width - 28
 	for _, l := range locks[:min(len(locks), d.limit)] {
-		if max(l.Before, l.After) < max(d.Before, d.After)/1000 && l.shown.isNoise() {
+		if l.isTrifling(d.Change) {
 			continue
 		}
 		printChange(p, term.Bold, l.shown, spell.Fit(l.Lock+suffix, width))
 		for _, h := range l.Holders[:min(len(l.Holders), shownSites)] {
-			printChange(p, term.Plain, h.shown, "  "+spell.Fit(spell.Short(h.Holder), width-2))
+			if !h.isTrifling(l.Change) {
+				printChange(p, term.Plain, h.shown, "  "+spell.Fit(spell.Short(h.Holder), width-2))
+			}
 		}
 	}
 }
@@ -204,8 +211,10 @@ func (c Comparison) verdict() string {
 		return "gone"
 	case c.isNoise():
 		return "noise"
+	case ratio > 999:
+		return ">999x"
 	case ratio >= 10:
-		return fmt.Sprintf("%.0fx", math.Min(ratio, 999_999))
+		return fmt.Sprintf("%.0fx", ratio)
 	case ratio < 0.01:
 		return fmt.Sprintf("%+.1f%%", max(100*(ratio-1), -99.9))
 	default:
