@@ -13,23 +13,26 @@ type Mutex struct{ mu sync.Mutex }
 // Lock is [sync.Mutex.Lock].
 func (m *Mutex) Lock() {
 	if !rt.FastLock(&m.mu) {
-		m.lockSlow()
+		lockSlow(&m.mu)
 	}
 }
 
-func (m *Mutex) lockSlow() {
-	l := rt.LockOf(&m.mu)
+// The slow paths are not methods. To take a field's address is to check for nil by
+// reading, which would fetch the lock's cache line from the core that has it.
+
+func lockSlow(mu *sync.Mutex) {
+	l := rt.LockOf(mu)
 	switch {
 	case rt.Hosted:
-		m.mu.Lock()
-	case m.mu.TryLock(): // Lock would begin with the swap that has just failed
+		mu.Lock()
+	case mu.TryLock(): // Lock would begin with the swap that has just failed
 		if !rt.IsSampled(l) {
-			record.Acquire(l, rt.QueueOf(&m.mu))
+			record.Acquire(l, rt.QueueOf(mu))
 		}
 	default:
 		w := beginWait(l, 0)
-		m.mu.Lock()
-		w.end(l, rt.QueueOf(&m.mu))
+		mu.Lock()
+		w.end(l, rt.QueueOf(mu))
 	}
 }
 
@@ -47,22 +50,22 @@ func (m *Mutex) TryLock() bool {
 // Unlock is [sync.Mutex.Unlock].
 func (m *Mutex) Unlock() {
 	if word := rt.FastUnlock(&m.mu); word != rt.Gate.Free {
-		m.unlockSlow(word)
+		unlockSlow(&m.mu, word)
 	}
 }
 
-func (m *Mutex) unlockSlow(word int32) {
-	l := rt.LockOf(&m.mu)
+func unlockSlow(mu *sync.Mutex, word int32) {
+	l := rt.LockOf(mu)
 	if !rt.Direct {
-		record.Release(l, rt.QueueOf(&m.mu))
-		m.mu.Unlock()
+		record.Release(l, rt.QueueOf(mu))
+		mu.Unlock()
 		return
 	}
 	if !rt.IsSampled(l) {
 		record.Release(l, rt.Released|rt.QueueIn(word))
 	}
-	if rt.FinishUnlock(&m.mu, word) {
-		m.mu.Unlock()
+	if rt.FinishUnlock(mu, word) {
+		mu.Unlock()
 	}
 }
 

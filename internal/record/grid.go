@@ -1,6 +1,7 @@
 package record
 
 import (
+	"math/bits"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
@@ -14,6 +15,12 @@ func mix(x uint64) uint64 {
 	x ^= x >> 32
 	x *= 0xd6e8feb86659fd93
 	return x ^ x>>32
+}
+
+// isDrawn draws a wait that ends now for the sample, with a chance of length in gap.
+func isDrawn(now, length, gap rt.Ticks) bool {
+	lot, _ := bits.Mul64(mix(uint64(now)), uint64(gap))
+	return rt.Ticks(lot) < length
 }
 
 // The grid cuts time into cells of a lock's width, and has one point at a random

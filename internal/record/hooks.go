@@ -40,7 +40,12 @@ func Enter(l rt.Lock, start rt.Ticks, w *Wait, how rt.How) {
 	rt.Hide()
 	if s := active.Load(); s != nil && start >= s.began {
 		now := s.clock.Now()
-		s.enter(s.monitor(l), start, now, w, how)
+		switch {
+		case how&rt.Drawn != 0 || !rt.IsSampled(l):
+			s.enter(s.monitor(l), start, now, w, how)
+		case rt.IsCertain(now-start) || isDrawn(now, now-start, rt.LatestGap()):
+			s.enter(s.monitor(l), start, now, w, how|rt.Drawn)
+		}
 	}
 	if w != nil {
 		w.close()

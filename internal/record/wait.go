@@ -159,7 +159,7 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait
 		}
 		if short {
 			e.Flags |= format.Weighted
-			return how&rt.Drawn != 0 || rt.Ticks(mix(uint64(now))%uint64(gap)) < length, first
+			return how&rt.Drawn != 0 || isDrawn(now, length, gap), first
 		}
 	case length < 2*m.width && (w == nil || w.width == m.width):
 		// Two points are less than two cells apart, so a longer wait is sure of one.

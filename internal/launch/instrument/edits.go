@@ -29,7 +29,7 @@ var edits = map[string][]edit{
 			"if wait.Begun() || runtime.LcttraceWanted(&m.state) { wait.End(&m.state, m.LcttraceQueue()) }; $0"},
 		{"func (m *Mutex) Unlock(", `new != 0`, "new != runtime.LcttraceGate.Free"},
 		{"func (m *Mutex) unlockSlow(", `^\tif new&mutexStarving == 0 \{$`,
-			"if runtime.LcttraceWanted(&m.state) { m.lcttraceUnlocked(new) }; $0"},
+			"if runtime.LcttraceWanted(m.LcttraceID()) { m.lcttraceUnlocked(new) }; $0"},
 	},
 	"sync/rwmutex.go": {
 		importRuntime,

@@ -17,6 +17,16 @@ func markOf(l Lock) uint32 { return uint32(Addr(l)) * 0x9e3779b1 >> (32 - sample
 //go:norace
 func IsSampled(l Lock) bool { return sampled.Marks[markOf(l)] == Addr(l)+sampled.Epoch }
 
+// LatestGap returns the time between the latest two ticks.
+//
+//go:norace
+func LatestGap() Ticks { return Ticks(sampled.Gap) }
+
+// IsCertain reports whether a wait of this length is always to be kept.
+//
+//go:norace
+func IsCertain(length Ticks) bool { return length >= Ticks(sampled.Certain) }
+
 // An Epoch is the time between two ticks.
 type Epoch uintptr
 

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 )
 
-func (rw *RWMutex) lcttraceID() *int32 { return rw.w.mu.LcttraceID() }
+func (rw *RWMutex) lcttraceID() *int32 { return (*int32)(unsafe.Pointer(rw)) }
 
 // lcttraceQueue takes the writers' lock if that is free. If not, the caller's wait
 // begins, and it must lock and then call lcttraceUnmute.

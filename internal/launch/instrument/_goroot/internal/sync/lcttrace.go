@@ -9,6 +9,7 @@ package sync
 import (
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 )
 
 // LcttraceFastLock is the fast path of Lock.
@@ -16,8 +17,9 @@ func (m *Mutex) LcttraceFastLock() bool {
 	return atomic.CompareAndSwapInt32(&m.state, runtime.LcttraceGate.Free, mutexLocked)
 }
 
-// LcttraceID returns m's identity.
-func (m *Mutex) LcttraceID() *int32 { return &m.state }
+// LcttraceID returns m's identity, which is its address. To write &m.state would check m for
+// nil by reading it, and so fetch the cache line from the core that has just taken the lock.
+func (m *Mutex) LcttraceID() *int32 { return (*int32)(unsafe.Pointer(m)) }
 
 // LcttraceIsAlone reports whether nobody has queued behind m's holder, and the gate is open.
 func (m *Mutex) LcttraceIsAlone() bool { return m.state == runtime.LcttraceGate.Free+mutexLocked }
@@ -41,8 +43,8 @@ func (m *Mutex) TryLock() bool {
 
 // LcttraceTried follows a TryLock that has succeeded.
 func (m *Mutex) LcttraceTried() {
-	if !m.LcttraceIsAlone() && runtime.LcttraceWanted(&m.state) {
-		runtime.LcttraceAcquire(&m.state, runtime.LcttraceTrying|m.LcttraceQueue())
+	if !m.LcttraceIsAlone() && runtime.LcttraceWanted(m.LcttraceID()) {
+		runtime.LcttraceAcquire(m.LcttraceID(), runtime.LcttraceTrying|m.LcttraceQueue())
 	}
 }
 
@@ -52,5 +54,5 @@ func (m *Mutex) lcttraceUnlocked(word int32) {
 	if word != 0 {
 		how |= runtime.LcttraceQueued
 	}
-	runtime.LcttraceRelease(&m.state, how)
+	runtime.LcttraceRelease(m.LcttraceID(), how)
 }
