@@ -12,6 +12,7 @@ import (
 // are drawn for the sample, and [LcttraceScan] finds those that are open.
 type LcttraceWait struct {
 	start  int64
+	paused int64 // until then it last spun or slept, if that is known
 	parked unsafe.Pointer // the recorder's, unless the wait is unlisted
 	slept  bool
 	scale  uint8 // for how many waits its time spent runnable stands
@@ -41,6 +42,14 @@ func (w *LcttraceWait) begin(lock *int32) {
 	if lcttraceMayRecord(lock) {
 		w.start = lcttraceNow()
 		getg().lcttrace.waiting = true
+	}
+}
+
+// Retry notes that the caller has spun or slept, and will try for the lock again. If it
+// gets it, [LcttraceWait.End] need not read the clock while others wait.
+func (w *LcttraceWait) Retry() {
+	if w.start != 0 {
+		w.paused = lcttraceNow()
 	}
 }
 
@@ -119,7 +128,10 @@ func (w *LcttraceWait) End(lock *int32, how LcttraceHow) {
 
 // isDrawn draws the wait for the sample, with a chance in proportion to its length.
 func (w *LcttraceWait) isDrawn() bool {
-	length := lcttraceNow() - w.start
+	if w.paused == 0 {
+		w.paused = lcttraceNow()
+	}
+	length := w.paused - w.start
 	return length >= int64(LcttraceSampled.Certain) || int64(cheaprandn(LcttraceSampled.Gap)) < length
 }
 
