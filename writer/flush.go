@@ -1,7 +1,6 @@
 package writer
 
 import (
-	"runtime"
 	"slices"
 	"time"
 
@@ -29,11 +28,11 @@ type flusher struct {
 	notes    []buffer.Note
 	phase    string
 
-	quiet     int          // flushes in a row that have had no news
-	collected int64        // when, in nanoseconds
-	purged    int64        // likewise
-	pause     uint64       // ID of the last pause written
-	used      format.Usage // by the process, up to the last chunk
+	quiet     int    // flushes in a row that have had no news
+	collected int64  // when, in nanoseconds
+	purged    int64  // likewise
+	pause     uint64 // ID of the last pause written
+	meter     meter
 	lookout   lookout
 	builder   builder
 }
@@ -60,7 +59,7 @@ func (f *flusher) begin(buffers *buffer.Set, stacks *stackcache.Cache) {
 	f.clock.begin(&buffers.Clock)
 	f.header = format.Header{Stream: ids.NewStream(), Epoch: time.Now().UnixNano(), Process: describeProcess()}
 	f.header.Causes = rt.Instrumented
-	f.measureUsage()
+	f.header.Usage = f.meter.read()
 	f.from = f.clock.tick
 	f.collected = f.clock.origin
 	f.purged = f.clock.origin
@@ -158,7 +157,7 @@ func (f *flusher) encode() *chunk {
 	h.Start = h.End
 	h.End = max(h.End, f.clock.since(f.to))
 	f.addPauses()
-	f.measureUsage()
+	h.Usage = f.meter.read()
 	if f.lookup.cache != nil {
 		h.Cache = format.CacheStats(f.lookup.cache.Stats())
 	}
@@ -220,15 +219,4 @@ func (f *flusher) addPauses() {
 			})
 		}
 	}
-}
-
-// measureUsage puts in the header what the process has spent since the last call.
-func (f *flusher) measureUsage() {
-	used := format.Usage{CPU: rt.CPUTime(), Overhead: rt.Overhead()}
-	f.header.Usage = format.Usage{
-		CPU:      max(0, used.CPU-f.used.CPU),
-		Overhead: used.Overhead - f.used.Overhead,
-		Cores:    uint64(min(runtime.GOMAXPROCS(0), runtime.NumCPU())),
-	}
-	f.used = used
 }

@@ -127,6 +127,18 @@ func TestThinnedEventsKeepTheirOrderWhateverThatOfTheEntries(t *testing.T) {
 	}
 }
 
+func TestOverheadIsWhatTheWorkLeavesOfTheCPUTime(t *testing.T) {
+	for now, want := range map[meter]int64{
+		{cpu: 200, working: 120, wasted: 70}: 70,
+		{cpu: 110, working: 90, wasted: 70}:  20, // a P was napping
+		{cpu: 80, working: 90, wasted: 70}:   0,  // other processes had the cores
+	} {
+		if got := new(meter).advance(now).Overhead; got != want {
+			t.Errorf("%+v gives an overhead of %d, want %d", now, got, want)
+		}
+	}
+}
+
 func TestAnOverflowedStackShows(t *testing.T) {
 	overflow, _ := stackcache.New(0).GetOrAdd([]uintptr{1}, 0)
 	c := chunksOf(t, func(w *Writer) { w.Put(releaseRecord(overflow)) })[1]

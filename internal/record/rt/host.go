@@ -62,9 +62,9 @@ func Runnable() Ticks { return 0 }
 // on a goroutine, and asks to be told of its end. Otherwise it returns 0.
 func Introduce() int64 { return 0 }
 
-// Overhead estimates the nanoseconds that Ps have spent spinning for locks and in the
-// scheduler, while somebody waited.
-func Overhead() int64 { return 0 }
+// ProcTime estimates the nanoseconds that Ps have spent, while somebody waited, on the
+// program's code, and on spinning for locks or scheduling. It returns 0 if that is not known.
+func ProcTime() (working, wasted int64) { return 0, 0 }
 
 // Unlisted yields the goroutines that are parked for a lock or in a queue, and have not told the recorder.
 func Unlisted(func(*Goroutine)) {}

@@ -83,6 +83,8 @@ func originOf(f *Function, p *format.Process) Origin {
 	switch module := f.Module.Path; {
 	case frames.IsMachinery(f.Name):
 		return Machinery
+	case f.Package == "" && strings.HasSuffix(f.File, ".s"), strings.HasPrefix(f.Name, "type:"):
+		return Standard // such as cmpbody, and what the compiler writes to compare structs
 	case f.Package == "main", strings.HasPrefix(root, "command-line-arguments"):
 		return Main
 	case module == "std", module == "" && root != "" && !strings.Contains(root, "."):

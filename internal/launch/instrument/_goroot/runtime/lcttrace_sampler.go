@@ -38,12 +38,13 @@ type lcttraceSamplerState struct {
 	coarse           atomic.Int64 // the latest tick, while that is the clock of queues; or else 0
 	_                [128]byte
 
-	news     atomic.Bool // a goroutine has parked for a lock since the last tick
-	wanted   atomic.Bool // by the recorder, since the last tick
-	started  atomic.Uint32
-	dozing   atomic.Uint32 // whoever clears it must wake the note
-	note     note
-	overhead atomic.Int64 // nanoseconds that Ps were seen to spend on spinning and scheduling
+	news    atomic.Bool // a goroutine has parked for a lock since the last tick
+	wanted  atomic.Bool // by the recorder, since the last tick
+	started atomic.Uint32
+	dozing  atomic.Uint32 // whoever clears it must wake the note
+	note    note
+	working atomic.Int64 // nanoseconds that Ps were seen to run the program's code
+	wasted  atomic.Int64 // and to spin or to schedule
 
 	// The goroutines that are parked for a lock. Only the sum means anything.
 	waiters [16]struct {
@@ -80,8 +81,10 @@ func LcttraceWantTicks() {
 	}
 }
 
-// LcttraceOverhead is rt.Overhead.
-func LcttraceOverhead() int64 { return lcttraceSampler.overhead.Load() }
+// LcttraceProcTime is rt.ProcTime.
+func LcttraceProcTime() (working, wasted int64) {
+	return lcttraceSampler.working.Load(), lcttraceSampler.wasted.Load()
+}
 
 func (s *lcttraceSamplerState) wake() {
 	switch {
@@ -182,7 +185,9 @@ func (p *lcttracePace) tick(s *lcttraceSamplerState) {
 	if isSample {
 		p.previous = now
 	}
-	s.overhead.Add(gap * lcttraceVisitProcs(isSample && waited))
+	working, wasted := lcttraceVisitProcs(isSample && waited)
+	s.working.Add(gap * working)
+	s.wasted.Add(gap * wasted)
 }
 
 // serveQueues reports whether ticks are the clock of queues, which it then advances.
@@ -212,9 +217,9 @@ func (p *lcttracePace) thin(s *lcttraceSamplerState, now int64) {
 	}
 }
 
-// lcttraceVisitProcs returns how many Ps are busy with no work of the program's. If asked
-// to, it samples the others.
-func lcttraceVisitProcs(sample bool) (wasted int64) {
+// lcttraceVisitProcs returns how many Ps run the program's code, and how many are busy
+// with none. If asked to, it takes samples.
+func lcttraceVisitProcs(sample bool) (working, wasted int64) {
 	lock(&allpLock)
 	for _, pp := range allp {
 		if pp == nil || pp.status != _Prunning {
@@ -227,13 +232,15 @@ func lcttraceVisitProcs(sample bool) (wasted int64) {
 		gp := mp.curg
 		if gp == nil || gp.lcttrace.waiting {
 			wasted++
+		} else if readgstatus(gp)&^_Gscan == _Grunning {
+			working++
 		}
 		if sample && gp != nil && !gp.lcttrace.own && pp.gcMarkWorkerMode == gcMarkWorkerNotWorker {
 			lcttraceRequestSample(mp, gp)
 		}
 	}
 	unlock(&allpLock)
-	return wasted
+	return working, wasted
 }
 
 // lcttraceRequestSample has the thread mp say where gp is, unless that is in a system call or in C.

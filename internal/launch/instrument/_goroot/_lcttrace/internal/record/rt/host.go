@@ -66,7 +66,7 @@ func Pauses(after uint64) []Pause {
 
 func AllAsleep() bool { return runtime.LcttraceAllAsleep() }
 
-func Overhead() int64 { return runtime.LcttraceOverhead() }
+func ProcTime() (working, wasted int64) { return runtime.LcttraceProcTime() }
 
 //go:norace
 func Unlisted(yield func(*Goroutine)) {
