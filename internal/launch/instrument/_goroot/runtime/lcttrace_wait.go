@@ -12,7 +12,7 @@ import (
 // are drawn for the sample, and [LcttraceScan] finds those that are open.
 type LcttraceWait struct {
 	start  int64
-	paused int64 // until then it last spun or slept, if that is known
+	paused int64          // until then it last spun or slept, if that is known
 	parked unsafe.Pointer // the recorder's, unless the wait is unlisted
 	slept  bool
 	scale  uint8 // for how many waits its time spent runnable stands
