@@ -161,7 +161,7 @@ func (s *stream) release(e *event, l *lock) {
 	o := ownership{g: e.by.state, from: max(l.changed, l.busy), to: e.time}
 	if e.is(format.Thinned) {
 		l.sampled = e.time
-		o.blur = max(e.Span+1, usualBlur)
+		o.blur = max(e.Span+tieBreak, usualBlur)
 	}
 	for _, arrived := range e.by.state.woken {
 		if read && arrived.lock == l {

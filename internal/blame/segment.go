@@ -17,6 +17,9 @@ type ownership struct {
 // usualBlur is more than a cell of the grid, where a release does not give its own.
 const usualBlur = 1e6
 
+// tieBreak is more than the writer moves the events of one point apart, to keep their order.
+const tieBreak = 1000
+
 // A blockage is a time when a goroutine was waiting or asleep, and so passed on
 // the blame for whatever it held.
 type blockage struct {

@@ -180,3 +180,20 @@ func TestReplicasHaveTheFindingsOfOne(t *testing.T) {
 	Contains(t, strings.Join(one, " "), "hot-instance")
 	Equal(t, "three replicas", findings(t, Parse(t, replica(1)+replica(2)+replica(3))), one)
 }
+
+// A sample says who had the lock at a point, and not that it had had it since the point before.
+func TestSamplesFromSlowTicksAreNotLongHolds(t *testing.T) {
+	const tick = 3_000_000
+	var text strings.Builder
+	text.WriteString("chunk end=900ms final\n0 contend lock=a g=1 stack=w\n")
+	for at := tick; at < 300*tick; at += tick {
+		for g := 3; g < 8; g++ {
+			fmt.Fprintf(&text, "%d contend lock=a g=%d stack=w\n", at-tick/2, g)
+		}
+		fmt.Fprintf(&text, "%d release lock=a g=2 stack=h span=%d thinned\n", at, tick-1)
+		for g := 3; g < 8; g++ {
+			fmt.Fprintf(&text, "%d enter lock=a g=%d thinned\n", at, g)
+		}
+	}
+	Equal(t, "the findings", findings(t, Parse(t, text.String())), []string{"short-holds"})
+}

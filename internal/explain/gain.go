@@ -175,6 +175,8 @@ func (g *Gain) Sentence() string {
 		return "No request waits for it, so a fix gains them nothing."
 	case g.Met:
 		return cost + "The load is being met, so a fix gains that latency and no throughput."
+	case g.Ratio < noGain && g.Limit == LoadLimit && speedUp(g.worst) >= noGain:
+		return cost + "A fix gains at most that latency, and no throughput."
 	case g.Ratio < noGain && g.Limit == LoadLimit:
 		return cost + "A fix gains nothing: the work hardly waits for it."
 	case g.Ratio < noGain:

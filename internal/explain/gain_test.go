@@ -88,3 +88,14 @@ func TestNoiseFollowsTheVariationWithinATrace(t *testing.T) {
 	Equal(t, "bursts, and twice as much", isNoise([]float64{0, 30, 0, 10}, []float64{70, 0, 10, 0}), true)
 	Equal(t, "one new stall", isNoise([]float64{1, 1, 1, 1}, []float64{1, 200, 1, 1}), false)
 }
+
+// Clients may spend most of their time outside the handlers.
+func TestWaitingThatRequestsFeelIsNotCalledNothing(t *testing.T) {
+	collector := explain.NewCollector()
+	trace := "chunk end=1s final causes cores=4 cpu=3300ms\ngoroutine 1 request=order\n" +
+		turns(func(int) string { return "" }) +
+		"1s requests text=order value=50 span=1s\n1s peak value=40\n1s peak text=order value=40"
+	g := collector.Overview(Parse(t, trace).Totals(t, collector.Observer())).Locks[0].Gain
+	Equal(t, "the sentence", g.Sentence(),
+		"It takes 50% of the time of order. A fix gains at most that latency, and no throughput.")
+}
