@@ -25,11 +25,28 @@ type Wait struct {
 	width   rt.Ticks // of the lock's grid at the time
 }
 
+// waitBatch is how many Waits are made together, since allocating may grow the caller's stack.
+const waitBatch = 32
+
+//go:norace
+func (s *session) newWait() *Wait {
+	p := rt.Pin() // a pinned goroutine is not made to assist a collection, or to wait for one
+	batch := new([waitBatch]Wait)
+	rt.Unpin(p)
+	for i := range batch {
+		batch[i].stream = s.stream
+		if i > 0 {
+			s.waits.Put(&batch[i])
+		}
+	}
+	return &batch[0]
+}
+
 //go:norace
 func (s *session) park(m *monitor, start rt.Ticks, how rt.How) *Wait {
 	w, _ := s.waits.Get().(*Wait)
 	if w == nil {
-		w = &Wait{stream: s.stream}
+		w = s.newWait()
 	}
 	w.monitor = m
 	w.width = m.width
