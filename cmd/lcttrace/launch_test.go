@@ -283,19 +283,24 @@ func tree(t *testing.T, dir string) map[string]string {
 
 func TestKindsOfProject(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
-	for name, prepare := range map[string]func(dir string) (flags []string){
-		"vendored":  func(dir string) []string { Run(t, dir, "go", "mod", "vendor"); return nil },
-		"workspace": func(dir string) []string { Run(t, dir+"/..", "go", "work", "init", "app", "lib"); return nil },
-		"cgo":       func(dir string) []string { Write(t, dir, "c.go", "package main\nimport \"C\"\n"); return nil },
-		"race":      func(string) []string { return []string{"-race"} },
-		"cover":     func(string) []string { return []string{"-cover"} },
-		"trimpath":  func(string) []string { return []string{"-trimpath"} },
+	for name, kind := range map[string]struct {
+		prepare func(dir string)
+		flags   []string
+	}{
+		"vendored":  {prepare: func(dir string) { Run(t, dir, "go", "mod", "vendor") }},
+		"workspace": {prepare: func(dir string) { Run(t, dir+"/..", "go", "work", "init", "app", "lib") }},
+		"cgo":       {prepare: func(dir string) { Write(t, dir, "c.go", "package main\nimport \"C\"\n") }},
+		"race":      {flags: []string{"-race"}},
+		"cover":     {flags: []string{"-cover"}},
+		"trimpath":  {flags: []string{"-trimpath"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := project(t)
-			flags := prepare(dir)
+			if kind.prepare != nil {
+				kind.prepare(dir)
+			}
 			before := tree(t, dir+"/..")
-			r, trace := launched(t, dir, "run", append(flags, ".")...)
+			r, trace := launched(t, dir, "run", append(kind.flags, ".")...)
 			Equal(t, "status", r.Code, 0)
 			Equal(t, "locks", trace.Rows(t, "lock").Code(), []string{"lib.Mu"})
 			Equal(t, "the user's files", tree(t, dir+"/.."), before)

@@ -119,5 +119,6 @@ func control(w http.ResponseWriter, r *http.Request) *failure {
 	} else if err != nil {
 		return &failure{http.StatusConflict, err}
 	}
-	return status(w)
+	status(w)
+	return nil
 }

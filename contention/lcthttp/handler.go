@@ -77,7 +77,8 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *failure {
 		if _, file := path.Split(r.URL.Path); file != "" && file != "lcttrace" {
 			return fail(http.StatusNotFound, "no such endpoint\n\n%s", index)
 		}
-		return status(w)
+		status(w)
+		return nil
 	}
 	switch {
 	case r.Method != method:
@@ -135,12 +136,11 @@ POST stop
 POST mode      ?mode=contended|all
 `
 
-func status(w http.ResponseWriter) *failure {
+func status(w http.ResponseWriter) {
 	state := "not recording"
 	if settings := record.Get().Settings(); settings != nil {
 		state = "recording in mode " + settings["mode"]
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	_, _ = io.WriteString(w, "lcttrace: "+state+"\n\n"+index)
-	return nil
 }

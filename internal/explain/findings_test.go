@@ -73,7 +73,7 @@ var programs = map[string]func(g *park.Group, fixed bool){
 			slowWork()
 		})
 	},
-	"hot-instance": func(g *park.Group, fixed bool) {
+	"hot-instance": func(_ *park.Group, fixed bool) {
 		var shards [8]sync.Mutex
 		for key := range 64 {
 			mu := &shards[key%8]

@@ -30,12 +30,9 @@ type settings struct {
 // variable is LCTTRACE_ and its name in capitals.
 func (s *settings) parsers() map[string]func(string) error {
 	return map[string]func(string) error{
-		"out":  func(v string) error { s.file.Path = v; return nil },
-		"mode": choice(&s.all, "contended", "all"),
-		"only": func(v string) error {
-			s.only = strings.FieldsFunc(v, func(r rune) bool { return r == ',' })
-			return nil
-		},
+		"out":           text(&s.file.Path),
+		"mode":          choice(&s.all, "contended", "all"),
+		"only":          list(&s.only),
 		"min_wait":      duration(&s.minWait),
 		"rate":          s.parseRate,
 		"sleeps":        choice(&s.sleeps, "off", "on"),
@@ -106,6 +103,20 @@ func Environment() map[string]string {
 		}
 	}
 	return text
+}
+
+func text(to *string) func(string) error {
+	return func(v string) error {
+		*to = v
+		return nil
+	}
+}
+
+func list(to *[]string) func(string) error {
+	return func(v string) error {
+		*to = strings.FieldsFunc(v, func(r rune) bool { return r == ',' })
+		return nil
+	}
 }
 
 func choice(into *bool, no, yes string) func(string) error {
