@@ -120,8 +120,9 @@ func main() {
 }
 
 // faultIn touches the memory that the heap will grow into, so that no run pays for that.
+// It is a little more than the ballast, since a workload and its tracer have heap of their own.
 func faultIn() {
-	room := make([]byte, ballast)
+	room := make([]byte, ballast+ballast/4)
 	for i := 0; i < len(room); i += os.Getpagesize() {
 		room[i] = 1
 	}
