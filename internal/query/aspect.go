@@ -2,10 +2,13 @@ package query
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -161,14 +164,14 @@ func By(list string) []Aspect {
 }
 
 // Joined returns one aspect that tells apart whatever any of several does. A tree
-// then needs one level for them all.
+// then needs one level for them all. Its values are hashes, since stacks are long.
 func Joined(several []Aspect) Aspect {
 	joined := Aspect{value: func(s *Subject) string {
-		var key []byte
+		var hashes []byte
 		for _, a := range several {
-			key = strconv.AppendQuote(key, a.Value(s))
+			hashes = binary.BigEndian.AppendUint64(hashes, xxhash.Sum64String(a.Value(s)))
 		}
-		return string(key)
+		return strconv.FormatUint(xxhash.Sum64(hashes), 16)
 	}}
 	for _, a := range several {
 		joined.reads |= a.reads

@@ -20,8 +20,9 @@ type leafKey struct {
 	sleep   blame.SleepReason
 }
 
-func keyOf(s *Subject, reads parts) leafKey {
-	key := leafKey{process: s.Process}
+// set fills a zero key, in place as [Subject.setWait] does.
+func (key *leafKey) set(s *Subject, reads parts) {
+	key.process = s.Process
 	if reads&ofClass != 0 {
 		key.class = s.Lock.Class
 	}
@@ -44,7 +45,6 @@ func keyOf(s *Subject, reads parts) leafKey {
 	if reads&ofSleep != 0 {
 		key.sleep = s.Sleep
 	}
-	return key
 }
 
 // A leafCache finds leaves by key. A map lookup would be most of the cost of

@@ -13,12 +13,25 @@ type run struct{ start, end, covered int64 }
 // interval that begins inside a pool takes it to be evenly covered.
 const maxRuns = 1024
 
+// extend covers [start, end) if r is covered whole and has start, as on a busy lock.
+func (r *run) extend(start, end int64) bool {
+	if r.covered != r.end-r.start || start < r.start || start > r.end {
+		return false
+	}
+	r.end = max(r.end, end)
+	r.covered = r.end - r.start
+	return true
+}
+
 // Add covers [start, end).
 func (c *Cover) Add(start, end int64) {
 	if start >= end {
 		return
 	}
 	i := len(c.runs)
+	if i > 0 && c.runs[i-1].extend(start, end) {
+		return
+	}
 	for i > 0 && c.runs[i-1].start > end { // another process's, which came first
 		i--
 	}

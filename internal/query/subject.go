@@ -54,15 +54,19 @@ var (
 
 // OfWait returns the subject of the share of w that has the blame b.
 func OfWait(w *blame.Wait, b *blame.Blame) Subject {
-	return Subject{
-		Process: w.Lock.Process,
-		Lock:    w.Lock,
-		Waiter:  w.Waiter,
-		Blame:   b,
-		Phase:   w.Phase,
-		Queue:   w.Queue,
-		Read:    w.Read,
-	}
+	s := Subject{Blame: b}
+	s.setWait(w)
+	return s
+}
+
+// setWait fills s in place. To copy a struct that has just been written stalls the CPU.
+func (s *Subject) setWait(w *blame.Wait) {
+	s.Process = w.Lock.Process
+	s.Lock = w.Lock
+	s.Waiter = w.Waiter
+	s.Phase = w.Phase
+	s.Queue = w.Queue
+	s.Read = w.Read
 }
 
 // OfHold returns the subject of h, with one of its two calls as the holder.

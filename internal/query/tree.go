@@ -80,16 +80,17 @@ func (t *Tree) Add(s Subject, start, end int64) {
 // AddWait adds each share of w.
 func (t *Tree) AddWait(w *blame.Wait) {
 	t.waits++
-	s := OfWait(w, nil)
-	part := span{w.Start, w.End, w.Nanos, w.Length, w.Weight, w.Weight}
+	var s Subject
+	s.setWait(w)
+	part := &span{w.Start, w.End, w.Nanos, w.Length, w.Weight, w.Weight}
 	if t.reads&ofBlame == 0 {
-		t.addShare(t.leaf(&s), &part, w)
+		t.addShare(t.leaf(&s), part, w)
 	} else {
 		for _, share := range w.Shares {
 			s.Blame = share.Blame
 			part.nanos = share.Nanos
 			part.count = w.Weight * (float64(share.Nanos) / float64(w.Nanos))
-			t.addShare(t.leaf(&s), &part, w)
+			t.addShare(t.leaf(&s), part, w)
 		}
 	}
 	if t.Measure.Steps != nil {
@@ -144,7 +145,8 @@ func (t *Tree) add(leaf *Node, part *span) {
 func (t *Tree) Leaf(s Subject) *Node { return t.leaf(&s) }
 
 func (t *Tree) leaf(s *Subject) *Node {
-	key := keyOf(s, t.reads)
+	var key leafKey
+	key.set(s, t.reads)
 	recent := t.cache.slot(&key)
 	if recent.leaf == nil || recent.key != key {
 		recent.key = key
