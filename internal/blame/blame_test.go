@@ -159,6 +159,14 @@ var blameCases = []struct {
 		500us release lock=mu g=1 stack=h thinned
 		500us enter lock=mu g=2 span=5us thinned weighted`,
 		Rows{"h": 500 * time.Microsecond}},
+	{"a weighted wait is not mistaken for the next, which begins at its point", "waiter", `
+		0us contend lock=mu g=2 stack=short thinned
+		500us contend lock=mu g=2 stack=long thinned
+		500us release lock=mu g=1 stack=h thinned
+		500us enter lock=mu g=2 span=5us thinned weighted
+		2500us release lock=mu g=1 stack=h thinned
+		2500us enter lock=mu g=2 span=2ms thinned`,
+		Rows{"short": 500 * time.Microsecond, "long": 2 * ms}},
 	{"a thinned wait may seem to begin inside the one before", "lock,holder", `
 		0ms contend lock=calm g=2 stack=w
 		9ms contend lock=hot g=2 stack=w thinned

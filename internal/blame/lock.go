@@ -98,7 +98,7 @@ func (s *stream) contend(e *event, l *lock) {
 
 func (s *stream) enter(e *event, l *lock) {
 	g := e.by.state
-	i := g.waitFor(l, e.is(format.Weighted))
+	i := g.waitFor(l, e)
 	waited := i >= 0
 	since := l.busy
 	if waited {
@@ -122,12 +122,13 @@ func (s *stream) enter(e *event, l *lock) {
 	s.acquire(e, l, waited, since)
 }
 
-// waitFor returns the index of g's wait for l, or -1. Where thinning has made
-// several overlap, a weighted one is the shortest, and so began last.
-func (g *goroutine) waitFor(l *lock, weighted bool) int {
+// waitFor returns the index of g's wait for l that enter ends, or -1. Where thinning has
+// made several overlap, a weighted one is the shortest that spans a point.
+func (g *goroutine) waitFor(l *lock, enter *event) int {
 	found := -1
 	for i, w := range g.waits {
-		if w.lock == l && (found < 0 || weighted) {
+		spansPoint := w.began < enter.time-tieBreak
+		if w.lock == l && (found < 0 || enter.is(format.Weighted) && spansPoint) {
 			found = i
 		}
 	}
