@@ -29,23 +29,36 @@ func (f *Finder) Excerpt(p format.Process, stack *symbol.Stack) (first int, line
 		return 0, nil
 	}
 	first, last := section(text, site.Line)
-	for _, claims := range f.Facts(p, stack, slices.Index(stack.Frames, site)) {
-		if claims.Role == format.Inside && site.Line-int(claims.Since) > 2 && first == site.Line-2 {
-			first = int(claims.Since) // a wrapper of another name
-		}
+	if first == 0 {
+		first = f.wrappedStart(p, stack)
 	}
 	return first, lines[first-1 : min(last, len(lines))]
 }
 
-// section returns the lines from a lock's acquisition to its release on line.
+// margin is the lines that are shown on a side where a section's end is not known.
+const margin = 2
+
+// wrappedStart returns where a section begins whose calls are not named Lock and Unlock.
+// That takes a check of the package's types, which is slow.
+func (f *Finder) wrappedStart(p format.Process, stack *symbol.Stack) int {
+	first := max(1, stack.Site.Line-margin)
+	for _, claims := range f.Facts(p, stack, slices.Index(stack.Frames, stack.Site)) {
+		if claims.Role == format.Inside && claims.Since > 0 && int(claims.Since) < first {
+			return int(claims.Since)
+		}
+	}
+	return first
+}
+
+// section returns the lines from a lock's acquisition to its release on line. If it finds
+// no release there, first is 0.
 func section(text []byte, line int) (first, last int) {
 	files := token.NewFileSet()
 	file, _ := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
 	lineOf := func(p token.Pos) int { return files.PositionFor(p, false).Line }
 	acquired := map[string]int{}
 	exact := false
-	first = max(1, line-2)
-	last = line + 2
+	last = line + margin
 	ast.PreorderStack(file, nil, func(n ast.Node, above []ast.Node) bool {
 		if _, top := n.(*ast.FuncDecl); top {
 			clear(acquired)
