@@ -152,6 +152,21 @@ func TestThePageSaysWhatItLacks(t *testing.T) {
 	Contains(t, b.text(), "findings only for the whole trace and for single stalls")
 }
 
+func TestEachFigureSaysWhatItCounts(t *testing.T) {
+	b := browse(t)
+	b.open(Parse(t, `chunk end=1s final causes
+		100ms contend lock=mu g=2 stack=main.get:12
+		400ms activity lock=mu g=1 stack=main.save:40 holder=main.flush:23 text=syscall span=300ms
+		500ms activity lock=mu g=1 stack=main.sync:50 holder=main.flush:23 text=syscall span=100ms
+		500ms release lock=mu g=1 stack=main.flush:23
+		500ms enter lock=mu g=2
+		900ms returned lock=db g=1 stack=main.hog text=pool span=200ms
+		900ms queued lock=db g=3 stack=main.ask text=pool span=100ms`))
+	Contains(t, b.text(), "100% with 75% at main.save", "of the time somebody waited for locks")
+	b.click("#tab-tree")
+	Contains(t, b.text(), "This view has the locks")
+}
+
 func TestADeadlockComesFirst(t *testing.T) {
 	b := browse(t)
 	b.open(Parse(t, `chunk end=2s final all

@@ -93,8 +93,11 @@ function mainHolderCell(lock) {
     ({ key, nanos }) => causeKinds.has(key) && nanos >= holder.nanos / 20,
   );
   function causeLine({ key, rows, nanos }) {
-    const line = groupBy(rows, "cause-line")[0].key;
-    return html("div", { class: "under" }, causeLabel(key), ` ${percent(nanos, holder.nanos)} `, faint(short(line)));
+    const [line] = groupBy(rows, "cause-line");
+    const share = percent(nanos, holder.nanos);
+    const lineShare = percent(line.nanos, holder.nanos);
+    const place = lineShare === share ? short(line.key) : `with ${lineShare} at ${short(line.key)}`;
+    return html("div", { class: "under" }, causeLabel(key), ` ${share} `, faint(place));
   }
   return codeCell(short(holder.key), " ", faint(percent(holder.nanos, lock.nanos)), kinds.slice(0, 3).map(causeLine));
 }

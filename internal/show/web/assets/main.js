@@ -36,12 +36,14 @@ function figures(view) {
   const mark = model.sampled && !view.isWholeModel ? "≈ " : "";
   const queued = nanosOf(view.all) - view.nanos;
   const length = view.isWholeTrace ? base.duration_ns : view.to - view.from;
+  const forLocks = queued > 0 ? " for locks" : "";
+  const wall = percent(model.wall, model.duration_ns);
   return html("div", { class: "figures" }, [
-    figure("total", view.nanos, duration(view.nanos), queued > 0 ? "of waiting for locks" : "of waiting"),
+    figure("total", view.nanos, duration(view.nanos), `of waiting${forLocks}`),
     queued > 0 && figure("queued", queued, duration(queued), "in queues"),
-    figure("waits", waits, mark + count(waits), "waits"),
+    figure("waits", waits, mark + count(waits), `waits${forLocks}`),
     figure("length", length, duration(length), view.isWholeTrace ? "recorded" : "chosen"),
-    isAll && figure("wall", model.wall, percent(model.wall, model.duration_ns), "of the time somebody waited"),
+    isAll && figure("wall", model.wall, wall, `of the time somebody waited${forLocks}`),
     isAll &&
       model.open_waits > 0 &&
       figure("open", model.open_waits, count(model.open_waits), "still waiting at the end"),
@@ -81,10 +83,15 @@ function content(view, width) {
   if (view.all.length === 0 && tab !== "requests") {
     return empty("Nobody waited in this selection. Press Escape to clear it.");
   }
-  if (view.rows.length === 0 && !["overview", "timeline", "requests"].includes(tab)) {
+  const hasOnlyLocks = !["overview", "timeline", "requests"].includes(tab);
+  if (hasOnlyLocks && view.rows.length === 0) {
     return empty("Only queues had waiters here. Choose one in the overview.");
   }
-  return tabs.get(tab).draw(view, width);
+  const omitsQueues = hasOnlyLocks && view.rows.length < view.all.length;
+  return [
+    omitsQueues && html("p", { class: "faint" }, "This view has the locks. For a queue, choose it in the overview."),
+    tabs.get(tab).draw(view, width),
+  ];
 }
 
 function footer(view) {
