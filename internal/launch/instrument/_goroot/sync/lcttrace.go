@@ -19,7 +19,8 @@ func (rw *RWMutex) lcttraceQueue(wait *runtime.LcttraceWait) (mustLock bool) {
 		return false
 	}
 	wait.Begin(rw.lcttraceID())
-	if rw.w.mu.LcttraceQueue() == 0 && rw.readerCount.Load() == -rwmutexMaxReaders {
+	readers := rw.readerCount.Load() // not negative while the holder is on its way in or out
+	if rw.w.mu.LcttraceQueue() == 0 && (readers >= 0 || readers == -rwmutexMaxReaders) {
 		wait.Lead(rw.lcttraceID())
 	}
 	wait.Park(rw.lcttraceID(), 0)
