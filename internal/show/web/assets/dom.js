@@ -69,7 +69,8 @@ function choice(label, id, value, options, pick) {
 function searchBox(id, name, label) {
   const oninput = (event) => replaceState({ [name]: event.target.value || null });
   const value = state.get(name) ?? "";
-  return html("input", { id, type: "search", placeholder: label, "aria-label": label, value, oninput });
+  const size = label.length;
+  return html("input", { id, type: "search", placeholder: label, "aria-label": label, size, value, oninput });
 }
 
 function table(id, head, rows) {
