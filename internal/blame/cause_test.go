@@ -48,6 +48,19 @@ func TestCauses(t *testing.T) {
 			5070us release lock=mu g=3 stack=other
 			5070us enter lock=mu g=2`,
 			Rows{"w cpu main.encode": ms / 10, "w syscall main.write": ms / 20, "w (unknown) (unknown)": ms / 50}},
+		{"a short hold does not borrow from a long one, if it has a choice", `
+			0us contend lock=mu g=2 stack=first
+			50us activity lock=mu g=1 stack=main.add holder=h text=running span=50us
+			50us release lock=mu g=1 stack=h
+			50us enter lock=mu g=2
+			1ms contend lock=mu g=2 stack=second
+			5ms activity lock=mu g=1 stack=main.flush holder=h text=syscall span=4ms
+			5ms release lock=mu g=1 stack=h
+			5ms enter lock=mu g=2
+			6000us contend lock=mu g=2 stack=third
+			6050us release lock=mu g=1 stack=h
+			6050us enter lock=mu g=2`,
+			Rows{"first cpu main.add": ms / 20, "second syscall main.flush": 4 * ms, "third cpu main.add": ms / 20}},
 		{"a cause passes through a chain", `
 			0ms contend lock=outer g=3 stack=w
 			0ms contend lock=inner g=2 stack=middle

@@ -78,15 +78,16 @@ func (s *stream) contend(e *event, l *lock) {
 	began := e.time - e.Span
 	w := s.newWait()
 	*w = wait{
-		lock:   l,
-		g:      g,
-		who:    e.by.Goroutine,
-		stack:  e.stack,
-		phase:  s.phase(),
-		paused: s.paused,
-		began:  began,
-		start:  max(began, s.start),
-		read:   e.is(format.Read),
+		lock:    l,
+		g:       g,
+		who:     e.by.Goroutine,
+		stack:   e.stack,
+		phase:   s.phase(),
+		paused:  s.paused,
+		began:   began,
+		start:   max(began, s.start),
+		read:    e.is(format.Read),
+		rounded: e.is(format.Thinned),
 	}
 	g.waits = append(g.waits, w)
 	if l.waiters == 0 || w.start < l.busy {
@@ -122,13 +123,19 @@ func (s *stream) enter(e *event, l *lock) {
 	s.acquire(e, l, waited, since)
 }
 
-// waitFor returns the index of g's wait for l that enter ends, or -1. Where thinning has
-// made several overlap, a weighted one is the shortest that spans a point.
+// waitFor returns the index of g's wait for l that enter ends, or -1.
+//
+// Thinning moves the start of a wait back. So g may seem to barge in during it, which an
+// enter without a length is. And of several that overlap, a weighted one is the shortest
+// that spans a point.
 func (g *goroutine) waitFor(l *lock, enter *event) int {
 	found := -1
 	for i, w := range g.waits {
+		if w.lock != l || w.rounded && enter.Span == 0 {
+			continue
+		}
 		spansPoint := w.began < enter.time-tieBreak
-		if w.lock == l && (found < 0 || enter.is(format.Weighted) && spansPoint) {
+		if found < 0 || enter.is(format.Weighted) && spansPoint {
 			found = i
 		}
 	}

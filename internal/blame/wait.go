@@ -19,6 +19,7 @@ type wait struct {
 	start   int64 // began, but not before the trace
 	paused  int64 // the stream's total when it began
 	read    bool
+	rounded bool // by thinning
 	resumed bool // the current chunk carries it on
 }
 

@@ -27,6 +27,7 @@ func TestGain(t *testing.T) {
 	useB := func(at int) string {
 		return fmt.Sprintf("%dms enter lock=b g=1 stack=x\n%dms release lock=b g=1 stack=x\n", at, at+10)
 	}
+	othersUseB := func(at int) string { return strings.ReplaceAll(useB(at), "g=1", "g=3") }
 	const idle = "chunk end=1s final causes cores=4 cpu=100ms\n"
 	const served = "goroutine 1 request=order\n"
 	for _, c := range []struct {
@@ -38,6 +39,8 @@ func TestGain(t *testing.T) {
 		{"spinning is not work", "chunk end=1s final causes cores=4 cpu=4s overhead=3s\n" + turns(nothing),
 			"2.02 load"},
 		{"the next lock is half busy", "chunk end=1s final all cores=4 cpu=100ms\n" + turns(useB), "2 b"},
+		{"a busy lock of other work is no limit", "chunk end=1s final all cores=4 cpu=100ms\n" + turns(othersUseB),
+			"2.02 load"},
 		{"the CPU time is not known", "chunk end=1s final\n" + turns(nothing), "0 "},
 		{"no request waits", idle + turns(nothing) + "1s requests text=order value=50 span=1s\n1s peak value=1",
 			"1 load"},
@@ -54,6 +57,22 @@ func TestGain(t *testing.T) {
 		g := collector.Overview(totals).Locks[0].Gain
 		Equal(t, c.name, fmt.Sprint(g.Ratio, " ", g.Limit, map[bool]string{true: " met"}[g.Met]), c.want)
 	}
+}
+
+func TestAnOuterLockIsNoLimitWhileItWaitsForTheInner(t *testing.T) {
+	text := "chunk end=1s final causes cores=4 cpu=100ms\n"
+	for at := 0; at < 1000; at += 20 {
+		text += fmt.Sprintf(`%dms contend lock=outer g=1 stack=w
+			%[1]dms contend lock=inner g=2 stack=middle
+			%[2]dms release lock=inner g=3 stack=h
+			%[2]dms enter lock=inner g=2
+			%[2]dms release lock=outer g=2 stack=middle
+			%[2]dms enter lock=outer g=1
+			`, at, at+10)
+	}
+	collector := explain.NewCollector()
+	inner := collector.Overview(Parse(t, text).Totals(t, collector.Observer())).Locks[0]
+	Equal(t, "the lock, and its next limit", inner.Name+" "+inner.Limit, "inner load")
 }
 
 func TestTheSlowestRequestsHaveTheirOwnCulprit(t *testing.T) {

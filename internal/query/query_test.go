@@ -2,6 +2,7 @@ package query_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -207,4 +208,31 @@ func TestQuantilesAreWithinABucket(t *testing.T) {
 			t.Errorf("quantile %v is %d", q, h.Quantile(q))
 		}
 	}
+}
+
+func TestACoverAgreesWithAMapOfInstants(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var cover query.Cover
+	covered := map[int64]bool{}
+	var end int64
+	for range 1000 {
+		end += random.Int64N(20)
+		start := end - random.Int64N(30)
+		cover.Add(start, end)
+		for instant := start; instant < end; instant++ {
+			covered[instant] = true
+		}
+		Equal(t, "covered", cover.Nanos(), int64(len(covered)))
+	}
+}
+
+func TestAThinnedWaitCountsForThoseItStandsFor(t *testing.T) {
+	totals := Parse(t, `
+		0us contend lock=mu g=2 stack=w thinned
+		500us release lock=mu g=1 stack=h thinned
+		500us enter lock=mu g=2 span=5us thinned weighted
+		500us contend lock=mu g=2 stack=w thinned
+		2500us enter lock=mu g=2 thinned
+		2500us enter lock=mu g=2 span=10us thinned weighted`).Totals(t)
+	Equal(t, "waits, of which the second seems to span its goroutine's barging", totals.Waits, 100+200)
 }

@@ -13,5 +13,6 @@ func StartWithClock(settings map[string]string, dst io.Writer, clock func() rt.T
 	if err := c.Start(settings, dst); err != nil {
 		return nil, nil, err
 	}
+	c.stream.ticker.Certain = rt.Ticks(longWait)
 	return c, c.stream.ticker, nil
 }

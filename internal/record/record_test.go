@@ -102,6 +102,16 @@ func patterns(unit time.Duration) map[string]pattern {
 	}
 }
 
+// totalAgrees checks the total of a thinned trace, and returns the true one.
+func totalAgrees(t *testing.T, s *sim, totals *query.Totals) float64 {
+	t.Helper()
+	total := float64(s.truth[slow] + s.truth[fast] + s.truth[handoff])
+	if ratio := float64(totals.Nanos) / total; math.Abs(ratio-1) > 0.03 {
+		t.Errorf("the total is %.3f of the truth", ratio)
+	}
+	return total
+}
+
 // agrees checks what a thinned trace promises: shares, totals and the long waits.
 func agrees(t *testing.T, s *sim) {
 	t.Helper()
@@ -121,10 +131,7 @@ func agrees(t *testing.T, s *sim) {
 		t.Errorf("the %d waits over 1 ms are not the true %d", len(longWaits), len(s.longWaits))
 	}
 
-	total := float64(s.truth[slow] + s.truth[fast] + s.truth[handoff])
-	if ratio := float64(totals.Nanos) / total; math.Abs(ratio-1) > 0.03 {
-		t.Errorf("the total is %.3f of the truth", ratio)
-	}
+	total := totalAgrees(t, s, totals)
 	rows := trace.Rows(t, "holder")
 	for _, holder := range []string{slow, fast, handoff} {
 		got := 100 * float64(rows[holder]) / float64(totals.Nanos)
@@ -135,63 +142,98 @@ func agrees(t *testing.T, s *sim) {
 	}
 }
 
+// takeTurns has four goroutines take the lock in order, for a second.
+func takeTurns(s *sim, hold pattern) {
+	a := s.actors(4)
+	for _, waiter := range a[1:] {
+		waiter.park(0)
+	}
+	for n := 0; s.elapsed() < time.Second; n++ {
+		holder := a[n%len(a)]
+		holder.do(func() { hold(s, n) })
+		holder.park(0)
+		s.pass(3*us, handoff)
+		a[(n+1)%len(a)].enter(0)
+	}
+}
+
 func TestTheGridKeepsSharesAndTotals(t *testing.T) {
 	for name, hold := range patterns(12 * us) {
 		t.Run(name, func(t *testing.T) {
 			s := newSim(t, nil)
-			a := s.actors(4)
-			for _, waiter := range a[1:] {
-				waiter.park(0)
-			}
-			for n := 0; s.elapsed() < time.Second; n++ {
-				holder := a[n%len(a)]
-				holder.do(func() { hold(s, n) })
-				holder.park(0)
-				s.pass(3*us, handoff)
-				a[(n+1)%len(a)].enter(0)
-			}
+			takeTurns(s, hold)
 			agrees(t, s)
 		})
 	}
 }
 
-// Here a holder barges in again and again, until a waiter has starved for a millisecond.
+func TestTheLeastBudgetStillKeepsLongWaits(t *testing.T) {
+	s := newSim(t, map[string]string{"rate": "1000"})
+	takeTurns(s, patterns(150 * us)["three to one"])
+	agrees(t, s)
+}
+
+// starve has so many goroutines take turns for two seconds. In its turn each barges in
+// again and again. It returns the part of the holds that stayed out of the recorder.
+func starve(s *sim, goroutines int, turn time.Duration, hold pattern) float64 {
+	a := s.actors(goroutines)
+	for _, waiter := range a[1:] {
+		waiter.park(0)
+	}
+	holds := 0
+	skipped := 0
+	for n := 0; s.elapsed() < 2*time.Second; n++ {
+		holder := a[n%len(a)]
+		holder.do(func() {
+			for until := s.elapsed() + turn; ; s.barge() {
+				holds++
+				hold(s, holds)
+				if s.elapsed() > until {
+					return
+				}
+				s.pass(50, handoff)
+				if rt.IsSampled(s.lock) {
+					skipped++
+				}
+			}
+		})
+		holder.park(0)
+		s.pass(20*us, handoff)
+		a[(n+1)%len(a)].enter(0)
+	}
+	return float64(skipped) / float64(holds)
+}
+
 func TestTicksKeepSharesAndTotals(t *testing.T) {
 	for name, hold := range patterns(500) {
 		t.Run(name, func(t *testing.T) {
 			s := newSim(t, nil)
-			s.tick()
-			a := s.actors(4)
-			for _, waiter := range a[1:] {
-				waiter.park(0)
-			}
-			holds := 0
-			skipped := 0
-			for turn := 0; s.elapsed() < 2*time.Second; turn++ {
-				holder := a[turn%len(a)]
-				holder.do(func() {
-					for until := s.elapsed() + time.Millisecond; ; s.barge() {
-						holds++
-						hold(s, holds)
-						if s.elapsed() > until {
-							return
-						}
-						s.pass(50, handoff)
-						if rt.IsSampled(s.lock) {
-							skipped++
-						}
-					}
-				})
-				holder.park(0)
-				s.pass(20*us, handoff)
-				a[(turn+1)%len(a)].enter(0)
-			}
+			s.tick(1)
+			skipped := starve(s, 4, time.Millisecond, hold)
 			agrees(t, s)
-			if skipped < holds*9/10 {
-				t.Errorf("only %d of %d holds stayed out of the recorder", skipped, holds)
+			if skipped < 0.9 {
+				t.Errorf("only %.2f of the holds stayed out of the recorder", skipped)
 			}
 		})
 	}
+}
+
+func TestWaitsShorterThanATick(t *testing.T) {
+	hold := patterns(500)["three to one"]
+	t.Run("are drawn by their length", func(t *testing.T) {
+		s := newSim(t, nil)
+		s.flushEvery = 500 * time.Millisecond
+		s.tick(1)
+		starve(s, 2, 300*us, hold)
+		totalAgrees(t, s, s.finish().Totals(t))
+	})
+	t.Run("are all kept if over 1 ms", func(t *testing.T) {
+		s := newSim(t, nil)
+		s.flushEvery = 500 * time.Millisecond
+		s.tick(3)
+		starve(s, 2, 1100*us, hold)
+		agrees(t, s)
+	})
 }
 
 func TestHandoffOnAThinnedRWMutexIsNotTheReaders(t *testing.T) {

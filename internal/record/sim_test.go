@@ -23,10 +23,13 @@ type sim struct {
 	out     bytes.Buffer
 	lock    rt.Lock
 
+	flushEvery time.Duration
+
 	now      atomic.Int64
 	flusher  sync.Mutex // held to keep the writer from draining the buffers
 	ticker   *rt.Ticker
 	nextTick int64 // 0 for none
+	slowdown int64 // of the ticks
 	random   *rand.Rand
 
 	waiting   int
@@ -40,6 +43,7 @@ func newSim(t *testing.T, settings map[string]string) *sim {
 	}
 	s := &sim{t: t, lock: &new([8]int32)[0], truth: Rows{}, random: rand.New(rand.NewPCG(1, 2))}
 	s.now.Store(int64(time.Hour))
+	s.flushEvery = 20 * time.Millisecond // so that the buffers never fill
 	var err error
 	s.control, s.ticker, err = record.StartWithClock(settings, &s.out, s.clock)
 	Check(t, err)
@@ -56,8 +60,9 @@ func (s *sim) clock() rt.Ticks {
 	return rt.Ticks(s.now.Load())
 }
 
-// tick makes ticks come from now on.
-func (s *sim) tick() {
+// tick makes ticks come from now on, so many times slower than at first.
+func (s *sim) tick(slowdown int64) {
+	s.slowdown = slowdown
 	s.ticker.Tick(rt.Ticks(s.now.Load()), false)
 	s.nextTick = s.now.Load() + 1
 }
@@ -70,9 +75,9 @@ func (s *sim) pass(d time.Duration, holder string) {
 	end := s.now.Load() + int64(d)
 	for s.nextTick != 0 && s.nextTick <= end {
 		s.ticker.Tick(rt.Ticks(s.nextTick), true)
-		s.nextTick += 350_000 + s.random.Int64N(600_000)
+		s.nextTick += s.slowdown * (350_000 + s.random.Int64N(600_000))
 	}
-	const flushEvery = int64(20 * time.Millisecond) // so that the buffers never fill
+	flushEvery := int64(s.flushEvery)
 	if s.now.Swap(end)/flushEvery != end/flushEvery {
 		s.flush()
 	}
