@@ -40,8 +40,7 @@ var edits = map[string][]edit{
 		{"func (rw *RWMutex) TryRLock(", `return true`, "rw.lcttraceTriedReading(); $0"},
 		{"func (rw *RWMutex) RUnlock(", `; r < 0 \{`, "; r < runtime.LcttraceGate.Floor {"},
 		{"func (rw *RWMutex) rUnlockSlow(", `rw\.readerWait\.Add\(-1\) == 0`, "rw.lcttraceRUnlocked(r) && $0"},
-		{writeLock, `rw\.w\.Lock\(\)`, "slow := !rw.w.mu.LcttraceFastLock(); " +
-			"if !slow && rw.lcttraceFastClaim() { return }; var wait runtime.LcttraceWait; " +
+		{writeLock, `rw\.w\.Lock\(\)`, "var wait runtime.LcttraceWait; slow := !rw.w.mu.LcttraceFastLock(); " +
 			"if slow && rw.lcttraceQueue(&wait) { $0; lcttraceUnmute() }"},
 		{writeLock, `^\tr := .*$`, "$0; if r != 0 { rw.lcttraceClaim(&wait) }"},
 		{writeLock, `race\.Enabled \{\n\t\trace\.Enable\(\)`,

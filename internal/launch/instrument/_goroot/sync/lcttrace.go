@@ -6,18 +6,11 @@
 package sync
 
 import (
-	"internal/race"
 	"runtime"
 	"unsafe"
 )
 
 func (rw *RWMutex) lcttraceID() *int32 { return (*int32)(unsafe.Pointer(rw)) }
-
-// lcttraceFastClaim shuts out readers if none is inside, for a caller that has the writers'
-// lock. It lets Lock return before it writes to its stack, which the next atomic would wait for.
-func (rw *RWMutex) lcttraceFastClaim() bool {
-	return !race.Enabled && rw.readerCount.CompareAndSwap(0, -rwmutexMaxReaders)
-}
 
 // lcttraceQueue takes the writers' lock if that is free. If not, the caller's wait
 // begins, and it must lock and then call lcttraceUnmute.
