@@ -19,11 +19,12 @@ func (s *Steps) end(step int) int64 {
 	return s.Start + int64(float64(s.Length)*float64(step+1)/float64(s.Count))
 }
 
-// addSteps gives each step the pieces of w that lie in it.
-func (t *Tree) addSteps(w *blame.Wait) {
+// addSteps gives each step the pieces of w that lie in it. s is the subject of w.
+func (t *Tree) addSteps(s *Subject, w *blame.Wait) {
 	steps := t.Measure.Steps
 	add := func(share, step int, nanos int64) {
-		leaf := t.Leaf(OfWait(w, w.Shares[share].Blame))
+		s.Blame = w.Shares[share].Blame
+		leaf := t.leaf(s)
 		if leaf.Steps == nil {
 			leaf.Steps = make([]int64, steps.Count)
 		}

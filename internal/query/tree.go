@@ -94,7 +94,7 @@ func (t *Tree) AddWait(w *blame.Wait) {
 		}
 	}
 	if t.Measure.Steps != nil {
-		t.addSteps(w)
+		t.addSteps(&s, w)
 	}
 	t.prune()
 }
