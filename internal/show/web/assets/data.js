@@ -50,7 +50,8 @@ function groupBy(rows, aspect) {
 }
 
 // select applies the chosen range and lock to the model. In the result, "all" has the rows of
-// queues too, and "rows" has them only if a queue is what is chosen.
+// queues too, and "rows" has them only if a queue is what is chosen. "queued" is the
+// waiting that "rows" leaves out.
 function select() {
   const { from, to } = chosenRange();
   const lock = state.get("lock");
@@ -66,7 +67,9 @@ function select() {
   const counts = (name) => lock !== null || !queues.has(name);
   const rows = all.filter((row) => counts(keyOf(row, "lock")));
   const waits = waitsIn(from, to).filter((wait) => isChosen(wait.lock));
-  return { from, to, lock, isWholeTrace, isWholeModel, all, rows, waits, counts, nanos: nanosOf(rows) };
+  const nanos = nanosOf(rows);
+  const queued = nanosOf(all) - nanos;
+  return { from, to, lock, isWholeTrace, isWholeModel, all, rows, waits, counts, nanos, queued };
 }
 
 // loadRange makes the model that of the chosen range, if there is a server to ask.

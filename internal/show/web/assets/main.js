@@ -34,13 +34,12 @@ function figures(view) {
   );
   const waits = isAll ? model.waits : spread?.count || listed;
   const mark = model.sampled && !view.isWholeModel ? "≈ " : "";
-  const queued = nanosOf(view.all) - view.nanos;
   const length = view.isWholeTrace ? base.duration_ns : view.to - view.from;
-  const forLocks = queued > 0 ? " for locks" : "";
+  const forLocks = view.queued > 0 ? " for locks" : "";
   const wall = percent(model.wall, model.duration_ns);
   return html("div", { class: "figures" }, [
     figure("total", view.nanos, duration(view.nanos), `of waiting${forLocks}`),
-    queued > 0 && figure("queued", queued, duration(queued), "in queues"),
+    view.queued > 0 && figure("queued", view.queued, duration(view.queued), "in queues"),
     figure("waits", waits, mark + count(waits), `waits${forLocks}`),
     figure("length", length, duration(length), view.isWholeTrace ? "recorded" : "chosen"),
     isAll && figure("wall", model.wall, wall, `of the time somebody waited${forLocks}`),
@@ -87,7 +86,7 @@ function content(view, width) {
   if (hasOnlyLocks && view.rows.length === 0) {
     return empty("Only queues had waiters here. Choose one in the overview.");
   }
-  const omitsQueues = hasOnlyLocks && view.rows.length < view.all.length;
+  const omitsQueues = hasOnlyLocks && view.queued > 0;
   return [
     omitsQueues && html("p", { class: "faint" }, "This view has the locks. For a queue, choose it in the overview."),
     tabs.get(tab).draw(view, width),
