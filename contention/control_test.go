@@ -154,6 +154,24 @@ func TestATriggerFiresDuringTheWaitAndOnlySoOften(t *testing.T) {
 	Equal(t, "waits written by Stop", Trace(Read(t, filepath.Join(dir, "app.lct"))).Totals(t).Waits, 2)
 }
 
+func TestATriggerThatComesTooSoonIsPutOff(t *testing.T) {
+	dir := t.TempDir()
+	const every = 3 * time.Second // more than an incident's aftermath
+	start(t, sync.Options{Path: filepath.Join(dir, "app.lct"), Trigger: time.Millisecond, TriggerEvery: every})
+	files := func() int {
+		names, _ := filepath.Glob(filepath.Join(dir, "app.*.lct"))
+		return len(names)
+	}
+	var mu sync.Mutex
+	rareHolder(&mu, 10*time.Millisecond)
+	Eventually(t, "the dump and what followed", func() bool { return files() == 2 })
+	mu.Lock()
+	park.Contend(func() { first(&mu) }, func() {
+		Eventually(t, "the second dump", func() bool { return files() > 2 })
+		mu.Unlock()
+	})
+}
+
 type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }

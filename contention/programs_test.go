@@ -93,7 +93,8 @@ func TestACgoCallback(t *testing.T) {
 }
 
 func TestUnloadingAPlugin(t *testing.T) {
-	r, got := recorded(t, Build(t, "plugin"), Build(t, "plugin/guest", "-buildmode=plugin"))
+	dir := Program(t, "plugin")
+	r, got := recorded(t, BuildIn(t, dir), BuildIn(t, filepath.Join(dir, "guest"), "-buildmode=plugin"))
 	Equal(t, "stacks purged", r.Out, "by module 1, again 0, by range 1\n")
 	Equal(t, "unload events", got.Count(t, trace.Unload), 3)
 	wantCode("waiter,holder", "guest.Use main.use")(t, got)

@@ -2,23 +2,23 @@ package writer
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
+
+	"github.com/lcttrace/lcttrace/internal/record/process"
 )
 
 // A File says where a stream is stored and how much of it is kept.
 type File struct {
 	// Path is the file being written; %p in it stands for the process ID.
 	// Earlier files, a previous run's too, get the time added to their name.
+	// A symbolic link is followed.
 	Path string
 
 	RotateSize int64         // bytes after which a new file is begun
 	RotateAge  time.Duration // likewise
-	MaxSize    int64         // bytes in all files, kept by deleting the oldest
+	MaxSize    int64         // bytes in the files of all processes, kept by deleting the oldest
 
 	// If DumpOnly, the file gets only dumps of the chunks in memory: at the end,
 	// and when a wait passes Trigger, at most once in TriggerEvery.
@@ -28,13 +28,11 @@ type File struct {
 
 // AttachFile opens f and sends it the stream from now on.
 func (w *Writer) AttachFile(f File) (*Output, error) {
-	s := &fileSink{File: f}
-	s.Path = strings.ReplaceAll(f.Path, "%p", strconv.Itoa(os.Getpid()))
-	var err error
-	s.Path, err = filepath.Abs(s.Path)
-	if err != nil { // the program may change directory
+	family, err := newFamily(f.Path)
+	if err != nil {
 		return nil, err
 	}
+	s := &fileSink{File: f, family: family}
 	if err := s.open(); err != nil {
 		return nil, err
 	}
@@ -46,30 +44,27 @@ func (w *Writer) AttachFile(f File) (*Output, error) {
 
 type fileSink struct {
 	File
+	family  family
 	file    *os.File // nil between a rotation and the next chunk
 	regular bool     // not a pipe or a device
 	size    int64
 	opened  time.Time
-	last    *chunk // in this file
+	last    *chunk    // in this file
+	failing bool      // the latest write has failed
+	warned  time.Time // when standard error was last told
 }
 
-// open begins a new file at s.Path, without harm to one that is there.
-func (s *fileSink) open() error {
-	info, err := os.Stat(s.Path)
-	s.regular = err != nil || info.Mode().IsRegular()
-	if err == nil && s.regular {
-		if inUse(s.Path) { // by a parent process, say
-			s.Path = s.sibling(strconv.Itoa(os.Getpid()))
-		}
-		if err := s.setAside(); err != nil {
-			return err
-		}
+// open begins a new file, without harm to one that is there.
+func (s *fileSink) open() (err error) {
+	s.regular = isRegularOrMissing(s.family.path)
+	if s.regular {
+		s.file, err = s.family.create()
+	} else {
+		s.file, err = os.OpenFile(s.family.path, os.O_WRONLY|os.O_APPEND|openFlags, 0)
 	}
-	s.file, err = os.OpenFile(s.Path, os.O_WRONLY|os.O_CREATE|os.O_APPEND|openFlags, 0o644)
 	if err != nil {
 		return err
 	}
-	claim(s.file)
 	s.size = 0
 	s.opened = time.Now()
 	s.last = nil
@@ -77,39 +72,59 @@ func (s *fileSink) open() error {
 	return nil
 }
 
-// sibling returns s.Path with a further element before its extension.
-func (s *fileSink) sibling(element string) string {
-	ext := filepath.Ext(s.Path)
-	return strings.TrimSuffix(s.Path, ext) + "." + element + ext
+// reopen is open for a recording under way, whose directory may have been removed. The
+// launcher's has been removed on purpose.
+func (s *fileSink) reopen() error {
+	if !process.IsLaunched() {
+		_ = os.MkdirAll(filepath.Dir(s.family.path), 0o777) // open gives the error
+	}
+	return s.open()
 }
 
-const stampLayout = "20060102T150405.000000Z"
-
-// setAside renames the file at s.Path after the time of its last write.
-func (s *fileSink) setAside() error {
-	info, err := os.Stat(s.Path)
-	if err != nil || info.Size() == 0 {
-		return nil //nolint:nilerr // There is nothing to keep.
+// leaveIfGone closes the file if somebody has removed it, or given it another name.
+func (s *fileSink) leaveIfGone() {
+	if s.file == nil || !s.regular || isAtItsName(s.file) {
+		return
 	}
-	for at := info.ModTime().UTC(); ; at = at.Add(time.Microsecond) {
-		name := s.sibling(at.Format(stampLayout))
-		if _, err := os.Lstat(name); err != nil {
-			return os.Rename(s.Path, name)
-		}
+	s.warn("%s is gone, so the trace goes on in a new file", s.file.Name())
+	if s.last != nil {
+		_, _ = s.file.Write(s.last.closing(true)) // for whoever has moved it
+	}
+	_ = s.file.Close()
+	s.file = nil
+	s.last = nil
+}
+
+// warnEvery keeps a disk that fills again and again from flooding standard error.
+const warnEvery = time.Minute
+
+func (s *fileSink) warn(format string, args ...any) {
+	if !process.IsLaunched() && (s.warned.IsZero() || time.Since(s.warned) >= warnEvery) {
+		s.warned = time.Now()
+		process.Warn(format, args...)
 	}
 }
 
 func (s *fileSink) write(c *chunk) error {
-	var err error
+	s.leaveIfGone()
+	var rotateErr error
 	if s.isDue(c) {
-		err = s.rotate()
+		rotateErr = s.rotate()
 	}
-	if e := s.append(c.data); e != nil {
-		return e
+	if err := s.append(c.data); err != nil {
+		s.lose(c.events)
+		if !s.failing {
+			s.warn("events are lost until the trace can be written again: %v", err)
+		}
+		s.failing = true
+		return err
 	}
+	s.failing = false
 	s.last = c
-	return err
+	return rotateErr
 }
+
+func (*fileSink) lose(events int) { process.Unwritten.Add(int64(events)) }
 
 // follow writes a chunk that comes after a dump. Such chunks rotate as a stream's do, so
 // that an incident that never ends stays under the cap.
@@ -131,13 +146,13 @@ func (s *fileSink) isDue(c *chunk) bool {
 // append writes all of data or, where it can, none.
 func (s *fileSink) append(data []byte) error {
 	if s.file == nil {
-		if err := s.open(); err != nil {
+		if err := s.reopen(); err != nil {
 			return err
 		}
 	}
 	if _, err := s.file.Write(data); err != nil {
 		if s.regular {
-			err = errors.Join(err, s.file.Truncate(s.size))
+			_ = s.file.Truncate(s.size) // or else a reader skips the damage
 		}
 		return err
 	}
@@ -145,14 +160,13 @@ func (s *fileSink) append(data []byte) error {
 	return nil
 }
 
-func (s *fileSink) finish(last *chunk) error { return s.close(last.closing(false)) }
-
-func (s *fileSink) close(marker []byte) error {
-	err := s.append(marker)
+func (s *fileSink) finish(last *chunk) error {
+	err := s.append(last.closing(false))
 	if s.file != nil {
 		err = cmp.Or(err, s.file.Close())
 		s.file = nil
 	}
+	s.prune()
 	return err
 }
 
@@ -160,35 +174,17 @@ func (s *fileSink) rotate() error {
 	if !s.regular || s.last == nil {
 		return nil
 	}
-	err := cmp.Or(s.close(s.last.closing(!s.DumpOnly)), s.setAside())
+	err := s.append(s.last.closing(!s.DumpOnly))
+	err = cmp.Or(err, setAside(s.file))
+	s.file = nil
 	s.last = nil
 	s.prune()
 	return err
 }
 
-// prune deletes the oldest of the files set aside, until a full current file
-// would fit under the cap. It spares the newest.
+// prune makes room under the cap for this process's current file to grow to its full size.
 func (s *fileSink) prune() {
-	if s.MaxSize == 0 {
-		return
+	if s.MaxSize > 0 && s.regular {
+		s.family.prune(s.MaxSize - s.RotateSize)
 	}
-	entries, _ := os.ReadDir(filepath.Dir(s.Path)) // sorted by name, and so by time
-	total := s.RotateSize
-	newest := true
-	for i := len(entries) - 1; i >= 0; i-- {
-		if info, err := entries[i].Info(); err == nil && s.wasSetAside(info.Name()) {
-			total += info.Size()
-			if total > s.MaxSize && !newest {
-				_ = os.Remove(filepath.Join(filepath.Dir(s.Path), info.Name())) // tried again next time
-			}
-			newest = false
-		}
-	}
-}
-
-func (s *fileSink) wasSetAside(name string) bool {
-	stem := strings.TrimSuffix(name, filepath.Ext(s.Path))
-	stamp := stem[max(0, len(stem)-len(stampLayout)):]
-	_, err := time.Parse(stampLayout, stamp)
-	return err == nil && name == filepath.Base(s.sibling(stamp))
 }

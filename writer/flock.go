@@ -3,6 +3,7 @@
 package writer
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"syscall"
@@ -11,9 +12,9 @@ import (
 // A named pipe without a reader is an error, not a hang.
 const openFlags = syscall.O_NONBLOCK
 
-// claim marks f as being written, until it is closed. It returns false if
+// lockFile marks f as being written, until it is closed. It returns false if
 // someone else has done so.
-func claim(f *os.File) bool {
+func lockFile(f *os.File) bool {
 	conn, err := f.SyscallConn()
 	if err == nil {
 		_ = conn.Control(func(fd uintptr) { err = syscall.Flock(int(fd), syscall.LOCK_EX|syscall.LOCK_NB) })
@@ -21,11 +22,7 @@ func claim(f *os.File) bool {
 	return !errors.Is(err, syscall.EWOULDBLOCK)
 }
 
-func inUse(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return !claim(f)
+// closeAndRename renames f first, while its lock keeps other processes from doing the same.
+func closeAndRename(f *os.File, name string) error {
+	return cmp.Or(os.Rename(f.Name(), name), f.Close())
 }

@@ -2,12 +2,18 @@
 
 package writer
 
-import "os"
-
-// Here a file cannot be claimed. Windows refuses to rename one that is open,
-// which protects it as well.
+import (
+	"cmp"
+	"os"
+)
 
 const openFlags = 0
 
-func claim(*os.File) bool { return true }
-func inUse(string) bool   { return false }
+// These systems have no flock. Windows refuses to rename or remove a file that is open,
+// which protects another process's as well.
+
+func lockFile(*os.File) bool { return true }
+
+func closeAndRename(f *os.File, name string) error {
+	return cmp.Or(f.Close(), os.Rename(f.Name(), name))
+}

@@ -41,9 +41,10 @@ type Output struct {
 }
 
 type job struct {
-	do    func() error
-	bytes int
-	final bool
+	do     func() error
+	bytes  int
+	events int
+	final  bool
 }
 
 // Attach sends dst the stream from now on, one whole chunk to a Write.
@@ -71,7 +72,7 @@ func (o *Output) offer(c *chunk, r *ring) {
 	o.last = c
 	switch {
 	case o.trigger == nil:
-		o.queue(job{do: func() error { return o.sink.write(c) }, bytes: len(c.data)})
+		o.queue(job{do: func() error { return o.sink.write(c) }, bytes: len(c.data), events: c.events})
 	case o.trigger.due && o.trigger.following: // it has all that went before
 		o.trigger.due = false
 		o.offer(c, r)
@@ -79,14 +80,15 @@ func (o *Output) offer(c *chunk, r *ring) {
 		o.trigger.due = false
 		o.trigger.following = true
 		chunks := slices.Clone(r.chunks)
-		o.queue(job{bytes: int(r.size), do: func() error {
+		o.queue(job{bytes: int(r.size), events: r.events(), do: func() error {
 			return cmp.Or(o.writeAll(chunks), o.sink.(*fileSink).rotate())
 		}})
 	case o.trigger.following:
 		over := o.trigger.over
 		o.trigger.following = !over
 		o.trigger.over = false
-		o.queue(job{bytes: len(c.data), do: func() error { return o.sink.(*fileSink).follow(c, over) }})
+		follow := func() error { return o.sink.(*fileSink).follow(c, over) }
+		o.queue(job{do: follow, bytes: len(c.data), events: c.events})
 	}
 }
 
@@ -112,6 +114,7 @@ func (o *Output) queue(j job) {
 	defer o.mu.Unlock()
 	if j.bytes > 0 && len(o.jobs) >= minQueued && o.queued+j.bytes > maxQueued {
 		o.dropped++
+		o.sink.lose(j.events)
 		return
 	}
 	o.jobs = append(o.jobs, j)

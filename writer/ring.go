@@ -24,6 +24,13 @@ func (r *ring) add(c *chunk) {
 	r.chunks = slices.Delete(r.chunks, 0, n)
 }
 
+func (r *ring) events() (n int) {
+	for _, c := range r.chunks {
+		n += c.events
+	}
+	return n
+}
+
 // Keep sets how many bytes of the latest chunks stay in memory.
 func (w *Writer) Keep(bytes int64) {
 	w.mu.Lock()

@@ -14,6 +14,7 @@ type trigger struct {
 	threshold rt.Ticks // 0 for never
 	every     time.Duration
 	last      time.Time
+	wanted    bool // a wait has crossed the threshold, and has not been dumped yet
 	due       bool
 
 	// After a dump the output follows the stream, until the long waits have ended and a
@@ -28,7 +29,8 @@ const quietFlushes = 2
 
 // checkTriggers reports whether a chunk must be made for a trigger's sake.
 //
-// While an open wait has yet to reach a threshold, the writer must keep looking. But
+// A dump that would come too soon after the last is put off. Until then, and while an
+// open wait has yet to reach a threshold, the writer must keep looking. But
 // its timer would keep Go from ending a program whose goroutines are all asleep. The
 // waits of such a program pass any threshold, so it is dumped at once and left alone.
 func (w *Writer) checkTriggers() (due bool) {
@@ -39,17 +41,19 @@ func (w *Writer) checkTriggers() (due bool) {
 			continue
 		}
 		crossed, coming := t.examine(f)
-		if crossed && (t.last.IsZero() || time.Since(t.last) >= t.every) {
+		t.wanted = t.wanted || crossed && !t.following
+		waiting := coming || t.wanted
+		asleep := waiting && f.quiet >= quietFlushes && rt.AllAsleep()
+		if asleep || t.wanted && (t.last.IsZero() || time.Since(t.last) >= t.every) {
 			t.last = time.Now()
+			t.wanted = false
 			t.due = true
 		}
-		asleep := coming && f.quiet >= quietFlushes && rt.AllAsleep()
-		t.due = t.due || asleep
-		if coming && !asleep {
+		if waiting && !asleep {
 			w.buffers.Touch()
 		}
 		if (t.following || t.due) && !asleep {
-			w.follow(t)
+			w.follow(t, crossed)
 		}
 		due = due || crossed || t.due || t.over // even without a dump, so that a wait crosses once
 	}
@@ -61,13 +65,13 @@ const aftermath = time.Second
 
 // follow decides whether an incident goes on. Only once its waits have ended does that need
 // a timer, so it does not keep a hung program alive.
-func (w *Writer) follow(t *trigger) {
+func (w *Writer) follow(t *trigger, crossed bool) {
 	f := &w.flusher
 	isLong := func(e buffer.Entry) bool { return e.Kind == format.Contend && e.Time+t.threshold < f.to }
 	switch {
 	case slices.ContainsFunc(f.open, isLong):
 		t.until = 0
-	case t.until == 0 || t.due:
+	case t.until == 0 || t.due || crossed:
 		t.until = f.to + w.buffers.Clock.Ticks(aftermath)
 		w.buffers.Touch()
 	case f.to < t.until:

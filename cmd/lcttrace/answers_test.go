@@ -28,7 +28,7 @@ func TestAnswers(t *testing.T) {
 	Builds(t)
 	binary := filepath.Join(t.TempDir(), "answers")
 	// With cgo, Go never says that all goroutines are asleep.
-	Run(t, Path("testdata/programs/answers"), "CGO_ENABLED=0",
+	Run(t, Program(t, "answers"), "CGO_ENABLED=0",
 		tool, "build", "-trimpath", "-ldflags=-s -w", "-o", binary)
 	t.Chdir(t.TempDir())
 	record := func(t *testing.T, what string, env ...string) (Result, Trace) {

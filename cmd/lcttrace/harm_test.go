@@ -36,7 +36,7 @@ func (s subject) excess(t *testing.T, args ...string) (int, Trace) {
 
 func TestNoHarm(t *testing.T) {
 	s := subject{plain: Build(t, "harm"), traced: filepath.Join(t.TempDir(), "harm")}
-	Run(t, Path("testdata/programs/harm"), tool, "build", "-o", s.traced)
+	Run(t, Program(t, "harm"), tool, "build", "-o", s.traced)
 
 	t.Run("a crowd is counted, and costs little", func(t *testing.T) {
 		bytes, trace := s.excess(t, "crowd", "100000")

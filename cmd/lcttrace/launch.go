@@ -15,6 +15,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record"
+	"github.com/lcttrace/lcttrace/internal/record/process"
 	"github.com/lcttrace/lcttrace/internal/show/outfile"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 )
@@ -111,7 +112,7 @@ func records(cmd *cobra.Command, start launcher, end flagsEnd) *cobra.Command {
 		o := launch.Options{
 			Out:      *out,
 			Settings: record.Environment(),
-			HTTP:     os.Getenv(record.HTTPEnv) != "",
+			HTTP:     os.Getenv(process.HTTPEnv) != "",
 			Say:      func(s string) { say(cmd, s) },
 		}
 		for _, name := range []string{"mode", "only", "min-wait", "rate"} {

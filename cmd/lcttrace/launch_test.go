@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
-	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,7 +39,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var plain = Path("testdata/programs/plain")
+func plain(t *testing.T) string { return Program(t, "plain") }
 
 // launched runs "lcttrace run" or "test" in dir, and returns its trace too.
 func launched(t *testing.T, dir, command string, args ...string) (Result, Trace) {
@@ -58,7 +57,7 @@ func launched(t *testing.T, dir, command string, args ...string) (Result, Trace)
 }
 
 func TestRunPassesEverythingThrough(t *testing.T) {
-	r, trace := launched(t, plain, "run", ".", "echo", "--out", "a b")
+	r, trace := launched(t, plain(t), "run", ".", "echo", "--out", "a b")
 	Equal(t, "output and status", []any{r.Out, r.Code}, []any{"[\"--out\" \"a b\"]\ntyped\n", 3})
 	Contains(t, r.Err, "main.mu", "main.hold", "Pauses of the runtime", "runnable for")
 	Equal(t, "blame", trace.Rows(t, "lock,waiter,holder").Code(), []string{"main.mu main.visit main.hold"})
@@ -68,13 +67,13 @@ func TestRunPassesEverythingThrough(t *testing.T) {
 }
 
 func TestRunReportsAfterAPanic(t *testing.T) {
-	r, _ := launched(t, plain, "run", "main.go", "panic")
+	r, _ := launched(t, plain(t), "run", "main.go", "panic")
 	Contains(t, r.Err, "panic: on purpose", "main.hold")
 	Equal(t, "status", r.Code, 2)
 }
 
 func TestRunReportsAfterADeadlock(t *testing.T) {
-	r, trace := launched(t, plain, "run", "--mode", "all", ".", "deadlock")
+	r, trace := launched(t, plain(t), "run", "--mode", "all", ".", "deadlock")
 	Contains(t, r.Err, "all goroutines are asleep", "still open")
 	Contains(t, call(trace, "deadlocks", "-").Out, "Deadlock: main.mu, main.other")
 }
@@ -82,7 +81,7 @@ func TestRunReportsAfterADeadlock(t *testing.T) {
 func TestRunReportsAfterAnInterrupt(t *testing.T) {
 	Builds(t)
 	scratch := t.TempDir()
-	cmd := Command(plain, "TMPDIR="+scratch, tool, "run", "--out", filepath.Join(t.TempDir(), "out.lct"), ".", "linger")
+	cmd := Command(plain(t), "TMPDIR="+scratch, tool, "run", "--out", filepath.Join(t.TempDir(), "out.lct"), ".", "linger")
 	var errs strings.Builder
 	cmd.Stderr = &errs
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -125,20 +124,20 @@ func TestAnOutputKeepsTheModeOfTheFileThatItReplaces(t *testing.T) {
 }
 
 func TestRunSeesTheStandardLibrary(t *testing.T) {
-	_, trace := launched(t, plain, "run", ".", "log")
+	_, trace := launched(t, plain(t), "run", ".", "log")
 	Equal(t, "blame", trace.Rows(t, "lock,holder").Code(), []string{
 		"log.Logger.outMu log.(*Logger).output", "main.mu main.hold",
 	})
 }
 
 func TestSleepsExplainAHolderAndAreNotLockWaits(t *testing.T) {
-	r, trace := launched(t, plain, "run", "--sleeps", ".", "channel")
+	r, trace := launched(t, plain(t), "run", "--sleeps", ".", "channel")
 	Contains(t, r.Err, "sleeps on a chan receive")
 	Contains(t, call(trace, "sleeps", "-").Out, "sleeper  main.receive",
 		"waker    main.send", "sleeper  main.sendTooLate")
 	Equal(t, "output", r.Out, "send on closed channel\n")
 	Equal(t, "waits", trace.Totals(t).Waits, 2)
-	r, _ = launched(t, plain, "run", ".", "channel")
+	r, _ = launched(t, plain(t), "run", ".", "channel")
 	if strings.Contains(r.Err, "sleeps on") {
 		t.Errorf("sleeps were recorded unasked:\n%s", r.Err)
 	}
@@ -148,10 +147,10 @@ func TestSleepsExplainAHolderAndAreNotLockWaits(t *testing.T) {
 func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 	Builds(t)
 	binary := filepath.Join(t.TempDir(), "plain")
-	Equal(t, "status", Finish(t, Command(plain, tool, "build", "-o", binary, ".")).Code, 0)
+	Equal(t, "status", Finish(t, Command(plain(t), tool, "build", "-o", binary, ".")).Code, 0)
 	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|BeginSleep|EndSleep|IsRunning|Sleep\)\.wake|` +
 		`Stop|Ready|EnterSyscall|ExitSyscall|AwaitSignal|Now)$`
-	code := Finish(t, Command(plain, "go", "tool", "objdump", "-s", hooks, binary)).Out
+	code := Finish(t, Command("", "go", "tool", "objdump", "-s", hooks, binary)).Out
 	Contains(t, code, "runtime.lcttraceResume")
 	if strings.Contains(code, "morestack") {
 		t.Errorf("a hook checks its stack:\n%s", code)
@@ -160,7 +159,7 @@ func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 
 func TestAnImportedTraceAgreesWithOurs(t *testing.T) {
 	theirs := filepath.Join(t.TempDir(), "go.trace")
-	_, ours := launched(t, plain, "run", ".", "both", theirs)
+	_, ours := launched(t, plain(t), "run", ".", "both", theirs)
 	imported := call(nil, "import", "--out", "-", theirs)
 	var report struct {
 		Imported bool
@@ -189,7 +188,7 @@ func TestAnImportedTraceAgreesWithOurs(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	dir := Path("testdata/programs/names")
+	dir := Program(t, "names")
 	var want []string
 	for _, m := range regexp.MustCompile(`(?m)\) +// (\S+)$`).FindAllSubmatch(
 		Read(t, filepath.Join(dir, "main.go")), -1) {
@@ -321,26 +320,6 @@ func TestBuild(t *testing.T) {
 	if r := Finish(t, Command(dir, tool, "run", ".")); r.Code != 1 || !strings.Contains(r.Err, "oops") {
 		t.Errorf("got %+v", r)
 	}
-}
-
-func TestBuildWithEndpoints(t *testing.T) {
-	Builds(t)
-	exe := filepath.Join(t.TempDir(), "server")
-	Run(t, plain, tool, "build", "--http", "-o", exe)
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	Check(t, err)
-	Check(t, l.Close())
-	cmd := Command("", "LCTTRACE_HTTP="+l.Addr().String(), exe, "linger")
-	stdout, _ := cmd.StdoutPipe()
-	Check(t, cmd.Start())
-	defer func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-	}()
-	bufio.NewScanner(stdout).Scan()
-	url := "http://" + l.Addr().String()
-	Contains(t, call(nil, "deadlocks", url).Out, "main.mu#", "main.visit")
-	Contains(t, call(nil, "top", "--count", "1", url).Out, "1  main.mu")
 }
 
 func TestTestMergesPackagesAndReplaysNothing(t *testing.T) {

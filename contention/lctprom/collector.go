@@ -73,7 +73,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 			metrics = append(metrics, s.histogram(queueDesc, l.class))
 			add(queueingDesc, prometheus.GaugeValue, float64(s.waiters), l.class)
 		}
-		add(lostDesc, prometheus.CounterValue, float64(a.Totals().Lost))
+		add(lostDesc, prometheus.CounterValue, float64(a.Totals().Lost+record.Get().Unwritten()))
 	})
 	var recording float64
 	if record.Get().Settings() != nil {

@@ -76,6 +76,7 @@ func leaveStandIn() {
 // StandIn does what go would with args. What it builds records only if its own environment
 // says so, as what [Build] builds does.
 func StandIn(args []string, say func(string)) (Result, error) {
+	path := os.Getenv("PATH")
 	leaveStandIn()
 	verb, rest := cutVerb(args)
 	o := Options{HTTP: os.Getenv(standInHTTP) == "true", Say: say}
@@ -85,6 +86,7 @@ func StandIn(args []string, say func(string)) (Result, error) {
 	case "test":
 		result, err = Test(rest, o)
 	case "run":
+		o.standIn = os.Getenv(standInEnv) // the program may be a build script
 		result, err = Run(rest, o)
 		if result.Code != 0 { // as go run does
 			fmt.Fprintln(os.Stderr, "exit status", result.Code)
@@ -97,11 +99,35 @@ func StandIn(args []string, say func(string)) (Result, error) {
 		_ = os.WriteFile(filepath.Join(os.Getenv(standInEnv), usedMark), nil, 0o600) // it is only for a warning
 		return result, err
 	}
-	path, err := exec.LookPath("go")
+	if verb == "run" {
+		if args, err = runWithPath(rest, path); err != nil {
+			return Result{}, err
+		}
+	}
+	goCommand, err := exec.LookPath("go")
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{}, become(path, append([]string{path}, args...))
+	return Result{}, become(goCommand, append([]string{goCommand}, args...))
+}
+
+// runWithPath returns the arguments of a go run whose program has the given PATH. Left to
+// itself, go would put its own directory first, and a build tool would find the real go.
+func runWithPath(args []string, path string) ([]string, error) {
+	a := instrument.ParseArgs(args)
+	runner, err := instrument.SplitQuoted(a.Value("exec"))
+	if err != nil {
+		return nil, fmt.Errorf("-exec: %w", err)
+	}
+	flag, setting, err := handover{Set: []string{"PATH=" + path}, Runner: runner}.encode()
+	if err != nil {
+		return nil, err
+	}
+	run := []string{"run"}
+	if a.Dir != "" {
+		run = append(run, "-C", a.Dir)
+	}
+	return slices.Concat(run, a.Without("exec"), []string{flag}, a.Operands), os.Setenv(handoverEnv, setting)
 }
 
 // cutVerb takes out the go command's subcommand, which -C may come before.

@@ -12,6 +12,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
 	"github.com/lcttrace/lcttrace/internal/names/source"
 	"github.com/lcttrace/lcttrace/internal/record"
+	"github.com/lcttrace/lcttrace/internal/record/process"
 	"github.com/lcttrace/lcttrace/internal/trace/temp"
 )
 
@@ -21,6 +22,8 @@ type Options struct {
 	Settings map[string]string // but for the file
 	HTTP     bool              // link the HTTP endpoints
 	Say      func(string)      // told of progress and damage
+
+	standIn string // a directory to put first on the PATH of a program that is run
 }
 
 // A Result is how a program ended.
@@ -123,7 +126,7 @@ func (j *job) record(cmd *exec.Cmd, lasted func(pid int) bool) (Result, error) {
 	for name, value := range j.Settings {
 		cmd.Env = append(cmd.Env, record.EnvName(name)+"="+value)
 	}
-	cmd.Env = append(cmd.Env, record.LaunchedEnv+"=1", record.EnvName("out")+"="+filepath.Join(dir, "%p.lct"))
+	cmd.Env = append(cmd.Env, process.LaunchedEnv+"=1", record.EnvName("out")+"="+filepath.Join(dir, "%p.lct"))
 	exit, err := j.relay.run(cmd)
 	if err != nil {
 		return Result{}, err

@@ -41,7 +41,7 @@ func (j *job) run() (Result, error) {
 	argv := slices.Concat(runner, []string{bin + built[0].Name()}, programArgs)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = j.args.Dir
-	cmd.Env = append(cmd.Environ(), j.tools.ProgramEnv()...)
+	cmd.Env = append(cmd.Environ(), j.tools.ProgramEnv(j.standIn)...)
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr
 	return j.record(cmd, func(pid int) bool { return pid == cmd.Process.Pid })

@@ -34,31 +34,23 @@ func Test(args []string, o Options) (Result, error) {
 }
 
 func (j *job) test() (Result, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return Result{}, err
-	}
-	quoted, err := instrument.Quote(self)
-	if err != nil {
-		return Result{}, err
-	}
 	h, err := j.handover()
 	if err != nil {
 		return Result{}, err
 	}
-	args := append([]string{"test", "-exec=" + quoted + " " + ExecCommand}, j.args.Operands...)
-	cmd := j.tools.Command(j.args.Dir, args...)
-	cmd.Env = append(cmd.Env, handoverEnv+"="+string(h))
+	flag, setting, err := h.encode()
+	if err != nil {
+		return Result{}, err
+	}
+	cmd := j.tools.Command(j.args.Dir, append([]string{"test", flag}, j.args.Operands...)...)
+	cmd.Env = append(cmd.Env, handoverEnv+"="+setting)
 	// A test binary may have died long before go test ended, unless they went together.
 	return j.record(cmd, func(int) bool { return j.relay.interrupted })
 }
 
-func (j *job) handover() ([]byte, error) {
+func (j *job) handover() (handover, error) {
 	runner, err := j.tools.Runner(j.args)
-	if err != nil {
-		return nil, err
-	}
-	h := handover{Unset: []string{handoverEnv}, Set: j.tools.ProgramEnv(), Runner: runner}
+	h := handover{Set: j.tools.ProgramEnv(""), Runner: runner}
 	for _, name := range j.tools.Overridden() {
 		if value, ok := os.LookupEnv(name); ok {
 			h.Set = append(h.Set, name+"="+value)
@@ -66,7 +58,22 @@ func (j *job) handover() ([]byte, error) {
 			h.Unset = append(h.Unset, name)
 		}
 	}
-	return json.Marshal(h)
+	return h, err
+}
+
+// encode returns the -exec flag that makes go start programs through [Exec], and the value
+// of handoverEnv that goes with it.
+func (h handover) encode() (flag, setting string, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", "", err
+	}
+	quoted, err := instrument.Quote(self)
+	if err != nil {
+		return "", "", err
+	}
+	data, err := json.Marshal(h)
+	return "-exec=" + quoted + " " + ExecCommand, string(data), err
 }
 
 // Exec becomes the test binary that argv names. It returns only if it cannot.
@@ -75,7 +82,7 @@ func Exec(argv []string) error {
 	if err := json.Unmarshal([]byte(os.Getenv(handoverEnv)), &h); err != nil || len(argv) == 0 {
 		return fmt.Errorf("%s is only for lcttrace test to call", ExecCommand)
 	}
-	for _, name := range h.Unset {
+	for _, name := range append(h.Unset, handoverEnv) {
 		if err := os.Unsetenv(name); err != nil {
 			return err
 		}

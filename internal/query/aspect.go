@@ -2,13 +2,11 @@ package query
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
+	"hash/fnv"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -167,11 +165,11 @@ func By(list string) []Aspect {
 // then needs one level for them all. Its values are hashes, since stacks are long.
 func Joined(several []Aspect) Aspect {
 	joined := Aspect{value: func(s *Subject) string {
-		var hashes []byte
+		hash := fnv.New64a()
 		for _, a := range several {
-			hashes = binary.BigEndian.AppendUint64(hashes, xxhash.Sum64String(a.Value(s)))
+			_, _ = hash.Write(append([]byte(a.Value(s)), 0)) // it cannot fail
 		}
-		return strconv.FormatUint(xxhash.Sum64(hashes), 16)
+		return strconv.FormatUint(hash.Sum64(), 16)
 	}}
 	for _, a := range several {
 		joined.reads |= a.reads

@@ -3,23 +3,16 @@ package record
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 	"time"
 
+	"github.com/lcttrace/lcttrace/internal/record/process"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 )
 
-// LaunchedEnv is set by lcttrace run and test, to say that the environment's
-// recording is theirs.
-const LaunchedEnv = "LCTTRACE_LAUNCHED"
-
 // launchedInterval bounds what a launched program loses when it is killed.
 const launchedInterval = 100 * time.Millisecond
-
-// HTTPEnv holds the address for the HTTP endpoints.
-const HTTPEnv = "LCTTRACE_HTTP"
 
 // Auto starts recording if the environment asks for it. It never fails: a bad
 // setting is a line on standard error.
@@ -29,12 +22,16 @@ var autoOnce sync.Once
 
 func auto() {
 	text := Environment()
-	asked := text["out"] != "" || text["ring"] != "" || text["trigger"] != "" || os.Getenv(HTTPEnv) != ""
-	if rt.Hosted || !asked {
+	asked := text["out"] != "" || text["ring"] != "" || text["trigger"] != "" || os.Getenv(process.HTTPEnv) != ""
+	if !asked {
+		return
+	}
+	process.AdoptSettings()
+	if rt.Hosted {
 		return
 	}
 	var err error
-	if rt.Instrumented && os.Getenv(LaunchedEnv) != "" {
+	if rt.Instrumented && process.IsLaunched() {
 		err = own.start(&own.launcher, text, nil, launchedInterval)
 	} else {
 		err = own.Start(text, nil)
@@ -43,7 +40,14 @@ func auto() {
 		bad.Name = EnvName(bad.Name)
 	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "lcttrace: not recording: %v\n", err)
+		process.Warn("not recording: %v", err)
+	}
+}
+
+// Started runs when every package has been initialised. A patched runtime calls it.
+func Started() {
+	if os.Getenv(process.HTTPEnv) != "" && !process.IsLaunched() && own.ShouldListen() {
+		process.Warn(`%s needs a program from "lcttrace build --http"`, process.HTTPEnv)
 	}
 }
 
@@ -68,6 +72,6 @@ func Exit() {
 		err = errors.New("gave up on the end of the trace")
 	}
 	if err != nil {
-		print("lcttrace: ", err.Error(), "\n") // os.Stderr has a lock
+		process.Warn("%v", err)
 	}
 }

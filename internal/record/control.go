@@ -6,8 +6,10 @@ import (
 	"io"
 	"maps"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/lcttrace/lcttrace/internal/record/process"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/writer"
 )
@@ -31,6 +33,12 @@ type Control interface {
 	// Subscribe sends dst every chunk of this and later recordings. catchUp
 	// waits briefly for dst to have everything up to now.
 	Subscribe(dst io.Writer) (catchUp func(), cancel func() error)
+
+	// Unwritten returns how many events the files of all recordings have failed to get.
+	Unwritten() int64
+
+	// ShouldListen is true for its first caller, which is to serve the address in the environment.
+	ShouldListen() bool
 
 	Name(lock sync.Locker, class string)
 	Mark(phase string)
@@ -63,6 +71,7 @@ type controller struct {
 	program     *recording
 	launcher    *recording
 	subscribers map[*io.Writer]*writer.Output
+	listening   atomic.Bool
 
 	fakeClock func() rt.Ticks // for tests
 }
@@ -230,6 +239,10 @@ func (c *controller) Subscribe(dst io.Writer) (catchUp func(), cancel func() err
 	}
 	return catchUp, cancel
 }
+
+func (*controller) Unwritten() int64 { return process.Unwritten.Load() }
+
+func (c *controller) ShouldListen() bool { return !c.listening.Swap(true) }
 
 func (*controller) Name(lock sync.Locker, class string) {
 	if l := rt.Identify(lock); l != nil && !rt.Hosted {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -98,20 +99,66 @@ func Run(t testing.TB, dir string, args ...string) Result {
 // Build builds one of testdata/programs, and returns the executable.
 func Build(t testing.TB, name string, flags ...string) string {
 	t.Helper()
-	Builds(t)
-	exe := filepath.Join(t.TempDir(), filepath.Base(name))
-	Run(t, Path("testdata/programs/"+name), append([]string{"go", "build", "-o", exe}, flags...)...)
+	return BuildIn(t, Program(t, name), flags...)
+}
+
+// BuildIn builds the package in dir, and returns the executable.
+func BuildIn(t testing.TB, dir string, flags ...string) string {
+	t.Helper()
+	exe := filepath.Join(t.TempDir(), filepath.Base(dir))
+	Run(t, dir, append([]string{"go", "build", "-o", exe}, flags...)...)
 	return exe
 }
+
+const (
+	self = "github.com/lcttrace/lcttrace"
+	user = "example.com/user"
+)
+
+// Program copies one of testdata/programs into a module of its own, as a user's program
+// would be, and returns its directory. The module requires only what the program imports,
+// and has a copy of package park.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	Builds(t)
+	root := t.TempDir()
+	dir := filepath.Join(root, name)
+	Check(t, os.CopyFS(dir, os.DirFS(Path("testdata/programs/"+name))))
+	Check(t, os.CopyFS(filepath.Join(root, "park"), os.DirFS(Path("internal/tracetest/park"))))
+	var source []byte
+	files, _ := filepath.Glob(filepath.Join(dir, "*.go"))
+	for _, file := range files {
+		source = append(source, Read(t, file)...)
+	}
+	if bytes.Contains(source, []byte(self)) {
+		requireSelf(t, root)
+		return dir
+	}
+	mod := "module " + user + "\n\ngo 1.26.0\n"
+	for _, required := range requirement.FindAllSubmatch(Read(t, Path("go.mod")), -1) {
+		if bytes.Contains(source, required[1]) {
+			mod += "require" + string(required[0]) + "\n"
+		}
+	}
+	Write(t, root, "go.mod", mod)
+	Write(t, root, "go.sum", Read(t, Path("go.sum")))
+	return dir
+}
+
+// requirement matches a line in a require block of go.mod, and its module's path.
+var requirement = regexp.MustCompile(`(?m)^\t(\S+) v\S+`)
 
 // Module returns the directory of a new module that can import this one.
 func Module(t testing.TB) string {
 	t.Helper()
 	Builds(t)
-	const self = "github.com/lcttrace/lcttrace"
 	dir := t.TempDir()
-	Write(t, dir, "go.mod", strings.Replace(string(Read(t, Path("go.mod"))), self, "example.com/user", 1))
+	requireSelf(t, dir)
+	return dir
+}
+
+func requireSelf(t testing.TB, dir string) {
+	Write(t, dir, "go.mod", strings.Replace(string(Read(t, Path("go.mod"))), self, user, 1))
 	Write(t, dir, "go.sum", Read(t, Path("go.sum")))
 	Run(t, dir, "go", "mod", "edit", "-require="+self+"@v0.0.0", "-replace="+self+"="+Path("."))
-	return dir
 }

@@ -126,6 +126,7 @@ var edits = map[string][]edit{
 		{"type m struct", `^\tself +mWeakPointer$`, "$0; lcttraceSignalled atomic.Uint32"},
 	},
 	"runtime/proc.go": {
+		{"func main(", `^\tfn := main_main\b`, "lcttraceStarted(); $0"},
 		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin(callergp)"},
 		{"func goexit1(", opening, "$0 lcttraceEnd()"},
 		{"func dropg(", opening, "$0 lcttraceStop(getg().m.curg)"},

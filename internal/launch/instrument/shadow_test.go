@@ -65,3 +65,13 @@ func TestAnUnknownToolchainIsRefused(t *testing.T) {
 		Fails(t, err, "Swap the import")
 	}
 }
+
+// A user's module may require nothing, so a shadow must have all that it imports.
+func TestAShadowImportsNoModule(t *testing.T) {
+	Builds(t)
+	t.Setenv(instrument.CacheEnv, t.TempDir())
+	tools, err := instrument.Prepare("", quiet)
+	Check(t, err)
+	list := tools.Command(t.TempDir(), "list", "-deps", "_lcttrace/link", "_lcttrace/linkhttp")
+	Equal(t, "errors", Finish(t, list).Err, "")
+}

@@ -70,14 +70,13 @@ func (t *Toolchain) Runner(a Args) ([]string, error) {
 // shadowEnv is what makes a go command the shadow's.
 func (t *Toolchain) shadowEnv() []string { return []string{"GOROOT=" + t.Shadow, "GOTOOLCHAIN=local"} }
 
-// ProgramEnv returns what go run and go test would add to a program's environment. The
-// patched runtime.GOROOT answers with LCTTRACE_GOROOT.
-func (t *Toolchain) ProgramEnv() []string {
-	path := filepath.Join(t.GOROOT, "bin")
-	if rest := os.Getenv("PATH"); rest != "" {
-		path += string(filepath.ListSeparator) + rest
-	}
-	return []string{"PATH=" + path, "LCTTRACE_GOROOT=" + t.GOROOT}
+// ProgramEnv returns what go run and go test would add to a program's environment, with
+// the directory first before all others on the PATH unless it is "". The patched
+// runtime.GOROOT answers with LCTTRACE_GOROOT.
+func (t *Toolchain) ProgramEnv(first string) []string {
+	dirs := []string{first, filepath.Join(t.GOROOT, "bin"), os.Getenv("PATH")}
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
+	return []string{"PATH=" + strings.Join(dirs, string(filepath.ListSeparator)), "LCTTRACE_GOROOT=" + t.GOROOT}
 }
 
 // Overridden returns the names of the variables that [Toolchain.Command] sets.

@@ -27,15 +27,15 @@ func carried() *Request {
 	return (*Request)(unsafe.Pointer(l))
 }
 
-// Carry makes r the caller's request. The race detector must be allowed to see it, as it
+// Carry makes r the caller's request, unless a library has taken the place of its labels. The race detector must be allowed to see it, as it
 // sees any change of labels.
 //
 //go:norace
 func (r *Request) Carry() {
-	if !useLabels {
+	r.previous = CurrentLabels()
+	if taken := r.previous == nil && labelSlot() != nil; taken || !useLabels {
 		return
 	}
-	r.previous = CurrentLabels()
 	var labels []Label
 	if r.previous != nil {
 		labels = r.previous.list

@@ -19,11 +19,55 @@ var useLabels bool
 // CurrentLabels returns the calling goroutine's labels, or nil.
 //
 //go:norace
-func CurrentLabels() *Labels {
+func CurrentLabels() *Labels { return labelsAt(labelSlot()) }
+
+// labelSlot returns what the calling goroutine has in the place for its labels.
+//
+//go:norace
+func labelSlot() unsafe.Pointer {
 	if !useLabels {
 		return nil
 	}
-	return (*Labels)(getLabels())
+	return getLabels()
+}
+
+// No set of labels has more in it than this, or a longer string.
+const (
+	mostLabels   = 1 << 12
+	longestLabel = 1 << 30
+)
+
+// labelsAt returns the labels at slot, or nil if that is something else. Libraries for
+// goroutine-local storage keep their own data there, behind a word or three of zeros.
+//
+//go:norace
+//go:nocheckptr
+func labelsAt(slot unsafe.Pointer) *Labels {
+	if slot == nil {
+		return nil
+	}
+	// A slice is a pointer, a length and a capacity; a string is the first two.
+	header := (*[3]uintptr)(slot)
+	if !isAddress(header[0]) || header[1] > header[2] || header[2] > mostLabels {
+		return nil
+	}
+	labels := (*Labels)(slot)
+	for i := range labels.list {
+		if !isString(&labels.list[i].Key) || !isString(&labels.list[i].Value) {
+			return nil
+		}
+	}
+	return labels
+}
+
+// isAddress is false for the first page, where no program has memory.
+func isAddress(word uintptr) bool { return word >= 1<<12 }
+
+//go:norace
+//go:nocheckptr
+func isString(s *string) bool {
+	header := (*[2]uintptr)(unsafe.Pointer(s))
+	return header[1] == 0 || isAddress(header[0]) && header[1] <= longestLabel
 }
 
 // List returns the labels, which the caller must not change or keep.

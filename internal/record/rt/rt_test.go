@@ -140,3 +140,25 @@ func TestTheTickerRestsAndWakes(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatALibraryKeepsInPlaceOfLabelsIsLeftAlone(t *testing.T) {
+	if Calibrate(); !useLabels {
+		t.Skip("this build does not read labels")
+	}
+	type storage struct {
+		words [3]uintptr
+		id    int
+	}
+	for _, words := range [][3]uintptr{{0, 0x52545449, 7}, {}, {1, 1, 1}} {
+		done := make(chan bool)
+		go func() {
+			own := unsafe.Pointer(&storage{words: words})
+			setLabels(own)
+			new(Request).Carry()
+			done <- CurrentLabels() == nil && CurrentRequest() == nil && getLabels() == own
+		}()
+		if !<-done {
+			t.Errorf("%x was taken for labels, or replaced", words)
+		}
+	}
+}

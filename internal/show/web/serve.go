@@ -3,15 +3,14 @@ package web
 import (
 	"bytes"
 	"cmp"
-	"net"
 	"net/http"
-	"net/url"
 	"os/exec"
 	"runtime"
 	"strconv"
 	"sync"
 
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/show/loopback"
 )
 
 // A server answers for one trace.
@@ -33,14 +32,10 @@ func NewHandler(t query.Source, o Options) (http.Handler, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.servePage)
 	mux.HandleFunc("GET /range", s.serveRange)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if host := (&url.URL{Host: r.Host}).Hostname(); host != "localhost" && !net.ParseIP(host).IsLoopback() {
-			http.Error(w, "this page is served to localhost only", http.StatusForbidden)
-			return
-		}
+	return loopback.Only(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		mux.ServeHTTP(w, r)
-	}), nil
+	})), nil
 }
 
 func (s *server) servePage(w http.ResponseWriter, _ *http.Request) {

@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/tracetest/park"
+	"example.com/user/park"
 )
 
 var parts = map[string]func(){

@@ -6,12 +6,13 @@ import (
 	"io"
 	"log"
 	"os"
+	"os/exec"
 	"runtime"
 	"runtime/trace"
 	"sync"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/tracetest/park"
+	"example.com/user/park"
 )
 
 var mu, other sync.Mutex
@@ -62,6 +63,9 @@ func main() {
 		fmt.Printf("%q\n", os.Args[2:])
 		io.Copy(os.Stdout, os.Stdin)
 		os.Exit(3)
+	case "child":
+		out, _ := exec.Command(os.Args[0], "nothing").CombinedOutput()
+		fmt.Printf("%q\n", out)
 	case "panic":
 		panic("on purpose")
 	case "deadlock":

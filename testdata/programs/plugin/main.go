@@ -8,9 +8,9 @@ import (
 	"plugin"
 	"reflect"
 
+	"example.com/user/park"
 	sync "github.com/lcttrace/lcttrace/contention"
 	_ "github.com/lcttrace/lcttrace/contention/auto"
-	"github.com/lcttrace/lcttrace/internal/tracetest/park"
 )
 
 var mu sync.Mutex
@@ -30,7 +30,7 @@ func main() {
 	}
 	symbol, _ := p.Lookup("Use")
 	guest := symbol.(func(sync.Locker))
-	const path = "github.com/lcttrace/lcttrace/testdata/programs/plugin/guest"
+	const path = "example.com/user/plugin/guest"
 	mu.Lock()
 	use(guest)
 	fmt.Printf("by module %d, again %d, ", sync.UnloadModule(path), sync.UnloadModule(path))

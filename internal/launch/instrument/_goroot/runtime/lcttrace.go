@@ -48,9 +48,10 @@ type LcttraceHooks struct {
 	Route        func(name string)
 	EndRequest   func(request unsafe.Pointer, count, goroutines int, nanos int64)
 
-	GoEnd func()
-	Exit  func()
-	Slept func(kind LcttraceActivity, total, runnable int64, waker uint64, stack []uintptr)
+	Started func()
+	GoEnd   func()
+	Exit    func()
+	Slept   func(kind LcttraceActivity, total, runnable int64, waker uint64, stack []uintptr)
 }
 
 var lcttraceHooks LcttraceHooks
@@ -59,6 +60,13 @@ var lcttraceHooks LcttraceHooks
 func LcttraceInstall(hooks LcttraceHooks) {
 	lcttraceHooks = hooks
 	exithook.Add(exithook.Hook{RunOnFailure: true, F: hooks.Exit})
+}
+
+// lcttraceStarted runs between the last init function and main.
+func lcttraceStarted() {
+	if lcttraceHooks.Started != nil {
+		lcttraceHooks.Started()
+	}
 }
 
 // LcttraceCounter says that the recorder's clock is the CPU's counter, and not nanotime.

@@ -36,9 +36,10 @@ func init() {
 		Route:        record.Route,
 		EndRequest:   endRequest,
 
-		GoEnd: record.GoEnd,
-		Exit:  record.Exit,
-		Slept: slept,
+		Started: record.Started,
+		GoEnd:   record.GoEnd,
+		Exit:    record.Exit,
+		Slept:   slept,
 	})
 	record.Auto()
 }

@@ -91,7 +91,7 @@ func (g *Goroutine) set(found *runtime.LcttraceGoroutine) {
 	*g = Goroutine{
 		ID:      found.ID,
 		Creator: found.Creator,
-		Labels:  (*Labels)(found.Labels),
+		Labels:  labelsAt(found.Labels),
 		Request: (*Request)(found.Request).live(),
 		Stack:   found.Stack,
 		Lock:    found.Lock,
