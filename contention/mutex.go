@@ -5,6 +5,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // A Mutex is a [sync.Mutex] whose contention is recorded.
@@ -26,7 +27,7 @@ func lockSlow(mu *sync.Mutex) {
 	case rt.Hosted:
 		mu.Lock()
 	case mu.TryLock(): // Lock would begin with the swap that has just failed
-		if !rt.IsSampled(l) {
+		if !rt.IsMarked(l) {
 			record.Acquire(l, rt.QueueOf(mu))
 		}
 	default:
@@ -41,8 +42,8 @@ func (m *Mutex) TryLock() bool {
 	if !m.mu.TryLock() {
 		return false
 	}
-	if l := rt.LockOf(&m.mu); !rt.IsSampled(l) {
-		record.Acquire(l, rt.Trying|rt.QueueOf(&m.mu))
+	if l := rt.LockOf(&m.mu); !rt.IsMarked(l) {
+		record.Acquire(l, sample.Trying|rt.QueueOf(&m.mu))
 	}
 	return true
 }
@@ -61,8 +62,8 @@ func unlockSlow(mu *sync.Mutex, word int32) {
 		mu.Unlock()
 		return
 	}
-	if !rt.IsSampled(l) {
-		record.Release(l, rt.Released|rt.QueueIn(word))
+	if !rt.IsMarked(l) {
+		record.Release(l, sample.Released|rt.QueueIn(word))
 	}
 	if rt.FinishUnlock(mu, word) {
 		mu.Unlock()
@@ -71,13 +72,13 @@ func unlockSlow(mu *sync.Mutex, word int32) {
 
 // A wait is the recorder's part of one. The zero wait is not being recorded.
 type wait struct {
-	start  rt.Ticks
+	start  sample.Time
 	parked *record.Wait
 }
 
 // beginWait begins a wait for l. Only sync knows when the caller stops spinning, so
 // the recorder is told at once that it may park.
-func beginWait(l rt.Lock, how rt.How) (w wait) {
+func beginWait(l rt.Lock, how sample.How) (w wait) {
 	w.start = record.Begin()
 	if w.start != 0 {
 		w.parked = record.Park(l, w.start, how)
@@ -85,7 +86,7 @@ func beginWait(l rt.Lock, how rt.How) (w wait) {
 	return w
 }
 
-func (w wait) end(l rt.Lock, how rt.How) {
+func (w wait) end(l rt.Lock, how sample.How) {
 	if w.start != 0 {
 		record.Enter(l, w.start, w.parked, how)
 	}

@@ -33,8 +33,8 @@ func TestARequestHasTheWaitsOfTheGoroutinesThatItStarts(t *testing.T) {
 		}
 	})
 	c := explain.NewRequestCollector()
-	trace.Totals(t, c.Observer())
-	Equal(t, "requests and kinds", []int64{c.All.Count, int64(len(c.Requests()))}, []int64{301, 257})
+	totals := trace.Totals(t, c.Observer())
+	Equal(t, "requests and kinds", []int64{c.All.Count, int64(len(c.Requests(totals)))}, []int64{301, 257})
 	if !rt.Transparent {
 		t.Skip("the portable build cannot carry a request")
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // An RWMutex is a [sync.RWMutex] whose contention is recorded.
@@ -39,7 +40,7 @@ func (rw *RWMutex) lockSlow() {
 		rw.outwait(readers, w)
 	case w.start != 0:
 		w.end(rw.id(), rt.QueueOf(writers))
-	case !rt.IsSampled(rw.id()):
+	case !rt.IsMarked(rw.id()):
 		record.Acquire(rw.id(), rt.QueueOf(writers))
 	}
 }
@@ -47,14 +48,14 @@ func (rw *RWMutex) lockSlow() {
 // outwait waits for the readers that a claim found. w is the writer's wait, if it
 // has begun one already.
 func (rw *RWMutex) outwait(readers int32, w wait) {
-	if !rt.IsSampled(rw.id()) {
+	if !rt.IsMarked(rw.id()) {
 		record.Claim(rw.id())
 	}
 	if w.start == 0 {
 		w = beginWait(rw.id(), 0)
 	}
 	rt.AwaitReaders(&rw.mu, readers)
-	w.end(rw.id(), rt.Queued) // the readers saw the claim
+	w.end(rw.id(), sample.Queued) // the readers saw the claim
 }
 
 func (rw *RWMutex) lockThroughSync() {
@@ -72,7 +73,7 @@ func (rw *RWMutex) TryLock() bool {
 	if !rw.mu.TryLock() {
 		return false
 	}
-	record.Acquire(rw.id(), rt.Trying|rt.QueueBehindWriter(&rw.mu))
+	record.Acquire(rw.id(), sample.Trying|rt.QueueBehindWriter(&rw.mu))
 	return true
 }
 
@@ -82,7 +83,7 @@ func (rw *RWMutex) Unlock() {
 		rt.Inner(&rw.mu).Unlock()
 		return
 	}
-	if !rt.IsSampled(rw.id()) {
+	if !rt.IsMarked(rw.id()) {
 		record.Release(rw.id(), rt.QueueBehindWriter(&rw.mu))
 	}
 	rw.mu.Unlock()
@@ -97,16 +98,16 @@ func (rw *RWMutex) RLock() {
 
 func (rw *RWMutex) rLockSlow(count int32) {
 	if rt.Direct && count >= 0 || !rt.Direct && record.IsActive() && rw.mu.TryRLock() {
-		record.Acquire(rw.id(), rt.Reading)
+		record.Acquire(rw.id(), sample.Reading)
 		return
 	}
-	w := beginWait(rw.id(), rt.Reading)
+	w := beginWait(rw.id(), sample.Reading)
 	if rt.Direct {
 		rt.AwaitWriter(&rw.mu)
 	} else {
 		rw.mu.RLock()
 	}
-	w.end(rw.id(), rt.Reading)
+	w.end(rw.id(), sample.Reading)
 }
 
 // TryRLock is [sync.RWMutex.TryRLock]. A failure is not contention.
@@ -114,7 +115,7 @@ func (rw *RWMutex) TryRLock() bool {
 	if !rw.mu.TryRLock() {
 		return false
 	}
-	record.Acquire(rw.id(), rt.Reading|rt.Trying)
+	record.Acquire(rw.id(), sample.Reading|sample.Trying)
 	return true
 }
 
@@ -128,13 +129,13 @@ func (rw *RWMutex) RUnlock() {
 func (rw *RWMutex) rUnlockSlow(count int32) {
 	switch {
 	case !rt.Direct:
-		record.Release(rw.id(), rt.Reading|rt.QueueBehindReader(&rw.mu))
+		record.Release(rw.id(), sample.Reading|rt.QueueBehindReader(&rw.mu))
 		rw.mu.RUnlock()
 	case count >= 0: // in mode all
-		record.Release(rw.id(), rt.Reading|rt.Released)
+		record.Release(rw.id(), sample.Reading|sample.Released)
 	default:
-		if !rt.IsSampled(rw.id()) {
-			record.Release(rw.id(), rt.Reading|rt.Queued)
+		if !rt.IsMarked(rw.id()) {
+			record.Release(rw.id(), sample.Reading|sample.Queued)
 		}
 		rt.Depart(&rw.mu, count)
 	}

@@ -38,4 +38,8 @@ const (
 	Requests = format.Requests // a count of requests that have ended
 	Peak     = format.Peak     // the most requests that ran at once
 	Finish   = format.Finish   // a request that has waited ended
+
+	Path    = format.Path    // a request ended, and its steps follow
+	Through = format.Through // a lock or a queue on its path
+	Step    = format.Step    // what the root of its path was doing
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/catalog"
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 )
@@ -23,7 +23,7 @@ type builder struct {
 	open    int                     // waits that the last chunk left open
 
 	locks      memo[lockKey, metadata.LockRef]
-	stacks     memo[stackKey, metadata.StackRef]
+	stacks     memo[buffer.StackID, metadata.StackRef]
 	creators   memo[uintptr, metadata.StackRef]
 	labels     memo[buffer.LabelsID, metadata.LabelsRef]
 	goroutines memo[goroutineKey, metadata.GoroutineRef]
@@ -34,12 +34,7 @@ type (
 	lockKey struct {
 		object  ids.Object
 		monitor buffer.MonitorSerial
-		given   buffer.StackID // if it is marked Given
 		full    bool
-	}
-	stackKey struct {
-		id    buffer.StackID
-		given bool
 	}
 	goroutineKey struct {
 		id      ids.Goroutine
@@ -140,7 +135,7 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 	switch s.source {
 	case fromNote:
 		n := &f.notes[s.index]
-		*e = format.Event{Kind: n.Kind, Span: int64(n.Span), Value: n.Value}
+		*e = format.Event{Kind: n.Kind, Flags: n.Flags, Span: int64(n.Span), Value: n.Value}
 		if format.Specs[n.Kind].Text {
 			e.Text = b.tables.Text(n.Text)
 		}
@@ -155,10 +150,14 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 	e.Goroutine = b.goroutine(f, entry)
 	if s.source == fromEnd { // the stack is that of the contend
 		e.Kind = format.Enter
-		e.Value = f.clock.length(rt.Ticks(entry.Value))
+		e.Value = f.clock.length(sample.Time(entry.Value))
 		return
 	}
-	e.Stack = b.stack(f, entry)
+	e.Stack = b.stack(f, entry.Stack)
+	if e.Stack == 0 && entry.Stack != 0 && f.lookup.stack(entry.Stack) != nil {
+		e.Stack = b.creator(entry.Creator) // the lock's method is the whole goroutine
+	}
+	e.Holder = b.stack(f, entry.Holder)
 	switch entry.Kind {
 	case format.Contend:
 		e.Flags &= format.Read | format.Thinned
@@ -167,23 +166,18 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		if entry.Time < f.from && f.header.Index > 0 {
 			e.Span = max(1, f.clock.length(f.from-entry.Time))
 		}
-	case format.Queued, format.Returned:
-		kind := format.Pool
-		if entry.Queue == rt.Backlog {
-			kind = format.Backlog
-		}
-		e.Text = b.tables.Text(string(kind))
+	case format.Queued, format.Returned, format.Through:
+		e.Text = b.tables.Text(string(format.KindOf(entry.Queue)))
 		if s.source == fromOpen {
 			e.Span = f.clock.length(f.from - entry.Time)
 		}
 	case format.Activity:
-		holder := *entry
-		holder.Stack = entry.Holder
-		e.Holder = b.stack(f, &holder)
 		e.Value = f.clock.length(f.from - entry.Time)
-		e.Text = b.tables.Text(entry.Sleep.String())
-	case format.Sleep:
-		e.Text = b.tables.Text(entry.Sleep.String())
+		e.Text = b.tables.Text(string(format.DoingOf(entry.Doing)))
+	case format.Sleep, format.Step, format.Found:
+		e.Text = b.tables.Text(string(format.DoingOf(entry.Doing)))
+	case format.Path:
+		e.Text = b.tables.Text(f.lookup.traceIDs[entry.Request].String())
 	}
 }
 
@@ -192,27 +186,16 @@ func (b *builder) lock(f *flusher, e *buffer.Entry) metadata.LockRef {
 		return 0
 	}
 	key := lockKey{object: e.Object, monitor: e.Monitor, full: e.Marks&buffer.Full != 0}
-	if e.Marks&buffer.Given != 0 {
-		key.given = e.Stack
-	}
 	return b.locks.get(key, uint64(e.Object), func() metadata.LockRef { return b.tables.Lock(f.lookup.lock(e)) })
 }
 
-func (b *builder) stack(f *flusher, e *buffer.Entry) metadata.StackRef {
-	if e.Stack == 0 {
-		return 0
-	}
-	key := stackKey{e.Stack, e.Marks&buffer.Given != 0}
-	ref := b.stacks.get(key, uint64(e.Stack), func() metadata.StackRef {
-		if stack := f.lookup.stack(e); stack != nil {
+func (b *builder) stack(f *flusher, id buffer.StackID) metadata.StackRef {
+	return b.stacks.get(id, uint64(id), func() metadata.StackRef {
+		if stack := f.lookup.stack(id); stack != nil {
 			return b.addFrames(b.symbols.stack(stack))
 		}
 		return 0
 	})
-	if ref == 0 && f.lookup.stack(e) != nil { // the lock's method is the whole goroutine
-		return b.creator(e.Creator)
-	}
-	return ref
 }
 
 func (b *builder) creator(pc uintptr) metadata.StackRef {

@@ -2,16 +2,16 @@ package writer
 
 import (
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // A clock converts ticks to nanoseconds, at the rate measured over the chunk.
 type clock struct {
 	source   *buffer.Clock
-	origin   int64    // the stream's start, on the clock of rt.Nanotime
-	tick     rt.Ticks // the latest pair of readings
+	origin   int64       // the stream's start, on the clock of rt.Nanotime
+	tick     sample.Time // the latest pair of readings
 	ns       int64
-	lastTick rt.Ticks // the pair that the rate is measured from
+	lastTick sample.Time // the pair that the rate is measured from
 	lastNs   int64
 	rate     float64 // nanoseconds per tick
 }
@@ -24,11 +24,11 @@ func (c *clock) begin(source *buffer.Clock) {
 	c.source = source
 	c.tick, c.ns = source.Sync()
 	c.origin = c.ns
-	c.rate = source.NanosPerTick
+	c.rate = source.NanosPerUnit
 	c.advance()
 }
 
-func (c *clock) sync() rt.Ticks {
+func (c *clock) sync() sample.Time {
 	c.tick, c.ns = c.source.Sync()
 	if c.ns-c.lastNs >= minBaseline && c.tick > c.lastTick {
 		c.rate = float64(c.ns-c.lastNs) / float64(c.tick-c.lastTick)
@@ -42,10 +42,10 @@ func (c *clock) advance() {
 }
 
 // since returns the time from the stream's start to t.
-func (c *clock) since(t rt.Ticks) int64 {
+func (c *clock) since(t sample.Time) int64 {
 	return c.ns - c.origin + int64(float64(t-c.tick)*c.rate)
 }
 
-func (c *clock) length(d rt.Ticks) int64 { return max(0, int64(float64(d)*c.rate)) }
+func (c *clock) length(d sample.Time) int64 { return max(0, int64(float64(d)*c.rate)) }
 
-func (c *clock) tickOf(ns int64) rt.Ticks { return c.tick + rt.Ticks(float64(ns-c.ns)/c.rate) }
+func (c *clock) tickOf(ns int64) sample.Time { return c.tick + sample.Time(float64(ns-c.ns)/c.rate) }

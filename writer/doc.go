@@ -4,9 +4,9 @@
 // the recorder's buffers, sorts the entries, derives their metadata and hands the
 // encoded chunk to each [Output]. It keeps these invariants:
 //
-//  1. [Writer.Put] and [Writer.Begin] never wait for a flush. Without room they
-//     count a loss, and the count goes into the stream. Otherwise a slow disk
-//     would be the program's problem.
+//  1. The program never waits for a flush. Without room the buffers count a loss,
+//     and the count goes into the stream. Otherwise a slow disk would be the
+//     program's problem.
 //  2. Each output has a goroutine and a bounded queue of its own. Otherwise one
 //     stalled reader would starve the rest.
 //  3. A wait is one entry, and each chunk repeats the waits still open at its

@@ -39,7 +39,7 @@ func (w *Writer) AttachFile(f File) (*Output, error) {
 	if !f.DumpOnly {
 		return w.attach(s, nil), nil
 	}
-	return w.attach(s, &trigger{threshold: w.buffers.Clock.Ticks(f.Trigger), every: f.TriggerEvery}), nil
+	return w.attach(s, &trigger{threshold: w.buffers.Clock.Span(f.Trigger), every: f.TriggerEvery}), nil
 }
 
 type fileSink struct {

@@ -8,6 +8,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/catalog"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
@@ -22,7 +23,7 @@ type flusher struct {
 
 	header   format.Header // of the next chunk
 	clock    clock
-	from, to rt.Ticks // the next chunk holds what happened in [from, to)
+	from, to sample.Time // the next chunk holds what happened in [from, to)
 	entries  []buffer.Entry
 	open     []buffer.Entry // waits that had not ended when they were collected
 	notes    []buffer.Note
@@ -33,7 +34,7 @@ type flusher struct {
 	purged    int64  // likewise
 	pause     uint64 // ID of the last pause written
 	meter     meter
-	lookout   lookout
+	schedule  schedule
 	builder   builder
 }
 
@@ -59,8 +60,10 @@ func (f *flusher) begin(buffers *buffer.Set, stacks *stackcache.Cache) {
 	f.clock.begin(&buffers.Clock)
 	f.header = format.Header{Stream: ids.NewStream(), Epoch: time.Now().UnixNano(), Process: describeProcess()}
 	f.header.Causes = rt.Instrumented
-	f.header.Usage = f.meter.read()
+	f.header.Paths = rt.Instrumented
+	f.meter.read() // what came before is not the stream's
 	f.from = f.clock.tick
+	f.schedule.last = f.from - buffers.Clock.Span(censusEvery-hangTime) // so that a short run has one
 	f.collected = f.clock.origin
 	f.purged = f.clock.origin
 }
@@ -68,7 +71,7 @@ func (f *flusher) begin(buffers *buffer.Set, stacks *stackcache.Cache) {
 // collect takes in what has been recorded, and returns how many entries came and
 // over what time. The chunk will end up to lag before now. The order of the steps
 // matters: whatever one misses began after f.to, or is found by the next.
-func (f *flusher) collect(g *given, lag rt.Ticks) (entries int, over time.Duration) {
+func (f *flusher) collect(lag sample.Time) (entries int, over time.Duration) {
 	now := f.clock.sync()
 	if now < f.from-1 { // the counter was reset, as by a suspend
 		f.from = now
@@ -76,9 +79,9 @@ func (f *flusher) collect(g *given, lag rt.Ticks) (entries int, over time.Durati
 	// In a hurry, what is held back must not be much of the whole.
 	f.to = max(now+1-min(lag, (now-f.from)/4), f.from)
 	carried := len(f.entries)
-	records, open := g.take()
-	f.open = f.adopt(f.buffers.Scan(f.open[:0]), open)
-	f.entries = f.adopt(f.buffers.Drain(f.entries), records)
+	f.open = f.buffers.Scan(f.open[:0])
+	f.entries = f.buffers.Drain(f.entries)
+	f.entries = f.buffers.Paths(f.entries, f.lookup.traceIDs)
 	f.dropEnded()
 	f.lookup.learn(f.buffers.Names())
 	f.notes = append(f.notes, f.buffers.Notes()...)
@@ -90,18 +93,6 @@ func (f *flusher) collect(g *given, lag rt.Ticks) (entries int, over time.Durati
 	over = time.Duration(f.clock.ns - f.collected)
 	f.collected = f.clock.ns
 	return len(f.entries) - carried, over
-}
-
-// adopt appends the entries of records.
-func (f *flusher) adopt(entries []buffer.Entry, records []Record) []buffer.Entry {
-	for i := range records {
-		r := &records[i]
-		e := r.entry()
-		e.Labels = f.buffers.Intern(r.Labels)
-		e.Stack = f.lookup.keep(r)
-		entries = append(entries, e)
-	}
-	return entries
 }
 
 func (f *flusher) noteLosses() {
@@ -127,8 +118,8 @@ func (f *flusher) dropEnded() {
 		lock      ids.Object
 	}
 	// Only a wait that ended a moment ago can have been seen open.
-	recently := f.clock.tick - f.buffers.Clock.Ticks(100*time.Millisecond)
-	ended := map[wait]rt.Ticks{} // the waits that began before this
+	recently := f.clock.tick - f.buffers.Clock.Span(100*time.Millisecond)
+	ended := map[wait]sample.Time{} // the waits that began before this
 	for i := 0; i < len(f.entries) && len(f.open) > 0; i++ {
 		if e := &f.entries[i]; e.Kind == format.Contend && e.End >= recently {
 			key := wait{e.Goroutine, e.Object}
@@ -188,10 +179,11 @@ func (f *flusher) dropWritten() {
 			later = append(later, *e)
 		case e.Kind == format.Retire:
 			f.lookup.retire(e.Object)
+		case e.Kind == format.Path:
+			delete(f.lookup.traceIDs, e.Request)
 		}
 	}
 	f.entries = later
-	f.lookup.dropGivenBut(later)
 }
 
 // purge lets go of unused stacks, and of the room that a past burst needed.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // A rank orders the events of one instant. Thinning makes such ties common, and the
@@ -38,23 +38,23 @@ type step struct {
 	source source
 }
 
-func (s step) time(from rt.Ticks) rt.Ticks { return from + rt.Ticks(s.key>>rankBits) }
+func (s step) time(from sample.Time) sample.Time { return from + sample.Time(s.key>>rankBits) }
 
 // An order sorts the steps of one chunk.
 type order struct {
-	from, to     rt.Ticks
+	from, to     sample.Time
 	steps, spare []step
 	latest       uint64 // key
 	shuffled     bool
 }
 
-func (o *order) begin(from, to rt.Ticks) {
+func (o *order) begin(from, to sample.Time) {
 	*o = order{from: from, to: to, steps: o.steps[:0], spare: o.spare}
 }
 
 // add adds a step unless it belongs to a later chunk. One from before the order's
 // start moves up to it.
-func (o *order) add(t rt.Ticks, r rank, s source, index int) bool {
+func (o *order) add(t sample.Time, r rank, s source, index int) bool {
 	if t >= o.to {
 		return false
 	}

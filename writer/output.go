@@ -59,11 +59,11 @@ func (w *Writer) attach(s sink, t *trigger) *Output {
 		return o
 	}
 	if w.flusher.header.Index > 0 {
-		w.flush(true) // the past is not o's
+		w.flush(asked) // the past is not o's
 	}
 	w.outputs = append(w.outputs, o)
 	rt.Go(o.run)
-	w.flush(true) // so that even a trace cut short at once says what it is of
+	w.flush(asked) // so that even a trace cut short at once says what it is of
 	return o
 }
 
@@ -182,7 +182,7 @@ func (o *Output) Detach() error {
 	w := o.w
 	w.mu.Lock()
 	if i := slices.Index(w.outputs, o); i >= 0 {
-		w.flush(true)
+		w.flush(ending)
 		w.outputs = slices.Delete(w.outputs, i, i+1)
 		o.finish(&w.ring)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -16,7 +16,7 @@ const maxBackdating = 10 * time.Millisecond
 // plan returns the next chunk's events as steps, in order.
 func (b *builder) plan(f *flusher) []step {
 	o := &b.order
-	o.begin(f.from-f.buffers.Clock.Ticks(maxBackdating), f.to)
+	o.begin(f.from-f.buffers.Clock.Span(maxBackdating), f.to)
 	wanted := waitedFor(f)
 	for i := range f.entries {
 		e := &f.entries[i]
@@ -46,7 +46,7 @@ func (b *builder) plan(f *flusher) []step {
 		o.add(n.Time, beforeChange, fromNote, i)
 	}
 	steps := o.sorted()
-	repair(steps, f.entries, f.buffers.Clock.Ticks(maxLateness))
+	repair(steps, f.entries, f.buffers.Clock.Span(maxLateness))
 	return steps
 }
 
@@ -56,7 +56,7 @@ func changesHands(k format.Kind) bool {
 
 // ranksOfWait places a wait's contend and enter among the events of their instants.
 // The enter must follow its own contend, and come before the goroutine's next.
-func ranksOfWait(e *buffer.Entry, from rt.Ticks) (start, end rank) {
+func ranksOfWait(e *buffer.Entry, from sample.Time) (start, end rank) {
 	switch {
 	case e.End <= max(e.Time, from):
 		return passing, passing

@@ -5,7 +5,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -32,7 +32,7 @@ type gap struct {
 const maxGaps = 8
 
 // repair puts the late releases among steps, which are sorted, in their places.
-func repair(steps []step, entries []buffer.Entry, lateness rt.Ticks) {
+func repair(steps []step, entries []buffer.Entry, lateness sample.Time) {
 	locks := map[ids.Object]*succession{}
 	var latest ids.Object
 	var lock *succession
@@ -72,7 +72,7 @@ func (l *succession) enter(e *buffer.Entry, key uint64) {
 }
 
 // release returns the key of the enter that e should have come before, if it is late.
-func (l *succession) release(e *buffer.Entry, key uint64, lateness rt.Ticks) (before uint64, late bool) {
+func (l *succession) release(e *buffer.Entry, key uint64, lateness sample.Time) (before uint64, late bool) {
 	if e.Goroutine != l.holder && e.Marks&buffer.AfterTheFact != 0 {
 		if i := l.gapOf(e, key, lateness); i >= 0 {
 			before = l.gaps[i].key
@@ -86,10 +86,10 @@ func (l *succession) release(e *buffer.Entry, key uint64, lateness rt.Ticks) (be
 }
 
 // gapOf returns the index of the gap that the release e fills, or -1.
-func (l *succession) gapOf(e *buffer.Entry, key uint64, lateness rt.Ticks) int {
+func (l *succession) gapOf(e *buffer.Entry, key uint64, lateness sample.Time) int {
 	found := -1
 	for i, g := range l.gaps {
-		recent := rt.Ticks((key-g.key)>>rankBits) < lateness
+		recent := sample.Time((key-g.key)>>rankBits) < lateness
 		// Only in mode all is the last goroutine that was seen to enter sure to be the holder.
 		if g.holder == e.Goroutine && (recent || e.Marks&buffer.Full != 0) {
 			return i

@@ -41,7 +41,7 @@ func (w *Writer) Keep(bytes int64) {
 // Snapshot writes the chunks in memory to dst, as a whole trace that ends now.
 func (w *Writer) Snapshot(dst io.Writer) error {
 	w.mu.Lock()
-	w.flush(true)
+	w.flush(ending)
 	chunks := slices.Clone(w.ring.chunks)
 	w.mu.Unlock()
 	s := streamSink{dst}

@@ -6,12 +6,13 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A trigger asks for a dump of the ring when a wait grows past a threshold.
 type trigger struct {
-	threshold rt.Ticks // 0 for never
+	threshold sample.Time // 0 for never
 	every     time.Duration
 	last      time.Time
 	wanted    bool // a wait has crossed the threshold, and has not been dumped yet
@@ -20,7 +21,7 @@ type trigger struct {
 	// After a dump the output follows the stream, until the long waits have ended and a
 	// little after.
 	following bool
-	until     rt.Ticks
+	until     sample.Time
 	over      bool // the next chunk is the last to follow
 }
 
@@ -72,7 +73,7 @@ func (w *Writer) follow(t *trigger, crossed bool) {
 	case slices.ContainsFunc(f.open, isLong):
 		t.until = 0
 	case t.until == 0 || t.due || crossed:
-		t.until = f.to + w.buffers.Clock.Ticks(aftermath)
+		t.until = f.to + w.buffers.Clock.Span(aftermath)
 		w.buffers.Touch()
 	case f.to < t.until:
 		w.buffers.Touch()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
@@ -19,9 +20,9 @@ type Config struct {
 
 	// Grid is the most by which a thinned time is rounded down. Where it can, a chunk
 	// ends that long before it is made, so that such times find their own chunk.
-	Grid rt.Ticks
+	Grid sample.Time
 
-	// Buffers is for lcttrace's own recorder, which fills them in place of calling Put.
+	// Buffers are those that lcttrace's recorder fills.
 	Buffers *buffer.Set
 
 	// Stacks is the cache to which records point. The writer reports its
@@ -37,7 +38,6 @@ type Config struct {
 type Writer struct {
 	config  Config
 	buffers *buffer.Set
-	given   given
 	closing atomic.Bool
 	done    chan struct{}
 
@@ -74,14 +74,14 @@ func (w *Writer) resize() {
 func (w *Writer) run() {
 	defer close(w.done)
 	for w.buffers.News.Wait(); !w.closing.Load(); w.buffers.News.Wait() {
-		w.buffers.Settle()
+		w.buffers.Rearm()
 		timer := time.AfterFunc(w.config.Interval, w.buffers.Filling.Raise)
 		w.buffers.Filling.Wait()
 		if early := timer.Stop(); early { // some events may not be visible yet
 			w.buffers.Touch()
 		}
 		w.mu.Lock()
-		w.flush(false)
+		w.flush(timed)
 		w.mu.Unlock()
 	}
 }
@@ -90,25 +90,35 @@ func (w *Writer) run() {
 func (w *Writer) Flush() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.flush(true)
+	w.flush(asked)
 }
 
-// flush makes a chunk if there is news, or if forced. w.mu must be held.
-func (w *Writer) flush(force bool) {
+// A reason says why the writer flushes.
+type reason uint8
+
+const (
+	timed  reason = iota // an interval has passed, or the buffers are filling
+	asked                // the chunk is to end now
+	ending               // and so is a trace
+)
+
+// flush makes a chunk, unless it is timed and there is no news. w.mu must be held.
+func (w *Writer) flush(why reason) {
 	if w.closed {
 		return
 	}
 	f := &w.flusher
+	force := why != timed
 	lag := w.config.Grid
 	if force {
 		lag = 0
 	}
-	records, over := f.collect(&w.given, lag)
+	records, over := f.collect(lag)
 	f.quiet++
 	if f.hasNews() || force {
 		f.quiet = 0
 	}
-	if f.checkHang(force) {
+	if f.checkCensus(why) {
 		w.buffers.Touch()
 	}
 	if due := w.checkTriggers(); force || due || f.hasNews() {
@@ -133,7 +143,7 @@ func (w *Writer) Describe(all bool, minWait time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.outputs) > 0 {
-		w.flush(true)
+		w.flush(asked)
 	}
 	w.flusher.header.All = all
 	w.flusher.header.MinWait = int64(minWait)
@@ -163,7 +173,7 @@ func (w *Writer) Close() error {
 		w.mu.Unlock()
 		return nil
 	}
-	w.flush(true)
+	w.flush(ending)
 	outputs := w.outputs
 	for _, o := range outputs {
 		o.finish(&w.ring)

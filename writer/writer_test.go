@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
-	"github.com/lcttrace/lcttrace/metadata"
 	"github.com/lcttrace/lcttrace/reader"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
@@ -21,7 +21,7 @@ import (
 // chunksOf returns the chunks that write puts in a stream that flushes only when told.
 func chunksOf(t *testing.T, write func(*Writer)) (chunks []*format.Chunk) {
 	var out bytes.Buffer
-	w := New(Config{Interval: time.Hour})
+	w := New(Config{Interval: time.Hour, Stacks: stackcache.New(0)})
 	w.Attach(&out)
 	write(w)
 	if w.Close() != nil {
@@ -39,21 +39,28 @@ func chunksOf(t *testing.T, write func(*Writer)) (chunks []*format.Chunk) {
 	}
 }
 
-func releaseRecord(stack *stackcache.Entry) *Record {
-	return &Record{Kind: format.Release, Time: rt.Now(), Lock: &metadata.Lock{Object: 1}, Goroutine: 1, Stack: stack}
+func releaseEntry() *buffer.Entry {
+	return &buffer.Entry{Kind: format.Release, Time: rt.Now(), Object: 1, Goroutine: 1}
 }
 
-func TestEveryRecordIsWrittenOrCounted(t *testing.T) {
+// put does as the recorder would.
+func put(w *Writer, e *buffer.Entry) {
+	rt.Hide()
+	defer rt.Show()
+	w.buffers.Put(e)
+}
+
+func TestEveryEntryIsWrittenOrCounted(t *testing.T) {
 	const n = 100_000
 	var written, lost int64
 	for _, c := range chunksOf(t, func(w *Writer) {
 		w.mu.Lock() // as a flush would that never ends
 		for range n {
-			w.Put(releaseRecord(nil))
+			put(w, releaseEntry())
 		}
 		w.mu.Unlock()
 		w.Flush()
-		w.Put(releaseRecord(nil))
+		put(w, releaseEntry())
 	}) {
 		for _, e := range c.Events {
 			switch e.Kind {
@@ -72,12 +79,12 @@ func TestEveryRecordIsWrittenOrCounted(t *testing.T) {
 func TestEachChunkRepeatsAnOpenWait(t *testing.T) {
 	var spans []int64
 	for _, c := range chunksOf(t, func(w *Writer) {
-		r := releaseRecord(nil)
-		r.Kind = format.Contend
-		p := w.Begin(r)
+		wait := &buffer.Slot{Entry: *releaseEntry()}
+		wait.Entry.Kind = format.Contend
+		w.buffers.Open(wait)
 		w.Flush()
 		w.Flush()
-		p.End()
+		wait.Close()
 	}) {
 		for _, e := range c.Events {
 			if e.Kind == format.Contend {
@@ -98,16 +105,15 @@ func TestThinnedEventsKeepTheirOrderWhateverThatOfTheEntries(t *testing.T) {
 		before := rt.Now()
 		w.Flush()
 		now := rt.Now()
-		lock := &metadata.Lock{Object: 1}
-		for _, r := range []Record{
+		for _, e := range []buffer.Entry{
 			{Kind: format.Contend, Goroutine: 1, Time: now + 1, End: now + 2},
-			{Kind: format.Contend, Goroutine: 1, Time: now, End: now + 1, Late: true},
+			{Kind: format.Contend, Goroutine: 1, Time: now, End: now + 1, Marks: buffer.NotFirst},
 			{Kind: format.Release, Goroutine: 3, Time: before + 1},
 			{Kind: format.Release, Goroutine: 2, Time: before},
 		} {
-			r.Lock = lock
-			r.Flags = format.Thinned
-			w.Put(&r)
+			e.Object = 1
+			e.Flags = format.Thinned
+			put(w, &e)
 		}
 	}) {
 		for _, e := range c.Events {
@@ -128,20 +134,24 @@ func TestThinnedEventsKeepTheirOrderWhateverThatOfTheEntries(t *testing.T) {
 }
 
 func TestOverheadIsWhatTheWorkLeavesOfTheCPUTime(t *testing.T) {
-	for now, want := range map[meter]int64{
+	for now, want := range map[spent]int64{
 		{cpu: 200, working: 120, wasted: 70}: 70,
 		{cpu: 110, working: 90, wasted: 70}:  20, // a P was napping
 		{cpu: 80, working: 90, wasted: 70}:   0,  // other processes had the cores
 	} {
-		if got := new(meter).advance(now).Overhead; got != want {
+		if got := new(spent).advance(now).Overhead; got != want {
 			t.Errorf("%+v gives an overhead of %d, want %d", now, got, want)
 		}
 	}
 }
 
 func TestAnOverflowedStackShows(t *testing.T) {
-	overflow, _ := stackcache.New(0).GetOrAdd([]uintptr{1}, 0)
-	c := chunksOf(t, func(w *Writer) { w.Put(releaseRecord(overflow)) })[1]
+	c := chunksOf(t, func(w *Writer) {
+		overflow, _ := w.config.Stacks.GetOrAdd([]uintptr{1}, 0)
+		e := releaseEntry()
+		e.Stack = buffer.StackID(overflow.ID())
+		put(w, e)
+	})[1]
 	if len(c.Functions) != 2 || c.Functions[1].Name != format.Overflow {
 		t.Errorf("got %v", c.Functions)
 	}
@@ -166,17 +176,17 @@ func TestTheRoomForABurstIsGivenBack(t *testing.T) {
 	events := 0
 	for _, c := range chunksOf(t, func(w *Writer) {
 		for range burst {
-			w.Put(releaseRecord(nil))
+			put(w, releaseEntry())
 		}
 		w.Flush()
-		w.Put(releaseRecord(nil))
+		put(w, releaseEntry())
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		f := &w.flusher
 		f.purged -= int64(2 * purgeEvery)
-		w.flush(true)
+		w.flush(asked)
 		if room := cap(f.entries) + cap(f.builder.chunk.Events); room > burst/10 {
-			t.Errorf("there is still room for %d records and events", room)
+			t.Errorf("there is still room for %d entries and events", room)
 		}
 	}) {
 		for _, e := range c.Events {

@@ -49,11 +49,11 @@ func newPprof() *cobra.Command {
 		Example: `  lcttrace pprof --out holders.pprof lcttrace.lct
   go tool pprof -tags holders.pprof`,
 	}
-	side := cmd.Flags().String("side", "holder", "whose stacks: holder, waiter, root or cause")
+	side := cmd.Flags().String("side", "holder", "whose stacks: holder, waiter, root, cause, or path for the time of requests")
 	labels := cmd.Flags().StringSlice("labels", nil, "further `ASPECTS` to add as labels")
 	lockFrame := cmd.Flags().Bool("lock-frame", false, "add the lock as the innermost frame")
 	_ = cmd.RegisterFlagCompletionFunc("side",
-		cobra.FixedCompletions([]string{"holder", "waiter", "root", "cause"}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{"holder", "waiter", "root", "cause", "path"}, cobra.ShellCompDirectiveNoFileComp))
 	return exports(cmd, "", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
 		b, err := pprof.New(pprof.Side(*side), *labels)
 		if err != nil {
@@ -62,6 +62,9 @@ func newPprof() *cobra.Command {
 		totals, err := t.Analyze(r.filter, b.Observer())
 		if err != nil {
 			return nil, err
+		}
+		if why := explain.WhyNoPaths(totals); why != "" && pprof.Side(*side) == pprof.Path {
+			say(cmd, why)
 		}
 		return totals, b.Profile(totals, *lockFrame).Write(w)
 	})

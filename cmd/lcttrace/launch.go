@@ -143,7 +143,7 @@ func reportOn(cmd *cobra.Command, w io.Writer, name string) error {
 		return err
 	}
 	defer t.Close()
-	screen, err := report.NewScreen(t, query.Filter{}, false, 0)
+	screen, err := report.NewScreen(t, query.Filter{}, report.ScreenOptions{})
 	if err == nil {
 		_, err = fmt.Fprintf(w, "%s\nThe trace is in %s\n", render(w, screen), spell.Clean(name))
 	}

@@ -11,6 +11,7 @@ import (
 // layers has the packages, or trees of them, from the bottom up. A package may import
 // only from its own layer and those below. docs/architecture.md has the picture.
 var layers = [][]string{
+	{"internal/record/sample"},
 	{"ids", "metadata", "internal/trace/format", "internal/record/frames", "internal/record/goid"},
 	{"internal/record", "stackcache", "writer"},
 	{"internal/trace", "reader"},

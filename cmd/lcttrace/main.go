@@ -36,6 +36,13 @@ func main() {
 		fmt.Fprintln(os.Stderr, "lcttrace:", launch.Exec(os.Args[2:]))
 		os.Exit(exitTrouble)
 	}
+	if len(os.Args) > 1 && os.Args[1] == launch.ToolCommand {
+		if err := launch.Tool(os.Args[2:]); err != nil {
+			fmt.Fprintln(os.Stderr, "lcttrace:", err)
+			os.Exit(exitTrouble)
+		}
+		os.Exit(0)
+	}
 	if launch.IsStandIn(os.Args[0]) {
 		standIn(os.Args[1:]).Repeat()
 	}

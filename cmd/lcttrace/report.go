@@ -13,8 +13,8 @@ import (
 func newReport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "report [flags] TRACE...", Short: "Say who made whom wait on which lock",
-		Long: `Report shows the worst locks, their holders and waiters, the worst wait, and what
-to change. With --by it shows a tree instead, grouped by any of these aspects:
+		Long: `Report says what to change and what that would gain, with the evidence, on one
+screen. With --by it shows a tree instead, grouped by any of these aspects:
 
   lock, instance, kind, mode, phase, process, package, module, request, holder-request
   waiter, holder, root   each also with -line, -stack, -own, -goroutine or -label:KEY
@@ -28,8 +28,9 @@ A TRACE is a file, a directory of them, a URL, or - for standard input.`,
 	}
 	aspects := by(cmd, "")
 	queues := cmd.Flags().Bool("queues", false, "group the waiting in queues, and not that for locks")
+	all := cmd.Flags().Bool("all", false, "show every finding and more locks, beyond one screen")
 	asJSON := prints(cmd)
-	n := limit(cmd, 0, "locks, branches or rows to show (3, 10 or 1000)")
+	n := limit(cmd, 0, "locks, branches or rows to show (10, 10 or 1000)")
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
 		if *queues {
 			if *aspects == nil {
@@ -42,7 +43,7 @@ A TRACE is a file, a directory of them, a URL, or - for standard input.`,
 			d, err := report.NewGrouping(t, r.filter, *aspects, *n)
 			return show(cmd, d, err)
 		}
-		d, err := report.NewScreen(t, r.filter, *asJSON, *n)
+		d, err := report.NewScreen(t, r.filter, report.ScreenOptions{Rows: *asJSON, Long: *all, Limit: *n})
 		return show(cmd, d, err)
 	}).filters()
 	return cmd
@@ -115,12 +116,22 @@ func newSleeps() *cobra.Command {
 
 func newRequests() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "requests [flags] TRACE...", Short: "Show what waiting costs each kind of request, and its slowest 1%",
-		Example: "  lcttrace requests lcttrace.lct\n  lcttrace report --by request,holder-request lcttrace.lct",
+		Use: "requests [flags] TRACE...", Short: "Show where the time of each kind of request went, and of its slowest",
+		Long: `Requests follows each kind of request through the goroutines that it waited for, and
+says where its time went: behind which lock, and what the goroutine at the end was
+doing. With --by it groups that time by any of the aspects of "lcttrace report".`,
+		Example: `  lcttrace requests lcttrace.lct
+  lcttrace requests --by request,lock,cause-line lcttrace.lct
+  lcttrace report --by request,holder-request lcttrace.lct`,
 	}
+	aspects := by(cmd, "")
 	prints(cmd)
-	n := limit(cmd, 10, "kinds to show")
+	n := limit(cmd, 10, "kinds or branches to show")
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
+		if *aspects != nil {
+			d, err := report.NewPathGrouping(t, r.filter, *aspects, *n)
+			return show(cmd, d, err)
+		}
 		d, err := report.NewRequests(t, r.filter, *n)
 		return show(cmd, d, err)
 	}).filters()

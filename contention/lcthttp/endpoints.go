@@ -11,7 +11,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/lcttrace/lcttrace/internal/explain/hang"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/show/live"
 	"github.com/lcttrace/lcttrace/internal/show/report"
@@ -66,19 +66,27 @@ func snapshot(w http.ResponseWriter, _ *http.Request) *failure {
 }
 
 func waiting(w http.ResponseWriter, r *http.Request) *failure {
-	var c hang.Collector
-	totals, err := live.Recent(c.Observer())
+	deadlocks, err := report.NewDeadlocks(live.Recent{}, query.Filter{})
+	return answer(w, r, deadlocks, err)
+}
+
+func screen(w http.ResponseWriter, r *http.Request) *failure {
+	screen, err := report.NewScreen(live.Recent{}, query.Filter{}, report.ScreenOptions{Rows: true})
+	return answer(w, r, screen, err)
+}
+
+// answer writes a report, unless there was an error in making it.
+func answer(w http.ResponseWriter, r *http.Request, doc interface{ Print(*term.Page) }, err error) *failure {
 	if err != nil {
 		return &failure{http.StatusServiceUnavailable, err}
 	}
-	deadlocks := report.Deadlocks{Report: c.Report(totals)}
 	switch r.URL.Query().Get("format") {
 	case "json":
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(deadlocks)
+		_ = json.NewEncoder(w).Encode(doc)
 	case "", "text":
 		var page term.Page
-		deadlocks.Print(&page)
+		doc.Print(&page)
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		_, _ = io.WriteString(w, page.String())
 	default:

@@ -49,6 +49,7 @@ func fail(status int, format string, args ...any) *failure {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	record.Get().Discard() // it lasts for as long as it is asked to
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if f := h.serve(w, r); f != nil {
 		w.Header().Del("Content-Disposition")
@@ -68,6 +69,8 @@ func (h *handler) serve(w http.ResponseWriter, r *http.Request) *failure {
 		serve = trace
 	case "snapshot":
 		serve = snapshot
+	case "report":
+		serve = screen
 	case "waiting":
 		serve = waiting
 	case "start", "stop", "mode":
@@ -127,7 +130,8 @@ func sleep(r *http.Request, d time.Duration) bool {
 	}
 }
 
-const index = `GET  profile   ?seconds=N &side=holder|waiter|root|cause &lock_frame=1
+const index = `GET  report    ?format=json
+GET  profile   ?seconds=N &side=holder|waiter|root|cause|path &lock_frame=1
 GET  trace     ?seconds=N
 GET  snapshot
 GET  waiting   ?format=json

@@ -25,7 +25,7 @@ type cumulative struct {
 func (c *cumulative) start() {
 	var observers []query.Observer
 	c.sides = map[pprof.Side]*pprof.Builder{}
-	for _, side := range []pprof.Side{pprof.Holder, pprof.Waiter, pprof.Root, pprof.Cause} {
+	for _, side := range []pprof.Side{pprof.Holder, pprof.Waiter, pprof.Root, pprof.Cause, pprof.Path} {
 		b, _ := pprof.New(side, nil) // these are valid
 		b.MaxLeaves = maxSamples
 		c.sides[side] = b

@@ -21,13 +21,11 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("lcttrace_"+name, help, labels, nil)
 }
 
-// The label lock is the name that the program has given, or else the function that
-// locks. The label class is the best name there is, which a built binary takes from its source.
+// The label lock is the class, as a report names it.
 var (
-	waitDesc = describe("lock_wait_seconds", "Waits for a lock that have ended.", "lock", "class")
-	thinDesc = describe("lock_thinned_waits_total",
-		"Waits that were estimated from a sample, not recorded.", "lock", "class")
-	waitersDesc = describe("lock_waiters", "Goroutines that are waiting for a lock.", "lock", "class")
+	waitDesc    = describe("lock_wait_seconds", "Waits for a lock that have ended.", "lock")
+	thinDesc    = describe("lock_thinned_waits_total", "Waits that were estimated from a sample, not recorded.", "lock")
+	waitersDesc = describe("lock_waiters", "Goroutines that are waiting for a lock.", "lock")
 
 	queueDesc    = describe("queue_wait_seconds", "Waits for a pool or a full channel that have ended.", "queue")
 	queueingDesc = describe("queue_waiters", "Goroutines that are waiting for a pool or a full channel.", "queue")
@@ -44,7 +42,7 @@ type collector struct {
 // NewCollector returns a collector that counts from now on, for as long as the
 // program runs. Make one and register it.
 func NewCollector() prometheus.Collector {
-	locks := query.NewTree(query.By("lock,lock-function"), query.Measure{Bounds: bounds})
+	locks := query.NewTree(query.By("lock"), query.Measure{Bounds: bounds})
 	locks.MaxBranches = maxLocks
 	queues := query.NewTree(query.By("lock"), query.Measure{Bounds: bounds})
 	queues.MaxBranches = maxLocks
@@ -65,13 +63,13 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	}
 	c.watch.Read(func(a *query.Analysis) {
 		for l, s := range seriesOf(c.locks, a.Waiting()) {
-			metrics = append(metrics, s.histogram(waitDesc, l.lock, l.class))
-			add(thinDesc, prometheus.CounterValue, s.Estimated, l.lock, l.class)
-			add(waitersDesc, prometheus.GaugeValue, float64(s.waiters), l.lock, l.class)
+			metrics = append(metrics, s.histogram(waitDesc, l))
+			add(thinDesc, prometheus.CounterValue, s.Estimated, l)
+			add(waitersDesc, prometheus.GaugeValue, float64(s.waiters), l)
 		}
 		for l, s := range seriesOf(c.queues, a.Queueing()) {
-			metrics = append(metrics, s.histogram(queueDesc, l.class))
-			add(queueingDesc, prometheus.GaugeValue, float64(s.waiters), l.class)
+			metrics = append(metrics, s.histogram(queueDesc, l))
+			add(queueingDesc, prometheus.GaugeValue, float64(s.waiters), l)
 		}
 		add(lostDesc, prometheus.CounterValue, float64(a.Totals().Lost+record.Get().Unwritten()))
 	})
@@ -91,18 +89,12 @@ type series struct {
 	waiters int
 }
 
-type labels struct{ class, lock string }
-
-// seriesOf returns the figures by their labels. A label must be valid UTF-8, so two locks
+// seriesOf returns the figures by their label. A label must be valid UTF-8, so two locks
 // may have the same.
-func seriesOf(tree *query.Tree, waiting iter.Seq2[*blame.Lock, int]) map[labels]*series {
-	all := map[labels]*series{}
+func seriesOf(tree *query.Tree, waiting iter.Seq2[*blame.Lock, int]) map[string]*series {
+	all := map[string]*series{}
 	of := func(leaf *query.Node) *series {
-		keys := leaf.Keys()
-		l := labels{strings.ToValidUTF8(keys[0], "?"), strings.ToValidUTF8(keys[len(keys)-1], "?")}
-		if l.class == query.Other {
-			l.lock = query.Other
-		}
+		l := strings.ToValidUTF8(leaf.Key, "?")
 		if all[l] == nil {
 			all[l] = new(series)
 			all[l].Detail = &query.Detail{Bounded: make([]float64, len(bounds)+1)}

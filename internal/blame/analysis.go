@@ -19,9 +19,11 @@ type Options struct {
 	Fleet    bool  // there are several processes, whose IDs must be told apart
 
 	// Callers are told apart by their stacks, and by these.
-	Goroutines bool
-	Requests   bool // by name
-	LabelKeys  []string
+	Goroutines  bool
+	Requests    bool // by name
+	LabelKeys   []string
+	LabelValues map[string]map[string]bool // for a key, the only ones to tell apart; nil for all
+	Chains      bool
 
 	Causes bool // pieces are cut by what their roots were doing
 	Prompt bool // the waits in queues are told after each chunk, though more holders may come
@@ -35,7 +37,7 @@ type Analysis struct {
 	coverage Coverage
 	symbols  symbol.Table
 	callers  callers
-	pools    symbol.Interned[poolKey, pool]
+	recents  symbol.Interned[recentKey, recent]
 	sources  map[ids.Stream]*source
 	order    []*source
 	labels   map[string]int // how many processes have had each
@@ -43,6 +45,7 @@ type Analysis struct {
 	// Scratch.
 	wait      Wait
 	hold      Hold
+	released  ownership // of the hold that is being emitted
 	sums      sums
 	edges     []edge
 	stretches []stretch
@@ -75,12 +78,12 @@ func (a *Analysis) Add(c *format.Chunk) {
 		return
 	}
 	src.process.Process = c.Process
+	a.cover(c, src.base)
 	if c.Marker {
 		src.now = src.base + c.End
 	} else {
 		src.play(c)
 	}
-	a.cover(c, src.base)
 }
 
 // cover adds c to the coverage.
@@ -96,6 +99,9 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 		}
 		if c.Causes {
 			sum.RecordedCauses += end - start
+		}
+		if c.Paths {
+			sum.RecordedPaths += end - start
 		}
 		sum.Load.add(c, end-start)
 	}

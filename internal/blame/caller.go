@@ -72,6 +72,7 @@ type Blame struct {
 	Holder, Root *Caller
 	Cause        *Caller // what the root was doing; one with no Cause says why that is not known
 	Via          *Class  // the lock that the holder was waiting for, if any
+	Further      *Blame  // that of Via, if its holder was waiting too and the options ask for chains
 	Serial       uint64  // for hashing
 
 	weight float64 // scratch for one sum or sweep
@@ -92,13 +93,16 @@ type callerKey struct {
 type blameKey struct {
 	holder, root, cause *Caller
 	via                 *Class
+	further             *Blame
 }
 
 // callers interns callers and blames, no more distinct than the options need.
 type callers struct {
 	byGoroutine bool
 	byRequest   bool
+	byChain     bool
 	labelKeys   []string
+	labelValues map[string]map[string]bool
 	serial      uint64
 
 	byKey   symbol.Interned[callerKey, Caller]
@@ -109,15 +113,19 @@ type callers struct {
 	classes symbol.Interned[string, Class]
 
 	handoff, spin, unknown *Blame
+	none                   *symbol.Stack
 }
 
 func (t *callers) init(o *Options) {
 	t.byGoroutine = o.Goroutines
 	t.byRequest = o.Requests
+	t.byChain = o.Chains
 	t.labelKeys = o.LabelKeys
+	t.labelValues = o.LabelValues
 	nobody := func(state State) *Blame {
 		return t.newCaller(callerKey{stack: symbol.Named(state.String())}, state).Own
 	}
+	t.none = symbol.Named(None)
 	t.handoff = nobody(Handoff)
 	t.spin = nobody(Spin)
 	t.unknown = nobody(Unknown)
@@ -180,7 +188,21 @@ func (t *callers) intern(key callerKey) *Caller {
 
 // blame returns the blame of a holder that is held up by the root of inner.
 func (t *callers) blame(holder *Caller, inner *Blame, via *Class) *Blame {
-	return t.internBlame(blameKey{holder, inner.Root, inner.Cause, via})
+	key := blameKey{holder, inner.Root, inner.Cause, via, nil}
+	if t.byChain && inner.Via != nil && inner.depth() < maxChain {
+		key.further = inner
+	}
+	return t.internBlame(key)
+}
+
+// maxChain bounds the locks that a blame names on the way to its root.
+const maxChain = 8
+
+func (b *Blame) depth() (n int) {
+	for ; b != nil; b = b.Further {
+		n++
+	}
+	return n
 }
 
 // doing returns the blame of a root with a cause, which may be nil.
@@ -189,7 +211,7 @@ func (t *callers) doing(root, cause *Caller) *Blame {
 		return root.Own
 	}
 	if cause.latest == nil || cause.latest.Root != root {
-		cause.latest = t.internBlame(blameKey{root, root, cause, nil})
+		cause.latest = t.internBlame(blameKey{holder: root, root: root, cause: cause})
 	}
 	return cause.latest
 }
@@ -197,7 +219,7 @@ func (t *callers) doing(root, cause *Caller) *Blame {
 func (t *callers) internBlame(k blameKey) *Blame {
 	return t.blames.Get(k, func() *Blame {
 		t.serial++
-		return &Blame{Holder: k.holder, Root: k.root, Cause: k.cause, Via: k.via, Serial: t.serial}
+		return &Blame{Holder: k.holder, Root: k.root, Cause: k.cause, Via: k.via, Further: k.further, Serial: t.serial}
 	})
 }
 
@@ -208,19 +230,32 @@ func (t *callers) class(name string) *Class {
 	})
 }
 
+// Other stands for the values of a label that the options do not tell apart.
+const Other = "(other)"
+
 // wantedLabels returns those of labels that the options ask for, or nil.
 func (t *callers) wantedLabels(labels []metadata.Label) *labelValues {
+	var wanted []metadata.Label
 	var key []byte
-	values := labelValues{}
 	for _, l := range labels {
-		if slices.Contains(t.labelKeys, l.Key) {
-			values[l.Key] = l.Value
-			key = strconv.AppendQuote(key, l.Key)
-			key = strconv.AppendQuote(key, l.Value)
+		if !slices.Contains(t.labelKeys, l.Key) {
+			continue
 		}
+		if only := t.labelValues[l.Key]; only != nil && !only[l.Value] {
+			l.Value = Other
+		}
+		wanted = append(wanted, l)
+		key = strconv.AppendQuote(key, l.Key)
+		key = strconv.AppendQuote(key, l.Value)
 	}
-	if key == nil {
+	if wanted == nil {
 		return nil
 	}
-	return t.labels.Get(string(key), func() *labelValues { return &values })
+	return t.labels.Get(string(key), func() *labelValues {
+		values := labelValues{}
+		for _, l := range wanted {
+			values[l.Key] = l.Value
+		}
+		return &values
+	})
 }

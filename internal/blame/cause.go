@@ -75,7 +75,7 @@ type causeKey struct {
 	stack *symbol.Stack
 }
 
-// An activity is a stretch of what a holder did, until its release comes to claim it.
+// An activity is a stretch of what a holder did, until its release comes.
 type activity struct {
 	lock       ids.Object
 	start, end int64
@@ -88,39 +88,39 @@ type activity struct {
 // since a rare long hold does other things than the usual short one. These are the limits.
 var lengthClasses = [...]int64{128e3, 512e3, 2e6}
 
-// A pool has the latest sample of each length of hold, for one class of lock and one holder.
-type pool struct {
+// A recent has the latest sample of each length of hold, for one class of lock and one holder.
+type recent struct {
 	latest [len(lengthClasses) + 1]*Caller
 	any    *Caller
 }
 
-type poolKey struct {
+type recentKey struct {
 	class  *Class
 	holder symbol.Frame
 }
 
-func (p *pool) add(length int, cause *Caller) {
+func (p *recent) add(length int, cause *Caller) {
 	p.latest[length] = cause
 	p.any = cause
 }
 
-func (p *pool) draw(length int) *Caller {
+func (p *recent) draw(length int) *Caller {
 	if p.latest[length] != nil {
 		return p.latest[length]
 	}
 	return p.any
 }
 
-func (s *stream) poolOf(l *lock, holder *symbol.Stack) *pool {
+func (s *stream) recentOf(l *lock, holder *symbol.Stack) *recent {
 	if holder == nil {
-		return new(pool)
+		return new(recent)
 	}
-	key := poolKey{l.Class, holder.Site}
-	if l.pool == nil || l.poolKey != key {
-		l.poolKey = key
-		l.pool = s.pools.Get(key, func() *pool { return new(pool) })
+	key := recentKey{l.Class, holder.Site}
+	if l.recent == nil || l.recentKey != key {
+		l.recentKey = key
+		l.recent = s.recents.Get(key, func() *recent { return new(recent) })
 	}
-	return l.pool
+	return l.recent
 }
 
 // usualTick is the time that one sample stands for, once the ticks have slowed down.
@@ -133,11 +133,12 @@ func (s *stream) foresee(e *event, l *lock, holder *symbol.Stack, doing format.D
 	if cause == nil || holder == nil {
 		return
 	}
-	if samples := s.coverage.Samples; len(samples) < maxSampledSites || samples[holder.Site.Site()] > 0 {
-		samples[holder.Site.Site()] += max(1, e.Span/usualTick)
+	s.countSamples(holder.Site.Site(), e.Span)
+	if outside := holder.Outside(); outside != holder { // as the holder of a pool is named
+		s.countSamples(outside.Site.Site(), e.Span)
 	}
 	isLockWait := doing == format.LockWait
-	if p := s.poolOf(l, holder); p.any == nil && !isLockWait {
+	if p := s.recentOf(l, holder); p.any == nil && !isLockWait {
 		p.any = cause
 	}
 	if !e.is(format.Weighted) {
@@ -149,10 +150,16 @@ func (s *stream) foresee(e *event, l *lock, holder *symbol.Stack, doing format.D
 
 const maxSampledSites = 1 << 14
 
+func (s *stream) countSamples(holder symbol.Site, nanos int64) {
+	if samples := s.coverage.Samples; len(samples) < maxSampledSites || samples[holder] > 0 {
+		samples[holder] += max(1, nanos/usualTick)
+	}
+}
+
 // sample applies an activity whose hold has no release.
 func (s *stream) sample(e *event, l *lock, holder *symbol.Stack, doing format.Doing) {
 	if cause := s.callers.cause(doing, e.stack); cause != nil {
-		s.poolOf(l, holder).add(0, cause)
+		s.recentOf(l, holder).add(0, cause)
 	}
 }
 
@@ -179,7 +186,7 @@ func (s *stream) explain(o *ownership, l *lock, holder *symbol.Stack) {
 	if o.to-o.from > o.blur { // or all that is known is that it was short
 		length, _ = slices.BinarySearch(lengthClasses[:], o.to-o.from)
 	}
-	p := s.poolOf(l, holder)
+	p := s.recentOf(l, holder)
 	// A short hold borrows even if it has a sample. Longer ones are likelier to have one,
 	// so they would count twice: for themselves, and for those that borrow from them.
 	o.cause = p.draw(length)

@@ -139,12 +139,12 @@ func (s *stream) removeHold(h *Hold, likely *eventGoroutine) {
 	}
 }
 
-func (s *stream) dropHolds(l *lock, doomed func(*Hold) bool) {
-	if l.owned && doomed(&l.owner) {
+func (s *stream) dropHolds(l *lock, goes func(*Hold) bool) {
+	if l.owned && goes(&l.owner) {
 		s.disown(l)
 	}
 	for _, h := range slices.Backward(l.readers) {
-		if doomed(h) {
+		if goes(h) {
 			s.removeHold(h, nil)
 		}
 	}
@@ -158,15 +158,35 @@ func (s *stream) holders(l *lock) []*Hold {
 	return l.readers // sweepIdle has removed the void ones
 }
 
-func (s *stream) emitHold(h *Hold) {
+// Pieces returns what the goroutine did during h, as far as somebody waited meanwhile. Where it
+// waited for another lock, a piece has that as its Via.
+func (h *Hold) Pieces() (pieces []Piece) {
+	s := h.stream
+	if s == nil || s.released.caller == nil {
+		return nil
+	}
+	o := s.released
+	o.activities = slices.Clone(o.activities)
+	s.edges = s.edges[:0]
+	s.addOwner(h.lock, o)
+	for pair := range slices.Chunk(s.edges, 2) {
+		if from, to := max(pair[0].time, h.Start), min(pair[1].time, h.End); from < to {
+			pieces = append(pieces, Piece{from, to, pair[0].blame, pair[0].weight})
+		}
+	}
+	slices.SortStableFunc(pieces, func(a, b Piece) int { return cmp.Compare(a.Start, b.Start) })
+	return pieces
+}
+
+func (s *stream) emitHold(h *Hold, observe func(*Hold)) {
 	from, to := s.clip(h.Start, h.End)
-	if s.observer.Hold == nil || from > to {
+	if observe == nil || from > to {
 		return
 	}
 	h.Start = from
 	h.End = to
 	h.Phase = s.phase()
-	s.observer.Hold(h)
+	observe(h)
 }
 
 func (s *stream) emitOpenHolds() {
@@ -184,6 +204,6 @@ func (s *stream) emitOpenHolds() {
 	for _, h := range open {
 		h.End = s.now
 		h.Open = true
-		s.emitHold(h)
+		s.emitHold(h, s.observer.Hold)
 	}
 }

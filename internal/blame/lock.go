@@ -19,7 +19,7 @@ type lock struct {
 	changed  int64 // when it last changed hands
 	sampled  int64 // when it was last released while thinned
 	freed    int64 // when it was last released or claimed
-	free     bool  // those two are the same event
+	free     bool  // nobody has entered since then
 	waking   bool  // a writer has released, and no other has got as far as a claim
 	timeline timeline
 	left     []ownership // readers that have released since changed
@@ -28,12 +28,17 @@ type lock struct {
 	owned   bool
 	readers []*Hold // in mode all
 
-	pool    *pool // the latest that was looked up
-	poolKey poolKey
+	recent    *recent // the latest that was looked up
+	recentKey recentKey
+
+	// As the stream ends.
+	searched bool
+	inferred []*Hold
+	search   *Search
 
 	horizon    int64 // scratch for trim
-	lastChange int64 // changed, before settle
-	settled    bool  // scratch for settle
+	lastChange int64 // changed, before closeLast
+	closed     bool  // scratch for closeLast
 }
 
 // A goroutine is the state of one goroutine.
@@ -176,30 +181,21 @@ func (s *stream) release(e *event, l *lock) {
 			o.from = max(o.from, arrived.time)
 		}
 	}
-	if h := s.endHold(l, e.by, read); h != nil {
+	h := s.endHold(l, e.by, read)
+	if h != nil {
 		h.Released = stack
 		h.End = e.time
 		stack = h.Stack()
 		o.from = max(o.from, h.Start)
-		s.emitHold(h)
-	} else if l.waiters > 0 && s.observer.Hold != nil {
-		s.hold = Hold{
-			Lock:      l.Lock,
-			Goroutine: e.by.Goroutine,
-			Released:  stack,
-			Start:     min(max(o.from, s.blind), e.time),
-			End:       e.time,
-			Read:      read,
-			Blur:      o.blur,
-			callers:   &s.callers,
-		}
-		s.emitHold(&s.hold)
 	}
 	if l.waiters > 0 {
 		o.caller = s.callers.get(stack, &e.by.Goroutine, "")
 	}
 	if s.hasCauses && (l.waiters > 0 || len(o.g.activities) > 0) {
 		s.explain(&o, l, e.stack)
+	}
+	if s.observer.Hold != nil && (h != nil || l.waiters > 0) {
+		s.emitReleased(h, e, l, &o)
 	}
 	if !read {
 		s.closeSegment(l, e.time, []ownership{o}, s.callers.unknown)
@@ -209,6 +205,29 @@ func (s *stream) release(e *event, l *lock) {
 	} else if l.waiters > 0 && !s.isPassing(l) {
 		l.left = append(l.left, o)
 	}
+}
+
+// emitReleased emits the hold that e ends: h if that is whole, or else as much as o has of it.
+func (s *stream) emitReleased(h *Hold, e *event, l *lock, o *ownership) {
+	if h == nil {
+		h = &s.hold
+		*h = Hold{
+			Lock:      l.Lock,
+			Goroutine: e.by.Goroutine,
+			Released:  e.stack,
+			Start:     min(max(o.from, s.blind), e.time),
+			End:       e.time,
+			Read:      e.is(format.Read),
+			Blur:      o.blur,
+			Hot:       e.is(format.Thinned) && e.Span > 0,
+			callers:   &s.callers,
+			lock:      l,
+		}
+	}
+	s.released = *o
+	h.stream = s
+	s.emitHold(h, s.observer.Hold)
+	h.stream = nil
 }
 
 // isPassing reports whether a reader that releases l now has held nobody up, since the

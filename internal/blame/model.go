@@ -82,13 +82,22 @@ type Hold struct {
 	// begun up to this much after Start.
 	Blur int64
 
+	// Hot says that the lock was sampled by ticks, as only one with very short holds is.
+	Hot bool
+
 	Read, Try bool
 	Waited    bool // the acquisition was contended
 	Open      bool // it had not ended when the trace did
 	Orphaned  bool // it is open, and its goroutine has ended
 
+	// These are for the holder of a lock whose waits are open.
+	Inferred bool      // from where its goroutine is, and the source
+	Now      *Sighting // of that goroutine, or nil
+	Units    int64     // that it has of a pool; 0 if that is not known
+
 	spared  int64 // the end of the latest loss, if its release cannot have been among that
 	callers *callers
+	stream  *stream // while it is being released
 	lock    *lock
 	index   int // in lock.readers
 }
@@ -133,6 +142,7 @@ type Note struct {
 
 	Nanos  int64  // that the requests took
 	Serial uint32 // of the request that has finished
+	Aside  bool   // they are no work of their own: parts of other requests, or streams
 }
 
 // An Observer is told what the analysis finds. Any function may be nil. An
@@ -146,6 +156,12 @@ type Observer struct {
 
 	// Queue is Wait for pools and backlogs. Those come late, and out of turn.
 	Queue func(*Wait)
+
+	// Loan is Hold for the parts of a pool.
+	Loan func(*Hold)
+
+	// Path is told of the requests that the recorder has followed.
+	Path func(*Path)
 
 	// Sighting comes at the end.
 	Sighting func(*Sighting)
@@ -161,6 +177,7 @@ type Coverage struct {
 	Recorded       int64 // nanoseconds that chunks cover, summed over processes
 	RecordedAll    int64 // of those, in mode all
 	RecordedCauses int64 // of those, by a recorder that can tell causes
+	RecordedPaths  int64 // of those, by a recorder that can follow requests
 	Load           Load
 	Samples        map[symbol.Site]int64 // of what each holder was doing, if causes were asked for
 	Classes        map[string]bool       // that the programs have, if they say
@@ -185,3 +202,6 @@ type Shed struct {
 
 // Duration returns how long the trace lasts, without the gaps between files.
 func (c *Coverage) Duration() int64 { return min(c.End-c.Start, c.Recorded) }
+
+// HasPaths reports whether all the requests of the trace could be followed.
+func (c *Coverage) HasPaths() bool { return c.RecordedPaths > 0 && c.RecordedPaths == c.Recorded }

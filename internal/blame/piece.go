@@ -44,8 +44,11 @@ type Wait struct {
 	Paused   int64 // of Nanos, with the world stopped
 
 	Read, Thinned bool
+	Followed      bool    // the recorder follows requests, so their paths say what this has cost them
 	Open          bool    // it had not ended when the trace did
-	Holders       []*Hold // if Open, those known to hold the lock
+	Holders       []*Hold // if Open, those that are known or inferred to hold the lock
+	Search        *Search // if Open, and a census shows no holder
+	InUse         int64   // if Open, the units of the pool that are taken; 0 if that is not known
 	Still         int64   // if Open, for how long of it the lock has not changed hands
 	Crowd         int     // the waiters that the lock had at its end, itself included
 

@@ -21,9 +21,9 @@ type queue struct {
 	waits    []queued                   // that have ended
 	open     map[ids.Goroutine]queued   // at the end of the latest chunk
 	holders  []*Hold                    // that a census has found
-	edges    []edge                     // of the holds since settled
+	edges    []edge                     // of the holds since the end of the timeline
 	returned int64                      // when something was last given back
-	settled  int64                      // the end of the timeline
+	swept    int64                      // the end of the timeline
 	timeline timeline
 }
 
@@ -32,16 +32,17 @@ type queued struct {
 	stack      *symbol.Stack
 	phase      string
 	began, end int64
+	inUse      int64   // if it is open
 	weight     float64 // 0 unless it is thinned
 }
 
-// maxUnsettled bounds the waits and edges that a stream keeps for its queues.
-const maxUnsettled = 1 << 17
+// maxUnemitted bounds the waits and edges that a stream keeps for its queues.
+const maxUnemitted = 1 << 17
 
 func (s *stream) queue(entry *metadata.Lock) *queue {
 	q := s.queues[entry.Object]
 	if q == nil {
-		q = &queue{kinds: map[format.QueueKind]int64{}, returned: s.start, settled: s.start}
+		q = &queue{kinds: map[format.QueueKind]int64{}, returned: s.start, swept: s.start}
 		s.queues[entry.Object] = q
 	}
 	q.Lock = s.named(q.Lock, entry)
@@ -56,6 +57,7 @@ func (s *stream) queued(e *event, q *queue, kind format.QueueKind) {
 		if q.open == nil {
 			q.open = map[ids.Goroutine]queued{}
 		}
+		w.inUse = e.Value
 		q.open[w.who.ID] = w
 		return
 	}
@@ -64,27 +66,54 @@ func (s *stream) queued(e *event, q *queue, kind format.QueueKind) {
 		w.weight = float64(max(e.Value, 1))
 	}
 	q.waits = append(q.waits, w)
-	s.unsettled++
+	s.unemitted++
 }
 
-func (s *stream) returned(e *event, q *queue) {
+// returned applies e to q. l is the same as a lock, under which its causes are kept.
+func (s *stream) returned(e *event, q *queue, l *lock) {
 	if e.is(format.Open) {
-		h := &Hold{Lock: q.Lock, Goroutine: e.by.Goroutine, Acquired: e.stack, Start: e.time, callers: &s.callers}
-		q.holders = slices.DeleteFunc(q.holders, func(old *Hold) bool { return old.Start < e.time })
-		q.holders = append(q.holders, h)
+		if len(q.holders) > 0 && q.holders[0].Start < e.time { // they are of an earlier census
+			q.holders = nil
+		}
+		q.holders = append(q.holders, &Hold{
+			Lock:      q.Lock,
+			Goroutine: e.by.Goroutine,
+			Acquired:  e.stack.Outside(),
+			Start:     e.time,
+			Now:       &Sighting{Process: s.process, Goroutine: e.by.ID, Stack: e.stack, Time: e.time},
+			Units:     e.Value,
+			callers:   &s.callers,
+		})
 		return
 	}
 	q.holders = nil
 	q.returned = max(q.returned, e.time)
 	s.edges = s.edges[:0]
-	s.addOwner(nil, ownership{
+	o := ownership{
 		caller: s.callers.get(e.stack.Outside(), &e.by.Goroutine, ""),
 		g:      e.by.state,
-		from:   max(e.time-e.Span, q.settled),
+		from:   max(e.time-e.Span, q.swept),
 		to:     e.time,
-	})
+	}
+	if s.hasCauses && q.kind() == format.Pool {
+		s.explain(&o, l, e.stack)
+	}
+	s.addOwner(nil, o)
 	q.edges = append(q.edges, s.edges...)
-	s.unsettled += len(s.edges)
+	s.unemitted += len(s.edges)
+	if s.observer.Loan != nil && q.kind() == format.Pool {
+		s.released = o
+		s.hold = Hold{
+			Lock:      q.Lock,
+			Goroutine: e.by.Goroutine,
+			Released:  o.caller.Stack,
+			Start:     e.time - e.Span,
+			End:       e.time,
+			callers:   &s.callers,
+			stream:    s,
+		}
+		s.emitHold(&s.hold, s.observer.Loan)
+	}
 }
 
 // kind returns what most of q's waiting was recorded as. A channel takes a while to show it.
@@ -100,31 +129,31 @@ func (s *stream) sortedQueues() []*queue {
 	return slices.SortedFunc(maps.Values(s.queues), byObject)
 }
 
-// settleQueues emits the waits that have ended, with the holders that are known by now.
-func (s *stream) settleQueues() {
+// emitQueues emits the waits that have ended, with the holders that are known by now.
+func (s *stream) emitQueues() {
 	for _, q := range s.sortedQueues() {
-		s.settleQueue(q, q.returned)
-		horizon := q.settled
+		s.emitQueue(q, q.returned)
+		horizon := q.swept
 		for _, w := range q.open {
 			horizon = min(horizon, w.began)
 		}
 		q.timeline.forget(horizon)
-		if len(q.timeline.pieces) > maxUnsettled {
-			q.timeline.forget(q.settled)
+		if len(q.timeline.pieces) > maxUnemitted {
+			q.timeline.forget(q.swept)
 		}
 		if len(q.open) == 0 && len(s.queues) > maxIdleQueues {
 			delete(s.queues, q.Object)
 		}
 	}
-	s.unsettled = 0
+	s.unemitted = 0
 }
 
 const maxIdleQueues = 1024
 
-func (s *stream) settleQueue(q *queue, upTo int64) {
-	if upTo > q.settled {
-		sweep(&q.timeline, q.edges, q.settled, upTo, s.callers.unknown)
-		q.settled = upTo
+func (s *stream) emitQueue(q *queue, upTo int64) {
+	if upTo > q.swept {
+		sweep(&q.timeline, q.edges, q.swept, upTo, s.callers.unknown)
+		q.swept = upTo
 	}
 	q.edges = nil
 	for _, w := range q.waits {
@@ -133,20 +162,24 @@ func (s *stream) settleQueue(q *queue, upTo int64) {
 	q.waits = nil
 }
 
+// openWaits returns those of q, longest first.
+func (q *queue) openWaits() []queued {
+	return slices.SortedFunc(maps.Values(q.open), func(a, b queued) int {
+		return cmp.Or(cmp.Compare(a.began, b.began), cmp.Compare(a.who.ID, b.who.ID))
+	})
+}
+
 // finishQueues emits all that is left, with the open waits up to the stream's end.
 func (s *stream) finishQueues() {
 	for _, q := range s.sortedQueues() {
 		for _, h := range q.holders {
 			s.edges = q.edges
-			s.charge(max(q.returned, q.settled), s.now, h.Acquirer().Own, 1)
+			s.charge(max(q.returned, q.swept), s.now, h.Acquirer().Own, 1)
 			q.edges = s.edges
 			s.edges = nil
 		}
-		s.settleQueue(q, s.now)
-		open := slices.SortedFunc(maps.Values(q.open), func(a, b queued) int {
-			return cmp.Or(cmp.Compare(a.began, b.began), cmp.Compare(a.who.ID, b.who.ID))
-		})
-		for _, w := range open {
+		s.emitQueue(q, s.now)
+		for _, w := range q.openWaits() {
 			w.end = s.now
 			s.emitQueued(q, w, true)
 		}
@@ -172,6 +205,7 @@ func (s *stream) emitQueued(q *queue, w queued, open bool) {
 		Nanos:     to - from,
 		Thinned:   w.weight > 0,
 		Open:      open,
+		Followed:  s.coverage.HasPaths(),
 		Shares:    out.Shares[:0],
 		analysis:  s.Analysis,
 		timeline:  &q.timeline,
@@ -182,7 +216,8 @@ func (s *stream) emitQueued(q *queue, w queued, open bool) {
 	out.Length = max(1, int64(float64(out.Nanos)/out.Weight))
 	if open {
 		out.Holders = q.holders
-		out.Still = s.now - max(q.returned, w.began)
+		out.InUse = w.inUse
+		out.Still = s.stillSince(max(q.returned, w.began))
 	}
 	s.account(&q.timeline, from, to)
 	out.Shares = s.sums.apportion(out.Nanos, out.Shares)

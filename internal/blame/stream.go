@@ -27,8 +27,10 @@ type stream struct {
 	locks      map[ids.Object]*lock
 	goroutines map[ids.Goroutine]*goroutine
 	queues     map[ids.Object]*queue
-	unsettled  int // waits and edges of those
+	unemitted  int   // waits and edges of those
+	noLock     *Lock // of the steps that pass through none
 	sightings  []Sighting
+	allAsleep  bool                    // at the last census, once the stream ends
 	sleepers   map[ids.Goroutine]Sleep // that were asleep at the latest look
 	waiters    int
 	history    int // pieces and blockages
@@ -139,12 +141,14 @@ func (s *stream) play(c *format.Chunk) {
 			}
 		case format.Returned:
 			if s.observer.Queue != nil {
-				s.returned(e, s.queue(&c.Locks[e.Lock]))
+				s.returned(e, s.queue(&c.Locks[e.Lock]), lockOf(e.Lock))
 			}
 		case format.Requests, format.Peak, format.Finish:
 			s.requests(e, c)
+		case format.Path:
+			s.path(e, c.Events[i+1:], c, stacks)
 		case format.Found:
-			s.found(e)
+			s.found(e, format.Doing(c.Texts[e.Text]))
 		case format.GoEnd:
 			e.by.state.ended = true
 		case format.Wake:
@@ -159,8 +163,8 @@ func (s *stream) play(c *format.Chunk) {
 		}
 	}
 	s.now = s.base + c.End
-	if s.options.Prompt || s.unsettled > maxUnsettled || len(s.queues) > 16*maxIdleQueues {
-		s.settleQueues()
+	if s.options.Prompt || s.unemitted > maxUnemitted || len(s.queues) > 16*maxIdleQueues {
+		s.emitQueues()
 	}
 	s.trim(s.now)
 	s.sweepIdle()
@@ -269,6 +273,7 @@ func (s *stream) requests(e *event, c *format.Chunk) {
 	n := Note{Kind: e.Kind, Process: s.process, Phase: s.phase(), Text: c.Texts[e.Text], Value: e.Value, Nanos: e.Span}
 	n.Start = s.base + c.Start
 	n.End = e.time
+	n.Aside = e.is(format.Aside)
 	if e.Kind == format.Finish {
 		n.Text = e.by.Request.Name
 		n.Serial = e.by.Request.Serial

@@ -104,6 +104,7 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 		Nanos:     to - from,
 		Read:      w.read,
 		Crowd:     l.waiters,
+		Followed:  s.coverage.HasPaths(),
 		Thinned:   l.sampled > w.start,
 		Shares:    out.Shares[:0],
 		analysis:  s.Analysis,
@@ -114,10 +115,14 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 	switch {
 	case enter != nil:
 		s.measure(out, enter, from == w.began && to == now)
-	case l.settled:
+	case l.closed:
 		out.Open = true
 		out.Holders = s.holders(l)
-		out.Still = now - max(l.lastChange, w.began)
+		if l.inferred != nil {
+			out.Holders = l.inferred
+		}
+		out.Search = l.search
+		out.Still = s.stillSince(max(l.lastChange, w.began))
 	}
 	s.account(&l.timeline, from, out.cut)
 	s.sums.add(rest, float64(to-out.cut))
@@ -131,6 +136,15 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 	}
 	out.Paused = min(s.paused-w.paused, out.Nanos)
 	s.observer.Wait(out)
+}
+
+// stillSince returns for how long nothing has changed hands since then. Once all goroutines
+// are asleep that is for ever.
+func (s *stream) stillSince(then int64) int64 {
+	if s.allAsleep {
+		return max(s.now-then, format.HangTime)
+	}
+	return s.now - then
 }
 
 // measure adds to w what its enter says. whole is false if w has been cut short.
@@ -171,8 +185,9 @@ func (s *stream) openWaits() []*wait {
 // finish counts the waits and holds that are still open up to the stream's end.
 func (s *stream) finish() {
 	open := s.openWaits()
+	s.findHolders(open)
 	for _, w := range open {
-		s.settle(w.lock)
+		s.closeLast(w.lock)
 	}
 	for _, w := range open {
 		s.emitWait(w, nil, s.now, s.now, s.callers.unknown)
@@ -183,13 +198,13 @@ func (s *stream) finish() {
 	s.emitSightings()
 }
 
-// settle closes l's last segment, after those of the locks for which its holders
-// wait. A lock that is already being settled ends the chain.
-func (s *stream) settle(l *lock) {
-	if l.settled {
+// closeLast closes l's last segment, after those of the locks for which its holders
+// wait. A lock that is already being closed ends the chain.
+func (s *stream) closeLast(l *lock) {
+	if l.closed {
 		return
 	}
-	l.settled = true
+	l.closed = true
 	l.lastChange = l.changed
 	var owners []ownership
 	if !l.owned {
@@ -197,13 +212,19 @@ func (s *stream) settle(l *lock) {
 	}
 	nobody := s.callers.unknown.Holder
 	holders := s.holders(l)
+	if l.inferred != nil && soleHolder(l.inferred) != nil {
+		holders = l.inferred[:1]
+	}
 	for _, h := range holders {
 		g := s.goroutines[h.Goroutine.ID]
 		h.Orphaned = g != nil && g.ended
 		o := ownership{caller: h.Acquirer(), g: g, from: h.Start, to: s.now}
+		if h.Now != nil && s.hasCauses && s.stillSince(h.Start) >= format.HangTime {
+			o.cause = s.callers.cause(h.Now.Doing, h.Now.Stack)
+		}
 		if g != nil && len(g.waits) > 0 {
 			w := g.waits[0]
-			s.settle(w.lock)
+			s.closeLast(w.lock)
 			if w.lock.changed == s.now && s.history < 2*maxHistory {
 				s.block(g, blockage{w.start, s.now, w.lock, s.now, s.callers.unknown})
 			} else if s.options.Causes { // it closes a cycle

@@ -25,6 +25,7 @@ func (k *class) busyLock() *Finding {
 		f.Evidence += " " + k.describeHandoff()
 	case k.isMostlyHandoff():
 		f = k.handoff()
+		f.Claim = "takes " + k.Name + " so often that the time goes to passing it on"
 		f.Advice = "Shorter holds gain little. Take the lock less often: once for a batch, or on a shard of the data."
 		if !k.knowsUsefulLoad() && (k.totals.Load.Capacity == 0 || k.totals.Load.Busy() >= fullCores) {
 			f.Advice = "Shorter holds gain little. If other work fills the CPUs, start there; " +
@@ -47,6 +48,7 @@ func (k *class) busyLock() *Finding {
 	if atLeast(nanos, 0.5, held) && main.Kind != blame.CPU && main.Kind != blame.Runnable {
 		f.Evidence += " Holders caused " + spell.Duration(held) + "."
 		f.addCause(causes, held)
+		f.Claim = "keeps " + k.Name + " while it is " + Doing(main.Kind)
 		f.Advice = remedies[main.Kind].advice
 	}
 	return f
@@ -70,6 +72,10 @@ func (k *class) shortHolds() *Finding {
 	if float64(max(k.Waits.Count, k.holds))*share < manyWaits {
 		return nil
 	}
+	// They must have followed one another quickly. That no long hold was seen is not enough.
+	if !k.hot && k.Wall/max(k.Waits.Count, k.holds) >= 2*longHold {
+		return nil
+	}
 	subject := "One instance"
 	if len(k.replicas) > 1 {
 		subject = "One instance in each process"
@@ -80,7 +86,8 @@ func (k *class) shortHolds() *Finding {
 		Title: "Many short holds of " + k.Name,
 		Evidence: fmt.Sprintf("%s had %s, behind holders that average under %s.",
 			subject, spell.Plural(k.Waits.Count, "wait"), spell.Duration(longHold)),
-		Advice: "No one holder is slow. Shard the data, take the lock once for a batch, or use atomics.",
+		Claim:  "takes " + k.Name + " very often, for a short time each",
+		Advice: "Shard the data, take the lock once for a batch, or use atomics.",
 	}
 }
 
@@ -110,6 +117,8 @@ func (k *class) describeHandoff() string {
 	switch {
 	case k.lacksCores():
 		return text + fmt.Sprintf(", but no core was: other work took %.0f%% of the CPUs.", 100*load.Useful())
+	case load.Denied() >= someDenied:
+		return text + fmt.Sprintf(", and threads were kept off the CPUs for %s of the time that they wanted.", percent(load.Denied()))
 	case k.knowsUsefulLoad() || load.Capacity > 0 && load.Busy() < fullCores:
 		return text + fmt.Sprintf(" and busy being passed on: work took only %.0f%% of the CPUs.", 100*load.Useful())
 	default:

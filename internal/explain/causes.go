@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
@@ -22,27 +21,42 @@ type Cause struct {
 }
 
 // A remedy is how a kind of cause is spoken of.
-type remedy struct{ doing, advice string }
+type remedy struct {
+	doing, advice string
+	ofLibrary     string // further advice, where the critical section is not the user's
+}
 
 var remedies = map[blame.Cause]remedy{
-	blame.CPU: {"computing",
-		"Do that work before taking the lock, or on a copy after releasing it, or make it cheaper."},
-	blame.GC: {"collecting garbage",
-		"Allocate before taking the lock, or reuse the memory. More locks would not help."},
-	blame.Syscall: {"in a system call",
-		"Take the I/O out of the lock: buffer or batch it, or hand it to another goroutine."},
-	blame.Cgo: {"in C",
-		"Make the call outside the lock, or give each goroutine its own handle."},
-	blame.Network: {"on the network",
-		"Release the lock before the call, and take it again to store the result."},
-	blame.Sleeping: {"asleep",
-		"Release the lock before sleeping, and take it again afterwards."},
-	blame.Channel: {"on a channel",
-		"Release the lock before blocking."},
-	blame.Sync: {"waiting on sync",
-		"Release the lock before blocking."},
-	blame.Runnable: {"without a CPU",
-		"The holder was ready but had no CPU. Run fewer busy goroutines, or give the program more cores."},
+	blame.CPU: {
+		doing:  "computing",
+		advice: "Do that work before taking the lock, or on a copy after releasing it, or make it cheaper.",
+	},
+	blame.GC: {
+		doing:  "collecting garbage",
+		advice: "Allocate before taking the lock, or reuse the memory. More locks would not help.",
+	},
+	blame.Syscall: {
+		doing:     "in a system call",
+		advice:    "Take the I/O out of the lock: buffer or batch it, or hand it to another goroutine.",
+		ofLibrary: "If it writes for you, buffer or batch that.",
+	},
+	blame.Cgo: {
+		doing:     "in C",
+		advice:    "Make the call outside the lock, or give each goroutine its own handle.",
+		ofLibrary: "Or give each goroutine its own handle.",
+	},
+	blame.Network: {
+		doing:     "on the network",
+		advice:    "Release the lock before the call, and take it again to store the result.",
+		ofLibrary: "Or use more connections.",
+	},
+	blame.Sleeping: {doing: "asleep", advice: "Release the lock before sleeping, and take it again afterwards."},
+	blame.Channel:  {doing: "on a channel", advice: "Release the lock before blocking."},
+	blame.Sync:     {doing: "waiting on sync", advice: "Release the lock before blocking."},
+	blame.Runnable: {
+		doing:  "without a CPU",
+		advice: "The holder was ready but had no CPU. Run fewer busy goroutines, or give the program more cores.",
+	},
 }
 
 // Doing spells a kind of cause as it follows "was".
@@ -51,10 +65,32 @@ func Doing(kind blame.Cause) string { return remedies[kind].doing }
 // Where spells the line of c and what that calls, within width.
 func (c *Cause) Where(width int) string {
 	where := spell.Site(c.Site, width)
-	if whole := where + " → " + spell.Short(c.Calls); c.Calls != "" && len([]rune(whole)) <= width {
+	if whole := where + " → " + symbol.Short(c.Calls); c.Calls != "" && len([]rune(whole)) <= width {
 		return spell.Clean(whole)
 	}
 	return where
+}
+
+// Mention is Where for a sentence.
+func (c *Cause) Mention() string {
+	if c.Calls == "" {
+		return mention(c.Site)
+	}
+	return mention(c.Site) + " → " + symbol.Short(c.Calls)
+}
+
+// MainCauses returns up to limit causes of a holder, without the small ones. From a handful of
+// samples it returns only the first, without its time unless that is nearly all.
+func (c *Charge) MainCauses(limit int) []Cause {
+	causes := slices.Clone(c.Causes[:min(len(c.Causes), limit)])
+	for len(causes) > 1 && causes[len(causes)-1].Nanos < c.Nanos/20 {
+		causes = causes[:len(causes)-1]
+	}
+	if len(causes) > 0 && c.Samples > 0 && !IsEnough(c.Samples) && !atLeast(causes[0].Nanos, 0.9, c.Nanos) {
+		causes[0].Nanos = 0
+		return causes[:1]
+	}
+	return causes
 }
 
 // causesOf returns the causes of the leaves, which are told apart by their lines at least.
@@ -66,7 +102,7 @@ func causesOf(leaves []*query.Node) []Cause {
 	lines := map[Cause]int64{}
 	for _, leaf := range leaves {
 		if leaf.Example != nil && leaf.Example.Blame.Cause.Cause != "" {
-			lines[newCause(leaf.Example.Blame)] += leaf.Nanos
+			lines[NewCause(leaf.Example.Blame)] += leaf.Nanos
 		}
 	}
 	functions := map[function]int{}
@@ -83,9 +119,9 @@ func causesOf(leaves []*query.Node) []Cause {
 	return causes
 }
 
-// newCause names the user's innermost line inside the root's function. If there is
+// NewCause names the user's innermost line inside the root's function. If there is
 // none, that is library code, and its own line says more than its caller's.
-func newCause(b *blame.Blame) Cause {
+func NewCause(b *blame.Blame) Cause {
 	stack := b.Cause.Stack
 	frame := stack.User
 	root := slices.IndexFunc(stack.Frames, func(f symbol.Frame) bool { return f.Name == b.Root.Stack.Site.Name })
@@ -104,7 +140,7 @@ func compareCauses(a, b Cause) int {
 }
 
 // largestFirst returns the keys of amounts. compare orders those that are equal.
-func largestFirst[K comparable](amounts map[K]int64, compare func(a, b K) int) []K {
+func largestFirst[K comparable, N int64 | float64](amounts map[K]N, compare func(a, b K) int) []K {
 	return slices.SortedFunc(maps.Keys(amounts), func(a, b K) int {
 		return cmp.Or(cmp.Compare(amounts[b], amounts[a]), compare(a, b))
 	})
@@ -121,34 +157,4 @@ func mainCause(causes []Cause) (main *Cause, nanos int64) {
 	}
 	kind := largestFirst(kinds, cmp.Compare)[0]
 	return &causes[slices.IndexFunc(causes, func(c Cause) bool { return c.Kind == kind })], kinds[kind]
-}
-
-// fewSamples give a share to within 10 points or worse.
-const fewSamples = 100
-
-// Margin returns by how many points the shares of c's causes may be off, 19 times in 20.
-// It is 0 if there are samples enough.
-func (c *Charge) Margin() int {
-	if c.Samples == 0 || c.Samples >= fewSamples {
-		return 0
-	}
-	return int(math.Ceil(98 / math.Sqrt(float64(c.Samples))))
-}
-
-// viaOf returns the line in the main module from which most of the leaves reach their
-// site, unless the site is in that module itself.
-func viaOf(leaves []*query.Node, a query.Aspect) *symbol.Site {
-	callers := map[symbol.Site]int64{}
-	for _, leaf := range leaves {
-		if leaf.Example == nil {
-			continue
-		}
-		if stack := a.Caller(leaf.Example).Stack; stack.Own != stack.Site {
-			callers[stack.Own.Site()] += leaf.Nanos
-		}
-	}
-	if len(callers) == 0 {
-		return nil
-	}
-	return &largestFirst(callers, symbol.Site.Compare)[0]
 }

@@ -15,7 +15,9 @@ type class struct {
 	open     query.OpenWaits
 	holders  []*holder // largest first
 	chains   []chain
+	inner    map[string]int64 // the waiting that holders passed on to each other class
 	holds    int64
+	hot      bool      // it was sampled by ticks
 	replicas []replica // the most waiting first
 	imported bool
 	totals   *query.Totals
@@ -64,6 +66,7 @@ func (c *Collector) class(n *query.Node, t *query.Totals) *class {
 	holders := c.holders.Root.Child(n.Key)
 	holds := c.holds.Root.Child(n.Key)
 	k := &class{open: n.Open, holds: query.Round(holds.Waits), imported: t.Imported, totals: t}
+	k.hot = c.census.byClass[n.Key] != nil && c.census.byClass[n.Key].hot
 	k.Lock = Lock{
 		Name:      n.Key,
 		Unnamed:   n.Example == nil || n.Example.Lock.Unnamed(),
@@ -71,18 +74,24 @@ func (c *Collector) class(n *query.Node, t *query.Totals) *class {
 		Wall:      n.Wall.Nanos(),
 		Waits:     NewSpread(&n.Lengths),
 		OpenWaits: n.Open.Count,
-		Holders:   charges(holders, c.holders.Aspects[1]),
 		Waiters:   charges(c.waiters.Root.Child(n.Key), c.waiters.Aspects[1]),
 	}
-	for _, line := range holders.Children() {
-		k.addHolder(chargeOf(line, c.holders.Aspects[1]), line, holds.Child(line.Key))
-	}
+	k.addHolders(holders, c.holders.Aspects[1], holds)
 	if !t.Imported { // where each wait has a lock of its own
 		for _, process := range c.instances.Root.Child(n.Key).Children() {
 			k.addReplica(process)
 		}
 	}
 	return k
+}
+
+// addHolders adds the children of waits, which are the values of a. holds has the same.
+func (k *class) addHolders(waits *query.Node, a query.Aspect, holds *query.Node) {
+	k.Holders = charges(waits, a)
+	k.inner = map[string]int64{}
+	for _, line := range waits.Children() {
+		k.addHolder(chargeOf(line, a), line, holds.Child(line.Key))
+	}
 }
 
 func (k *class) addHolder(charge Charge, waits, holds *query.Node) {
@@ -110,6 +119,9 @@ func (k *class) addHolder(charge Charge, waits, holds *query.Node) {
 		l := link{holder: h.Site, asleep: b.Root.Asleep, where: symbol.SiteOf(b.Root.Stack)}
 		if b.Via != nil {
 			l = link{holder: h.Site, via: b.Via.Name}
+		}
+		if l.via != "" && l.via != k.Name {
+			k.inner[l.via] += leaf.Nanos
 		}
 		k.chains = append(k.chains, chain{l, symbol.SiteOf(b.Root.Stack), leaf.Nanos})
 	}
@@ -163,3 +175,21 @@ func (k *class) hottest(fits func(replica) bool) (nanos int64, first replica) {
 // what a holder did meanwhile. An imported one charges a whole wait to whoever
 // ended it, who was the holder throughout only if nobody else was in the queue.
 func (k *class) knowsHolds() bool { return !k.imported || atLeast(k.Wall, 0.99, k.Nanos) }
+
+// heldUpBy returns the class for which k's holders wait for most of its waiting, or "".
+func (k *class) heldUpBy() string {
+	for _, name := range largestFirst(k.inner, cmp.Compare) {
+		if k.knowsHolds() && atLeast(k.inner[name], 0.5, k.Nanos) {
+			return name
+		}
+	}
+	return ""
+}
+
+// mainHolder returns the code that is charged most, or nil if none is.
+func (k *class) mainHolder() *holder {
+	if i := slices.IndexFunc(k.holders, func(h *holder) bool { return h.State == blame.Held }); i >= 0 {
+		return k.holders[i]
+	}
+	return nil
+}

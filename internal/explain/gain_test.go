@@ -52,8 +52,7 @@ func TestGain(t *testing.T) {
 				"1s peak text=order value=9", "1 load met"},
 	} {
 		collector := explain.NewCollector()
-		collector.Holds = explain.NewHoldCollector()
-		totals := Parse(t, c.trace).Totals(t, collector.Observer(), collector.Holds.Observer())
+		totals := Parse(t, c.trace).Totals(t, collector.Observer())
 		g := collector.Overview(totals).Locks[0].Gain
 		Equal(t, c.name, fmt.Sprint(g.Ratio, " ", g.Limit, map[bool]string{true: " met"}[g.Met]), c.want)
 	}
@@ -77,7 +76,7 @@ func TestAnOuterLockIsNoLimitWhileItWaitsForTheInner(t *testing.T) {
 
 func TestTheSlowestRequestsHaveTheirOwnCulprit(t *testing.T) {
 	c := explain.NewRequestCollector()
-	Parse(t, `chunk end=1s final
+	totals := Parse(t, `chunk end=1s final
 		goroutine usual id=1 request=get serial=1
 		goroutine slow id=1 request=get serial=2
 		0ms contend lock=often g=usual stack=w
@@ -90,7 +89,7 @@ func TestTheSlowestRequestsHaveTheirOwnCulprit(t *testing.T) {
 		110ms finish g=slow value=100ms
 		1s requests text=get value=99 span=198ms
 		1s requests text=get value=1 span=100ms`).Totals(t, c.Observer())
-	r := c.Requests()[0]
+	r := c.Requests(totals)[0]
 	Equal(t, "figures", []int64{r.Count, r.Total, r.Nanos, r.P50, r.Tail.Total, r.Tail.Nanos},
 		[]int64{100, 298e6, 81e6, 2e6, 100e6, 80e6})
 	Equal(t, "culprit", r.Tail.Culprits[0].Lock+" "+r.Tail.Culprits[0].Holder.Function, "seldom main.export")

@@ -41,9 +41,11 @@ type Charge struct {
 	Nanos int64 `json:"wait_ns"`
 
 	// These are for a lock's holders and waiters, where they are known.
-	Via     *symbol.Site `json:"via,omitempty"`           // the main caller in the main module, if the site is not
-	Causes  []Cause      `json:"causes,omitempty"`        // largest first
-	Samples int64        `json:"cause_samples,omitempty"` // from which those were told
+	Via      *symbol.Site `json:"via,omitempty"` // the main caller in the main module, if the site is not
+	ViaNanos int64        `json:"via_wait_ns,omitempty"`
+	Callers  []Charge     `json:"callers,omitempty"`       // largest first, if the site only ends what they began
+	Causes   []Cause      `json:"causes,omitempty"`        // largest first
+	Samples  int64        `json:"cause_samples,omitempty"` // from which those were told
 
 	// The state of the lock, one stack that has this site, and its process.
 	State   blame.State    `json:"-"`
@@ -138,4 +140,13 @@ type Overview struct {
 	Queues   []Queue   `json:"queues"`  // likewise
 	Worst    *Wait     `json:"worst_wait"`
 	Findings []Finding `json:"findings"`
+
+	Holds    []LockUsage `json:"holds,omitempty"` // in mode all
+	Requests []Request   `json:"-"`
+}
+
+// Matters reports whether l has waiting to speak of, which is not known to be harmless.
+func (l *Lock) Matters(t *query.Totals) bool {
+	isLittle := !atLeast(l.Wall, negligibleWall, t.Duration()) && l.Waits.Max < negligibleWait
+	return !isLittle && !l.IsSlight() && !IsHarness(l.Name)
 }

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -16,28 +17,31 @@ const (
 
 // A Collector gathers what an [Overview] is made from.
 type Collector struct {
-	Holds *HoldCollector // if set, gains heed the locks that mode all saw and nobody waited for
-
 	census                                    census
 	locks, waiters, holders, instances, holds *query.Tree
 
-	queues queueCollector
-	worst  *Wait
+	queues   queueCollector
+	requests *RequestCollector
+	usage    *HoldCollector
+	worst    *Wait
+
+	// unfiltered is for the gains, if a filter leaves something out.
+	unfiltered *Collector
 }
 
 // NewCollector returns a Collector that has seen nothing.
 func NewCollector() *Collector {
-	chains := query.Joined(query.By("mode,via,root-line,holder-own,cause,cause-stack"))
 	c := &Collector{
 		locks:     byLock("", query.Measure{Lengths: true, Wall: true}),
 		waiters:   byLock(",waiter-line,waiter-own", query.Measure{}),
-		holders:   query.NewTree(append(query.By("lock,holder-line"), chains), query.Measure{}),
+		holders:   byHolder("holder-line"),
 		instances: byLock(",process,instance", query.Measure{}),
 		holds:     byLock(",holder-line,mode", query.Measure{}),
 		queues:    newQueueCollector(),
+		requests:  NewRequestCollector(),
+		usage:     NewHoldCollector(),
 	}
-	c.census.classes = map[string]*users{}
-	c.holders.MaxBranches = maxClasses
+	c.census.byClass = map[string]*users{}
 	c.instances.MaxLeaves = maxInstances
 	return c
 }
@@ -49,18 +53,45 @@ func byLock(further string, m query.Measure) *query.Tree {
 	return t
 }
 
+// byHolder returns a tree by class and holder, whose leaves tell roots and causes apart.
+func byHolder(holder string) *query.Tree {
+	chains := query.Joined(query.By("mode,via,root-line,holder-stack,cause,cause-stack"))
+	t := query.NewTree(append(query.By("lock,"+holder), chains), query.Measure{})
+	t.MaxBranches = maxClasses
+	return t
+}
+
 // Observer returns the observer that fills c.
 func (c *Collector) Observer() query.Observer {
-	return query.Observer{Aspects: c.holders.Aspects, Wait: c.wait, Queue: c.queue, Hold: c.hold, Note: c.census.Note}
+	return query.Observer{
+		Aspects:    c.holders.Aspects,
+		Wait:       c.wait,
+		Queue:      c.queue,
+		Hold:       c.hold,
+		Note:       c.requests.note,
+		Path:       c.requests.path,
+		Unfiltered: c.observeAll,
+	}
+}
+
+func (c *Collector) observeAll(m *query.Matcher) blame.Observer {
+	if !m.Selects() {
+		return blame.Observer{}
+	}
+	c.unfiltered = NewCollector()
+	o := c.unfiltered.Observer()
+	return blame.Observer{Wait: o.Wait, Queue: o.Queue, Hold: o.Hold, Note: o.Note, Path: o.Path}
 }
 
 func (c *Collector) queue(w *blame.Wait) {
 	c.queues.wait(w)
 	c.census.wait(w)
+	c.requests.own.wait(w)
 }
 
 func (c *Collector) wait(w *blame.Wait) {
 	c.census.wait(w)
+	c.requests.own.wait(w)
 	c.locks.AddWait(w)
 	c.waiters.AddWait(w)
 	c.holders.AddWait(w)
@@ -72,6 +103,7 @@ func (c *Collector) wait(w *blame.Wait) {
 
 func (c *Collector) hold(h *blame.Hold) {
 	c.census.hold(h)
+	c.usage.hold(h)
 	if h.Stack() == nil {
 		return
 	}
@@ -84,21 +116,46 @@ func (c *Collector) hold(h *blame.Hold) {
 
 // Overview sums up what c has seen.
 func (c *Collector) Overview(t *query.Totals) *Overview {
-	o := &Overview{Wall: min(c.locks.Root.Wall.Nanos(), t.Duration()), Locks: []Lock{}, Worst: c.worst}
+	o, classes := c.gather(t)
+	var gains map[string]*Gain
+	if all := c.unfiltered; all != nil {
+		whole, classes := all.gather(t)
+		gains = all.gains(whole, t, classes)
+	} else {
+		gains = c.gains(o, t, classes)
+	}
+	for _, k := range classes {
+		k.Gain = *cmp.Or(gains[k.Name], new(Gain))
+		o.Locks = append(o.Locks, k.Lock)
+	}
+	for i := range o.Queues {
+		q := &o.Queues[i]
+		q.Gain = *cmp.Or(gains[q.Name], new(Gain))
+		q.class.Gain = q.Gain
+	}
+	o.Findings = find(o, t, classes)
+	return o
+}
+
+// gather returns an overview without its locks, gains and findings, and the classes of the locks.
+func (c *Collector) gather(t *query.Totals) (o *Overview, classes []*class) {
+	o = &Overview{
+		Wall:     min(c.locks.Root.Wall.Nanos(), t.Duration()),
+		Locks:    []Lock{},
+		Queues:   c.queues.list(t),
+		Worst:    c.worst,
+		Holds:    c.usage.Locks(t),
+		Requests: c.requests.Requests(t),
+	}
 	if o.Worst != nil && t.Origin > firstDate {
 		o.Worst.Time = time.Unix(0, t.Origin+o.Worst.Start).UTC()
 	}
-	o.Queues = c.queues.list()
-	var classes []*class
 	for _, n := range c.locks.Root.Children() {
 		k := c.class(n, t)
 		k.Wall = min(k.Wall, o.Wall)
 		classes = append(classes, k)
-		o.Locks = append(o.Locks, k.Lock)
 	}
-	c.estimate(o, t, classes)
-	o.Findings = find(o, t, classes)
-	return o
+	return o, classes
 }
 
 // charges returns the children of n, which are the lines of the aspect a.
@@ -118,7 +175,7 @@ func chargeOf(line *query.Node, a query.Aspect) Charge {
 		return Charge{Site: symbol.Site{Function: line.Key}, Nanos: line.Nanos, State: blame.Unknown}
 	}
 	c := newCharge(a.Caller(line.Example), line.Example.Process, line.Nanos)
-	c.Via = viaOf(line.Children(), a)
+	c.findCallers(line.Children(), a)
 	return c
 }
 

@@ -23,6 +23,8 @@ type Queue struct {
 	Holders   []Charge         `json:"holders"` // by function, largest first, like Waiters
 	Waiters   []Charge         `json:"waiters"`
 	Gain
+
+	class *class
 }
 
 // Lock returns q in the shape of a lock.
@@ -46,7 +48,7 @@ func newQueueCollector() queueCollector {
 	return queueCollector{
 		queues:  byLock("", query.Measure{Lengths: true, Wall: true}),
 		kinds:   byLock(",kind", query.Measure{}),
-		holders: byLock(",holder,holder-own", query.Measure{}),
+		holders: byHolder("holder"),
 		waiters: byLock(",waiter,waiter-own", query.Measure{}),
 	}
 }
@@ -58,7 +60,7 @@ func (c *queueCollector) wait(w *blame.Wait) {
 	c.waiters.AddWait(w)
 }
 
-func (c *queueCollector) list() []Queue {
+func (c *queueCollector) list(t *query.Totals) []Queue {
 	list := []Queue{}
 	for _, n := range c.queues.Root.Children() {
 		q := Queue{
@@ -69,9 +71,11 @@ func (c *queueCollector) list() []Queue {
 			Waits:     NewSpread(&n.Lengths),
 			Wall:      n.Wall.Nanos(),
 			OpenWaits: n.Open.Count,
-			Holders:   charges(c.holders.Root.Child(n.Key), c.holders.Aspects[1]),
 			Waiters:   charges(c.waiters.Root.Child(n.Key), c.waiters.Aspects[1]),
 		}
+		q.class = &class{Lock: q.Lock(), open: n.Open, totals: t}
+		q.class.addHolders(c.holders.Root.Child(n.Key), c.holders.Aspects[1], new(query.Node))
+		q.Holders = q.class.Holders
 		if atLeast(c.kinds.Root.Child(n.Key).Child(string(format.Backlog)).Nanos, 0.5, n.Nanos) {
 			q.Kind = format.Backlog
 		}
@@ -87,22 +91,34 @@ func (q *Queue) isSlight(t *query.Totals) bool {
 
 func (q *Queue) finding() Finding {
 	f := Finding{Kind: FullPool, Lock: q.Name, Nanos: q.Nanos, Title: "Goroutines queue for " + q.Name}
-	holder := q.Holders[MainHolder(q.Holders)]
-	share := spell.Percent(holder.Nanos, q.Nanos)
-	f.Site = &holder.Site
-	f.Evidence = fmt.Sprintf("%s had what they waited for, for %s of that time.", mention(holder.Site), share)
-	f.Advice = "Give it back sooner there, or enlarge the pool if what is behind it can take more."
 	if q.Kind == format.Backlog {
 		f.Kind = FullChannel
 		f.Title = "Senders wait for room in " + q.Name
-		f.Evidence = fmt.Sprintf("For %s of that time they waited for %s to receive.", share, mention(holder.Site))
-		f.Advice = "The receiver sets the pace: make it faster, or run more of it. A larger buffer only absorbs bursts."
 	}
-	if holder.State != blame.Held {
-		f.Site = nil
+	h := q.class.mainHolder()
+	if h == nil {
 		f.Evidence = "Nothing was received or given back while they waited, so the trace cannot say who is behind it."
-		f.Advice = `"lcttrace sleeps" shows what the other goroutines are waiting for.`
+		f.Advice = "See where the other goroutines are blocked."
+		return f
 	}
+	share := spell.Percent(h.Nanos, q.Nanos)
+	f.Site = &h.Site
+	if q.Kind == format.Backlog {
+		f.Claim = "takes from " + q.Name + " more slowly than that is filled"
+		f.Evidence = fmt.Sprintf("For %s of that time they waited for %s to receive.", share, mention(h.Site))
+		f.Advice = "The receiver sets the pace: make it faster, or run more of it. A larger buffer only absorbs bursts."
+	} else {
+		f.Claim = "keeps a part of " + q.Name + ", which others queue for"
+		f.Evidence = fmt.Sprintf("%s had what they waited for, for %s of that time.", mention(h.Site), share)
+		f.Advice = "Give it back sooner there, or enlarge the pool if what is behind it can take more."
+		f.addCause(h.ownCauses, h.Nanos)
+	}
+	if f.Inner = q.class.heldUpBy(); f.Inner != "" {
+		f.Evidence += fmt.Sprintf(" Those who were waited for spent %s of the time behind %s.",
+			spell.Percent(q.class.inner[f.Inner], q.Nanos), f.Inner)
+		f.Advice = "Fix " + f.Inner + " first. More room here would not help."
+	}
+	f.speakOfCaller(&h.Charge)
 	return f
 }
 

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
@@ -9,16 +11,56 @@ import (
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
-// A Request is one kind of request, and what waiting cost it.
+// A Request is one kind of request, and where its time went.
 type Request struct {
 	Name  string `json:"name"`
 	Count int64  `json:"count"`
 	Total int64  `json:"total_ns"`
-	Nanos int64  `json:"wait_ns"` // for locks and in queues
+	Nanos int64  `json:"wait_ns"` // that passes through a lock or a queue
 	P50   int64  `json:"p50_ns"`
 	P99   int64  `json:"p99_ns"`
+	Aside bool   `json:"not_work,omitempty"` // they are parts of other requests, or streams
 	Tail  *Tail  `json:"slowest,omitempty"`
+
+	// A trace without paths has none of these.
+	Path        []PathRow     `json:"path,omitzero"` // longest first, like the others
+	TailPath    []PathRow     `json:"tail_path,omitzero"`
+	Parts       []Part        `json:"parts,omitzero"`
+	Samples     int64         `json:"path_samples,omitempty"`
+	TailSamples int64         `json:"tail_path_samples,omitempty"`
+	Slow        []SlowRequest `json:"slow_requests,omitempty"` // slowest first
+
+	all, slowest sampled
 }
+
+// MainParts returns up to limit parts of r's path: the largest, overall or in the tail, in the
+// order of the whole.
+func (r *Request) MainParts(limit int) []Part {
+	share := func(p Part) float64 {
+		overall := float64(p.Nanos) / float64(max(r.Total, 1))
+		if !IsEnough(r.TailSamples) {
+			return overall
+		}
+		return max(overall, float64(p.Tail)/float64(max(r.Tail.Total, 1)))
+	}
+	parts := slices.DeleteFunc(slices.Clone(r.Parts), func(p Part) bool { return share(p) < leastPart })
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(share(b), share(a)) })
+	parts = parts[:min(len(parts), limit)]
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Nanos, a.Nanos) })
+	return parts
+}
+
+// tailShare returns the part of the time of r's slowest that passes through the class, or 0 if
+// that is not known.
+func (r *Request) tailShare(class string) float64 {
+	if !IsEnough(r.TailSamples) {
+		return 0
+	}
+	return r.slowest.share(class)
+}
+
+// leastPart is the smallest share of a path that is worth a line.
+const leastPart = 0.02
 
 // A Tail is the slowest 1% of a kind of request.
 type Tail struct {
@@ -35,92 +77,202 @@ type Culprit struct {
 	Nanos  int64       `json:"wait_ns"`
 }
 
-// A Work is the requests of one kind, or of all, as the recorder counted them.
-type Work struct {
-	Count, Nanos int64
-	Peak         int64 // running at once in one process
-	Chunks       int
-
-	latencies query.Histogram
-	buckets   map[int]int64 // nanoseconds, by format.LatencyBucket
-	counts    map[int]int64
-	spans     map[*blame.Process]*span
+// A SlowRequest is one of the slowest of its kind.
+type SlowRequest struct {
+	Start   int64     `json:"start_ns"`
+	Time    time.Time `json:"time,omitzero"` // Start, on the clock
+	Latency int64     `json:"latency_ns"`
+	TraceID string    `json:"trace_id,omitempty"`
+	Process string    `json:"process"`
+	Steps   []PathRow `json:"steps"` // earliest first; they add up to the latency
 }
 
-type span struct{ start, end int64 }
+// Parts returns the steps of r as they are told, the longest first.
+func (r *SlowRequest) Parts() []Part { return partsOf(r.Steps, nil) }
 
-func (s *span) cover(start, end int64) {
-	s.start = min(s.start, start)
-	s.end = max(s.end, end)
+// maxSlow requests of each kind are kept.
+const maxSlow = 5
+
+// A RequestCollector gathers where the time of each kind of request went.
+type RequestCollector struct {
+	Workload
+	paths map[string]*paths
+	own   ownWaits
 }
 
-// longestChunk is more than a chunk lasts, unless the program was quiet before it.
-const longestChunk = int64(600 * time.Millisecond)
+// paths are those of one kind of request.
+type paths struct {
+	byLatency [format.LatencyBuckets]*sampled
+	slow      []SlowRequest
+}
 
-func (w *Work) add(n *blame.Note) {
-	if w.spans == nil {
-		w.buckets = map[int]int64{}
-		w.counts = map[int]int64{}
-		w.spans = map[*blame.Process]*span{}
+// NewRequestCollector returns one that has seen nothing.
+func NewRequestCollector() *RequestCollector {
+	return &RequestCollector{paths: map[string]*paths{}, own: newOwnWaits()}
+}
+
+// Observer returns the observer that fills c.
+func (c *RequestCollector) Observer() query.Observer {
+	return query.Observer{Aspects: causeAspects, Wait: c.own.wait, Queue: c.own.wait, Note: c.note, Path: c.path}
+}
+
+func (c *RequestCollector) note(n *blame.Note) {
+	c.Note(n)
+	c.own.note(n)
+}
+
+func (c *RequestCollector) path(p *blame.Path) {
+	name := p.Goroutine.Request.Name
+	if c.paths[name] == nil && len(c.paths) < maxKinds {
+		c.paths[name] = new(paths)
 	}
-	if w.spans[n.Process] == nil {
-		w.spans[n.Process] = &span{max(n.Start, n.End-longestChunk), n.End}
+	kind := c.paths[name]
+	if kind == nil {
+		return
 	}
-	w.spans[n.Process].cover(n.End, n.End)
-	w.Count += n.Value
-	w.Nanos += n.Nanos
-	mean := n.Nanos / n.Value
-	w.latencies.Add(mean, float64(n.Value))
-	w.buckets[format.LatencyBucket(mean)] += n.Nanos
-	w.counts[format.LatencyBucket(mean)] += n.Value
-}
-
-// Time returns for how long the requests were being served, summed over processes.
-func (w *Work) Time() (nanos int64) {
-	for _, s := range w.spans {
-		nanos += s.end - s.start
+	stepRows := make([]PathRow, len(p.Steps))
+	for i := range p.Steps {
+		if p.Steps[i].Nanos > 0 {
+			stepRows[i] = rowOf(&p.Steps[i])
+		}
 	}
-	return max(nanos, w.Nanos/max(w.Peak, 1), 1)
+	bucket := &kind.byLatency[format.LatencyBucket(p.Latency)]
+	if *bucket == nil {
+		*bucket = new(sampled)
+	}
+	(*bucket).add(p, stepRows)
+	kind.addSlow(p, stepRows)
 }
 
-// Rate returns the requests in a second, in each process.
-func (w *Work) Rate() float64 { return float64(w.Count) / time.Duration(w.Time()).Seconds() }
+// longestGap is more than lies between two samples of a request.
+const longestGap = int64(20 * time.Millisecond)
 
-// capacity returns the time of the clients, as far as it shows: as many as were ever
-// served at once, throughout.
-func (w *Work) capacity() float64 { return float64(max(w.Peak, 1)) * float64(w.Time()) }
-
-// A Workload is the requests of a trace. The zero Workload has none.
-type Workload struct {
-	All   Work
-	Kinds map[string]*Work
+func (k *paths) addSlow(p *blame.Path, stepRows []PathRow) {
+	place, _ := slices.BinarySearchFunc(k.slow, p.Latency, func(r SlowRequest, latency int64) int {
+		return cmp.Compare(latency, r.Latency)
+	})
+	isBatch := p.Sampled > 2*p.Latency+longestGap // a benchmark's latency is a mean
+	if place == maxSlow || isBatch {
+		return
+	}
+	r := SlowRequest{Start: p.End - p.Latency, Latency: p.Latency, TraceID: p.TraceID, Process: p.Process.Label}
+	for i, row := range stepRows {
+		length := p.Steps[i].End - p.Steps[i].Start
+		if p.Steps[i].Nanos == 0 {
+			row = PathRow{Cause: query.Other, Function: query.Other, Line: query.Other}
+		}
+		if n := len(r.Steps); n > 0 && compareRows(r.Steps[n-1], row) == 0 {
+			r.Steps[n-1].Nanos += length
+		} else {
+			row.Nanos = length
+			r.Steps = append(r.Steps, row)
+		}
+	}
+	k.slow = slices.Insert(k.slow, place, r)
+	k.slow = k.slow[:min(len(k.slow), maxSlow)]
 }
 
-// Note counts what n says of requests.
-func (l *Workload) Note(n *blame.Note) {
+// Requests returns the kinds, the one that waited most first. Those that are no work come last.
+func (c *RequestCollector) Requests(t *query.Totals) []Request {
+	c.own.addUp()
+	requests := []Request{}
+	for name, w := range c.Kinds {
+		if w.Count == 0 {
+			continue
+		}
+		r := Request{Name: name, Count: w.Count, Total: w.Nanos, Aside: w.Aside == w.Count}
+		r.P50 = w.latencies.Quantile(0.5)
+		r.P99 = w.latencies.Quantile(0.99)
+		if t.HasPaths() {
+			r.follow(w, cmp.Or(c.paths[name], new(paths)), t.Origin)
+		} else {
+			c.own.fill(&r, w)
+		}
+		requests = append(requests, r)
+	}
+	slices.SortFunc(requests, func(a, b Request) int {
+		return cmp.Or(
+			falseFirst(a.Aside, b.Aside),
+			cmp.Compare(b.Nanos, a.Nanos),
+			cmp.Compare(b.Total, a.Total),
+			cmp.Compare(a.Name, b.Name),
+		)
+	})
+	return requests
+}
+
+func falseFirst(a, b bool) int {
 	switch {
-	case n.Kind == format.Requests && n.Value > 0:
-		l.All.add(n)
-		l.kind(n.Text).add(n)
-	case n.Kind == format.Peak && n.Text == "":
-		l.All.Peak = max(l.All.Peak, n.Value)
-		l.All.Chunks++
-	case n.Kind == format.Peak:
-		l.kind(n.Text).Peak = max(l.kind(n.Text).Peak, n.Value)
+	case a == b:
+		return 0
+	case a:
+		return 1
+	default:
+		return -1
 	}
 }
 
-const maxKinds = 4096
+// follow fills in what r's paths say.
+func (r *Request) follow(w *Work, k *paths, origin int64) {
+	for _, s := range k.byLatency {
+		if s != nil {
+			r.all.absorb(s, 1)
+		}
+	}
+	r.Tail = &Tail{Culprits: []Culprit{}}
+	for bucket, part := range w.slowest() {
+		r.Tail.Total += query.Round(part * float64(w.buckets[bucket]))
+		if s := k.byLatency[bucket]; s != nil {
+			samples := r.slowest.samples + s.samples
+			r.slowest.absorb(s, part*float64(w.buckets[bucket])/s.nanos)
+			r.slowest.samples = samples
+		}
+	}
+	r.Path = r.all.path(r.Total)
+	r.TailPath = r.slowest.path(r.Tail.Total)
+	r.Parts = partsOf(r.Path, r.TailPath)
+	r.Samples = query.Round(r.all.samples)
+	r.TailSamples = query.Round(r.slowest.samples)
+	for _, row := range r.Path {
+		if row.Lock != "" {
+			r.Nanos += row.Nanos
+		}
+	}
+	for _, row := range r.TailPath {
+		if row.Lock != "" {
+			r.Tail.add(row.culprit(), row.Nanos)
+		}
+	}
+	r.Tail.sort()
+	r.Slow = slices.Clone(k.slow)
+	for i := 0; i < len(r.Slow) && origin > firstDate; i++ {
+		r.Slow[i].Time = time.Unix(0, origin+r.Slow[i].Start).UTC()
+	}
+}
 
-func (l *Workload) kind(name string) *Work {
-	if l.Kinds == nil {
-		l.Kinds = map[string]*Work{}
+func (row *PathRow) culprit() culpritKey {
+	key := culpritKey{lock: row.Lock, holder: cmp.Or(row.Holder, symbol.Site{Function: row.Function})}
+	if kind := blame.Cause(row.Cause); Doing(kind) != "" {
+		key.cause = Cause{Kind: kind, Site: row.Place, Calls: row.Calls}
 	}
-	if l.Kinds[name] == nil && len(l.Kinds) >= maxKinds {
-		name = query.Other
+	return key
+}
+
+// add takes the causes of one holder largest first.
+func (t *Tail) add(key culpritKey, nanos int64) {
+	t.Nanos += nanos
+	i := slices.IndexFunc(t.Culprits, func(c Culprit) bool { return c.Lock == key.lock && c.Holder == key.holder })
+	if i < 0 {
+		i = len(t.Culprits)
+		t.Culprits = append(t.Culprits, Culprit{Lock: key.lock, Holder: key.holder})
 	}
-	if l.Kinds[name] == nil {
-		l.Kinds[name] = new(Work)
+	t.Culprits[i].Nanos += nanos
+	if t.Culprits[i].Cause == nil && key.cause.Kind != "" {
+		key.cause.Nanos = nanos
+		t.Culprits[i].Cause = &key.cause
 	}
-	return l.Kinds[name]
+}
+
+func (t *Tail) sort() {
+	slices.SortStableFunc(t.Culprits, func(a, b Culprit) int { return cmp.Compare(b.Nanos, a.Nanos) })
 }

@@ -12,7 +12,8 @@ import (
 
 // A Section is a critical section, known by the call that ends it.
 type Section struct {
-	Lock string `json:"lock"`
+	Lock   string `json:"lock"`
+	IsPool bool   `json:"pool,omitempty"`
 	Charge
 	First  int      `json:"first_line,omitempty"`     // of Source
 	Source []string `json:"source,omitempty"`         // if it is at hand
@@ -21,13 +22,13 @@ type Section struct {
 }
 
 // An Excerpter returns the source of the critical section that ends at a stack's
-// site, and the number of its first line.
-type Excerpter func(format.Process, *symbol.Stack) (first int, lines []string)
+// site, and the number of its first line. If whole, it returns all of that function.
+type Excerpter func(_ format.Process, _ *symbol.Stack, whole bool) (first int, lines []string)
 
 // FindSource fills in the section's source, if it can be found.
 func (s *Section) FindSource(excerpt Excerpter) {
 	if s.File != "" {
-		s.First, s.Source = excerpt(s.Process.Process, s.Stack)
+		s.First, s.Source = excerpt(s.Process.Process, s.Stack, s.IsPool)
 	}
 	s.Cut = max(0, len(s.Source)-maxSource)
 	skipped := min(max(0, s.Line-s.First+1-maxSource), s.Cut) // so that its end is in
@@ -51,13 +52,22 @@ type LineCollector struct{ *query.Tree }
 // NewLineCollector returns one that has seen nothing.
 func NewLineCollector() LineCollector {
 	causes := query.Joined(query.By("cause,cause-stack,via"))
-	return LineCollector{query.NewTree(append(query.By("lock,holder-line"), causes), query.Measure{})}
+	return LineCollector{query.NewTree(append(query.By("lock,holder,holder-line"), causes), query.Measure{})}
+}
+
+// Observer returns the observer that fills c, with the waits in queues too.
+func (c LineCollector) Observer() query.Observer {
+	return query.Observer{Aspects: c.Aspects, Wait: c.AddWait, Queue: c.AddWait}
 }
 
 // Spread fills in the lines of s.
 func (c LineCollector) Spread(s *Section) {
 	kinds := map[int]map[blame.Cause]int64{}
-	for _, leaf := range c.Root.Child(s.Lock).Child(s.Function + " " + s.Place()).Children() {
+	holder := c.Root.Child(s.Lock).Child(s.Function)
+	if !s.IsPool { // whose holders are whole functions
+		holder = holder.Child(s.Function + " " + s.Place())
+	}
+	for _, leaf := range holder.Leaves() {
 		if leaf.Example == nil {
 			continue
 		}

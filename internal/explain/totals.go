@@ -38,6 +38,7 @@ type Totals struct {
 	Forgetful     bool           `json:"history_trimmed,omitempty"`
 	Shed          []string       `json:"shed_locks,omitempty"` // classes that mode all gave up
 	NoCauses      string         `json:"no_causes,omitempty"`  // why not, if they were asked for
+	NoPaths       string         `json:"no_paths,omitempty"`   // likewise
 
 	SeesQueues bool `json:"-"`
 }
@@ -85,8 +86,22 @@ func NewTotals(t *query.Totals) Totals {
 // An origin before firstDate is no date, but that of a trace written by hand.
 const firstDate = int64(365 * 24 * time.Hour)
 
+func swapped(p *blame.Process) bool { return strings.HasPrefix(p.Recorder, "swap") }
+
+// WhyNoPaths says why the requests of a trace cannot be followed, or returns "" if they can.
+func WhyNoPaths(t *query.Totals) string {
+	if t.HasPaths() {
+		return ""
+	}
+	why := "this trace is from an earlier lcttrace"
+	if slices.ContainsFunc(t.Processes, swapped) {
+		why = "a swapped build cannot follow requests"
+	}
+	return "No paths: " + why + ", so what requests waited for through other goroutines is not known. " +
+		`Record with "lcttrace run" or "lcttrace build" to get them.`
+}
+
 func whyNoCauses(t *query.Totals) string {
-	swapped := func(p *blame.Process) bool { return strings.HasPrefix(p.Recorder, "swap") }
 	why := "this trace is from an earlier lcttrace"
 	switch {
 	case t.Imported:

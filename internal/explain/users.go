@@ -6,6 +6,7 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // users is who has needed one class of lock or queue, and what waiting for it cost them.
@@ -18,6 +19,7 @@ type users struct {
 	span       span
 	crowd      int // the most that waited at once
 	hung       bool
+	hot        bool // it was sampled by ticks
 }
 
 type user struct {
@@ -33,8 +35,7 @@ const (
 
 // A census has the users of each class.
 type census struct {
-	Workload
-	classes map[string]*users
+	byClass map[string]*users
 	count   int
 
 	latestClass *blame.Class
@@ -45,12 +46,12 @@ func (c *census) of(class *blame.Class) *users {
 	if class == c.latestClass {
 		return c.latest
 	}
-	u := c.classes[class.Name]
+	u := c.byClass[class.Name]
 	if u == nil {
 		u = &users{byRequest: map[string]int64{}, goroutines: map[user]*span{}}
 		u.span = span{math.MaxInt64, math.MinInt64}
-		if len(c.classes) < maxClasses {
-			c.classes[class.Name] = u
+		if len(c.byClass) < maxClasses {
+			c.byClass[class.Name] = u
 		}
 	}
 	c.latestClass = class
@@ -62,7 +63,7 @@ func (c *census) wait(w *blame.Wait) {
 	u := c.of(w.Lock.Class)
 	u.waits += w.Weight
 	u.crowd = max(u.crowd, w.Crowd)
-	u.hung = u.hung || w.Still >= stuckWait
+	u.hung = u.hung || w.Still >= format.HangTime
 	c.add(u, w, w.Nanos)
 	for _, s := range w.Shares {
 		if s.Via != nil && s.Via != w.Lock.Class {
@@ -74,7 +75,7 @@ func (c *census) wait(w *blame.Wait) {
 func (c *census) add(u *users, w *blame.Wait, nanos int64) {
 	u.nanos += nanos
 	u.span.cover(w.Start, w.End)
-	if name := w.Goroutine.Request.Name; name != "" && !w.Open {
+	if name := w.Goroutine.Request.Name; name != "" && !w.Open && !w.Followed {
 		u.byRequest[name] += nanos
 	}
 	key := user{w.Lock.Process, w.Goroutine.ID}
@@ -89,10 +90,11 @@ func (c *census) add(u *users, w *blame.Wait, nanos int64) {
 func (c *census) hasRoom(u *users) bool { return len(u.goroutines) < maxUsers && c.count < maxAllUsers }
 
 func (c *census) hold(h *blame.Hold) {
-	if !h.Whole {
+	if !h.Whole && !h.Hot {
 		return
 	}
 	u := c.of(h.Lock.Class)
+	u.hot = u.hot || h.Hot
 	key := user{h.Lock.Process, h.Goroutine.ID}
 	if _, known := u.goroutines[key]; !known && c.hasRoom(u) {
 		u.goroutines[key] = nil
@@ -100,25 +102,12 @@ func (c *census) hold(h *blame.Hold) {
 	}
 }
 
-// felt returns the waiting that requests did.
-func (u *users) felt() (nanos int64) {
-	for _, n := range u.byRequest {
-		nanos += n
-	}
-	return nanos
-}
-
-// overlaps reports whether the same work needs both classes.
+// overlaps reports whether most of u need the other class too.
 func (u *users) overlaps(other *users) bool {
 	common := 0
 	for key := range u.goroutines {
 		if _, ok := other.goroutines[key]; ok {
 			common++
-		}
-	}
-	for name := range u.byRequest {
-		if other.byRequest[name] > 0 {
-			return true
 		}
 	}
 	return common > 0 && 2*common >= len(u.goroutines)

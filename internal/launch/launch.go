@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
@@ -86,6 +87,11 @@ func (j *job) build(args instrument.Args, check func(mains []string) error) (Exi
 	if err := check(mains); err != nil {
 		return Exit{}, err
 	}
+	tool, err := j.toolFlag()
+	if err != nil {
+		return Exit{}, err
+	}
+	args.Flags = append(slices.Clip(args.Flags), tool) // the last one counts
 	cmd, err := j.tools.Build(args, mains, j.catalogs(args), j.HTTP, j.scratch)
 	if err != nil {
 		return Exit{}, err

@@ -42,7 +42,11 @@ func (j *job) test() (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	cmd := j.tools.Command(j.args.Dir, append([]string{"test", flag}, j.args.Operands...)...)
+	tool, err := j.toolFlag()
+	if err != nil {
+		return Result{}, err
+	}
+	cmd := j.tools.Command(j.args.Dir, slices.Concat([]string{"test", flag}, tool.Words, j.args.Operands)...)
 	cmd.Env = append(cmd.Env, handoverEnv+"="+setting)
 	// A test binary may have died long before go test ended, unless they went together.
 	return j.record(cmd, func(int) bool { return j.relay.interrupted })
@@ -64,11 +68,7 @@ func (j *job) handover() (handover, error) {
 // encode returns the -exec flag that makes go start programs through [Exec], and the value
 // of handoverEnv that goes with it.
 func (h handover) encode() (flag, setting string, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", "", err
-	}
-	quoted, err := instrument.Quote(self)
+	quoted, err := quotedSelf()
 	if err != nil {
 		return "", "", err
 	}

@@ -45,7 +45,7 @@ func User(frames []symbol.Frame) (index int, inside bool) {
 	index = user(frames)
 	queues := func(f symbol.Frame) bool {
 		return strings.HasPrefix(f.Name, "runtime.chan") || strings.HasPrefix(f.Name, "runtime.select") ||
-			f.Name == "runtime.closechan"
+			f.Name == "runtime.closechan" || f.Package == "golang.org/x/sync/semaphore"
 	}
 	return index, slices.ContainsFunc(frames[:index], queues) || containerOf(frames) != ""
 }
@@ -65,6 +65,9 @@ func nameInFacts(stack *symbol.Stack) (name Name) {
 		return Name{}
 	}
 	for i := range site + 1 {
+		if class := soleClass(stack.FactsOn(i), format.Owns); class != "" {
+			return Name{class, true}
+		}
 		if class := soleClass(stack.FactsOn(i), format.Operates); class != "" {
 			name = Name{class, true}
 		} else if class := soleClass(stack.FactsOn(i), format.Reaches); class != "" && !name.Declared {
@@ -94,12 +97,18 @@ func (n *Namer) addFacts(c *format.Chunk) {
 		return
 	}
 	const shallow, deep = 1, 2
+	// A census comes now and then anyway, and its stacks lead to every package.
+	hasOpenWait := endsWithOpenWait(c)
 	needs := make([]uint8, len(c.Stacks))
 	for i := range c.Events {
 		e := &c.Events[i]
 		switch {
 		case e.Kind == format.Activity:
 			needs[e.Holder] |= shallow
+		case e.Kind == format.Through:
+			needs[e.Stack] |= shallow
+			needs[e.Holder] |= shallow
+		case e.Kind == format.Found && !hasOpenWait:
 		case e.Kind == format.Found || e.Kind == format.Contend && e.Span > 0 || e.Flags&format.Open != 0:
 			needs[e.Stack] |= deep
 		case e.Lock != 0:
@@ -128,4 +137,15 @@ func (n *Namer) addFacts(c *format.Chunk) {
 		}
 	}
 	c.HasFacts = len(added) > 0
+}
+
+// endsWithOpenWait reports whether a goroutine is waiting for a lock as c ends.
+func endsWithOpenWait(c *format.Chunk) bool {
+	waiting := make([]bool, len(c.Goroutines))
+	for i := range c.Events {
+		if e := &c.Events[i]; e.Kind == format.Contend || e.Kind == format.Enter {
+			waiting[e.Goroutine] = e.Kind == format.Contend
+		}
+	}
+	return slices.Contains(waiting, true)
 }

@@ -20,8 +20,12 @@ type Observer struct {
 	Wait  func(*blame.Wait)
 	Queue func(*blame.Wait)
 	Hold  func(*blame.Hold)
+	Loan  func(*blame.Hold)
 	Sleep func(*blame.Sleep)
 	Note  func(*blame.Note)
+
+	// Path gets whole paths. The steps that do not pass the filter have no shares.
+	Path func(*blame.Path)
 
 	// Unfiltered returns an observer of everything in the time range. It is for
 	// a search that must see all to find what matches, as that for cycles does.
@@ -38,7 +42,6 @@ type Totals struct {
 	Runnable, Paused int64
 	Thinned          bool
 	QueuesThinned    bool
-	Narrowed         bool // the filter takes a part of a lock's waiting
 	WantsCauses      bool // an aspect in use has to do with them
 }
 
@@ -65,6 +68,7 @@ func New(o Options, observers ...Observer) *Analysis {
 	a := &Analysis{matcher: Matcher{filter: o.Filter}, observers: observers}
 	options := blame.Options{From: o.Filter.From, To: o.Filter.To, Origin: o.Origin, Fleet: o.Fleet}
 	options.Prompt = o.Live
+	options.LabelValues = map[string]map[string]bool{}
 	for _, c := range o.Filter.Where {
 		c.Aspect.require(&options)
 	}
@@ -80,6 +84,12 @@ func New(o Options, observers ...Observer) *Analysis {
 		}
 		if unfiltered.Nest != nil {
 			all.Nest = a.nest
+		}
+		if observer.Loan != nil {
+			all.Loan = a.loan
+		}
+		if observer.Path != nil || unfiltered.Path != nil {
+			all.Path = a.path
 		}
 		if observer.Hold != nil || unfiltered.Hold != nil { // holds cost time
 			all.Hold = a.hold
@@ -103,6 +113,10 @@ func (a Aspect) require(o *blame.Options) {
 	}
 	if a.Form == Label && !slices.Contains(o.LabelKeys, a.label) {
 		o.LabelKeys = append(o.LabelKeys, a.label)
+		o.LabelValues[a.label] = a.only
+	}
+	if a.Name == "chain" {
+		o.Chains = true
 	}
 }
 
@@ -111,7 +125,6 @@ func (a *Analysis) Totals() *Totals {
 	t := a.totals
 	t.Coverage = a.Coverage()
 	t.Runnable = min(t.Runnable, t.Nanos)
-	t.Narrowed = a.matcher.narrows()
 	t.WantsCauses = a.wantsCauses
 	return &t
 }
@@ -174,6 +187,14 @@ func (a *Analysis) hold(h *blame.Hold) {
 	}
 }
 
+func (a *Analysis) loan(h *blame.Hold) {
+	if a.matcher.hold(h) {
+		for i := range a.observers {
+			tell(a.observers[i].Loan, h)
+		}
+	}
+}
+
 func (a *Analysis) nest(h *blame.Hold, others []*blame.Hold) {
 	for _, o := range a.unfiltered {
 		if o.Nest != nil {
@@ -190,7 +211,21 @@ func (a *Analysis) sleep(s *blame.Sleep) {
 	}
 }
 
+func (a *Analysis) path(p *blame.Path) {
+	for i := range a.unfiltered {
+		tell(a.unfiltered[i].Path, p)
+	}
+	if a.matcher.narrowPath(p) {
+		for i := range a.observers {
+			tell(a.observers[i].Path, p)
+		}
+	}
+}
+
 func (a *Analysis) note(n *blame.Note) {
+	for i := range a.unfiltered {
+		tell(a.unfiltered[i].Note, n)
+	}
 	if a.matcher.note(n) {
 		for i := range a.observers {
 			tell(a.observers[i].Note, n)

@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"fmt"
-	"hash/fnv"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,8 +13,8 @@ import (
 
 // The values that stand where an aspect has no other.
 const (
-	Other = "(other)" // rows that were pooled
-	None  = "(none)"
+	Other = blame.Other // rows that were pooled
+	None  = blame.None
 )
 
 // An Aspect is something by which subjects can be grouped or filtered.
@@ -26,6 +25,7 @@ type Aspect struct {
 	reads    parts
 	value    func(*Subject) string            // unless it has a Form
 	label    string                           // the key, for the form Label
+	only     map[string]bool                  // the values of that which are told apart; nil for all
 	frame    func(*symbol.Stack) symbol.Frame // that a Function or Line names, if not the site
 	internal bool                             // for lcttrace's own reports
 }
@@ -87,13 +87,29 @@ var aspects = []Aspect{
 	{Name: "process", reads: ofProcess, value: func(s *Subject) string { return s.Process.Label }},
 	{Name: "phase", reads: ofPhase, value: func(s *Subject) string { return cmp.Or(s.Phase, None) }},
 
-	{Name: "lock-function", internal: true, reads: ofInstance, value: func(s *Subject) string {
-		return cmp.Or(s.Lock.Function, s.Lock.Class.Name)
-	}},
+	{Name: "chain", internal: true, reads: ofRoot, value: chainOf},
 	{Name: "via", internal: true, reads: ofRoot, value: func(s *Subject) string {
 		return cmp.Or(s.Blame.Via, &blame.Class{Name: None}).Name
 	}},
 	{Name: "sleep", internal: true, reads: ofSleep, value: func(s *Subject) string { return string(s.Sleep) }},
+}
+
+// chainOf returns the locks on the way from the holder to the root, with the holders between them.
+func chainOf(s *Subject) string {
+	var links []string
+	for b := s.Blame; b != nil && b.Via != nil; b = b.Further {
+		if b != s.Blame {
+			links = append(links, b.Holder.Name())
+		}
+		links = append(links, b.Via.Name)
+	}
+	return strings.Join(links, " ⇢ ")
+}
+
+// Only returns a, which is a label, with all its other values taken as [Other].
+func (a Aspect) Only(values map[string]bool) Aspect {
+	a.only = values
+	return a
 }
 
 func ownFrame(s *symbol.Stack) symbol.Frame  { return s.Own }
@@ -165,16 +181,30 @@ func By(list string) []Aspect {
 // then needs one level for them all. Its values are hashes, since stacks are long.
 func Joined(several []Aspect) Aspect {
 	joined := Aspect{value: func(s *Subject) string {
-		hash := fnv.New64a()
-		for _, a := range several {
-			_, _ = hash.Write(append([]byte(a.Value(s)), 0)) // it cannot fail
+		var hash symbol.Hash
+		for i := range several {
+			hash = several[i].hash(s, hash)
 		}
-		return strconv.FormatUint(hash.Sum64(), 16)
+		return strconv.FormatUint(uint64(hash), 16)
 	}}
 	for _, a := range several {
 		joined.reads |= a.reads
 	}
 	return joined
+}
+
+// hash adds the value of s to h, without spelling it out.
+func (a *Aspect) hash(s *Subject, h symbol.Hash) symbol.Hash {
+	switch a.Form {
+	case Stack:
+		c := a.Caller(s)
+		return h.Number(uint64(c.Stack.Hash())).Text(string(c.Asleep))
+	case Line:
+		site := a.Site(s)
+		return h.Text(site.Function).Text(site.File).Number(uint64(site.Line))
+	default:
+		return h.Text(a.Value(s))
+	}
 }
 
 // Caller returns the waiter, holder, root or cause that a describes, or nil.

@@ -61,6 +61,9 @@ func (f *Filter) String() string {
 	return strings.Join(flags, " ")
 }
 
+// Selects reports whether f leaves out anything inside its time range.
+func (f *Filter) Selects() bool { return f.Lock != "" || f.Function != "" || len(f.Where) > 0 }
+
 // Check returns an error if a part of f means nothing for subjects of that kind.
 // A report on them must refuse such a filter, since it would pass them all.
 func (f *Filter) Check(kind Kind) error {
@@ -77,16 +80,21 @@ func (f *Filter) Check(kind Kind) error {
 
 // A Matcher applies a filter, all but its time range, to which blame cuts everything.
 type Matcher struct {
-	filter Filter
-	stacks symbol.Interned[*symbol.Stack, bool] // whether each has filter.Function
+	filter     Filter
+	stacks     symbol.Interned[*symbol.Stack, bool] // whether each has filter.Function
+	shortNames symbol.Interned[string, string]
 }
+
+// Selects reports whether the filter leaves out anything inside its time range.
+func (m *Matcher) Selects() bool { return m.filter.Selects() }
 
 // narrows reports whether the filter can take some of a wait's shares and not others.
 func (m *Matcher) narrows() bool { return m.filter.Function != "" || len(m.filter.Where) > 0 }
 
 func (m *Matcher) lock(l *blame.Lock) bool {
 	text := m.filter.Lock
-	if text == "" || strings.Contains(l.Class.Name, text) {
+	if text == "" || strings.Contains(l.Class.Name, text) ||
+		strings.Contains(text, ellipsis) && containsShown(l.Class.Name, text) {
 		return true
 	}
 	return strings.Contains(text, "#") && l.String() == text
@@ -96,7 +104,7 @@ func (m *Matcher) function(stacks ...*symbol.Stack) bool {
 	if m.filter.Function == "" {
 		return true
 	}
-	named := func(f symbol.Frame) bool { return strings.Contains(f.Name, m.filter.Function) }
+	named := func(f symbol.Frame) bool { return containsShown(f.Name, m.filter.Function) }
 	return slices.ContainsFunc(stacks, func(s *symbol.Stack) bool {
 		return s != nil && *m.stacks.Get(s, func() *bool { return new(slices.ContainsFunc(s.Frames, named)) })
 	})
@@ -104,7 +112,7 @@ func (m *Matcher) function(stacks ...*symbol.Stack) bool {
 
 func (m *Matcher) where(kind Kind, s Subject) bool {
 	for _, c := range m.filter.Where {
-		if c.Aspect.reads&^kind.has == 0 && c.Aspect.Value(&s) != c.Value {
+		if c.Aspect.reads&^kind.has == 0 && !m.meets(&s, &c) {
 			return false
 		}
 	}
@@ -127,6 +135,20 @@ func (m *Matcher) narrow(w *blame.Wait) bool {
 		return false
 	}
 	return !m.narrows() || w.Narrow(func(b *blame.Blame) bool { return m.share(w, b) })
+}
+
+// narrowPath takes their shares from the steps of p that do not match. It reports whether
+// p is of a request that the filter counts. A step matches a lock at any of its hops.
+func (m *Matcher) narrowPath(p *blame.Path) bool {
+	if !m.note(&blame.Note{Kind: format.Path, Process: p.Process, Phase: p.Phase, Text: p.Goroutine.Request.Name}) {
+		return false
+	}
+	for i := 0; i < len(p.Steps) && m.Selects(); i++ {
+		step := &p.Steps[i]
+		onTheWay := m.filter.Lock == "" || slices.ContainsFunc(step.Hops, func(h blame.Hop) bool { return m.lock(h.Lock) })
+		step.Narrow(func(b *blame.Blame) bool { return onTheWay && m.share(&step.Wait, b) })
+	}
+	return true
 }
 
 func (m *Matcher) hold(h *blame.Hold) bool {
@@ -159,7 +181,7 @@ func (m *Matcher) sleep(s *blame.Sleep) bool {
 
 func (m *Matcher) note(n *blame.Note) bool {
 	for _, c := range m.filter.Where {
-		if c.Aspect.Name == "request" && n.Kind >= format.Requests && n.Text != c.Value {
+		if c.Aspect.Name == "request" && n.Kind >= format.Requests && !isShownAs(n.Text, c.Value) {
 			return false
 		}
 	}

@@ -60,6 +60,17 @@ func (t *Tree) Observer() Observer { return Observer{Aspects: t.Aspects, Wait: t
 // QueueObserver returns the observer that fills t with the waits in queues.
 func (t *Tree) QueueObserver() Observer { return Observer{Aspects: t.Aspects, Queue: t.AddWait} }
 
+// PathObserver returns the observer that fills t with the steps of requests that are work.
+func (t *Tree) PathObserver() Observer { return Observer{Aspects: t.Aspects, Path: t.addPath} }
+
+func (t *Tree) addPath(p *blame.Path) {
+	for i := 0; i < len(p.Steps) && !p.Aside; i++ {
+		if step := &p.Steps[i]; step.Nanos > 0 {
+			t.AddWait(&step.Wait)
+		}
+	}
+}
+
 // A span is the part of one wait, hold or sleep that goes to one leaf.
 type span struct {
 	start, end int64

@@ -3,48 +3,59 @@ package record
 import (
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-// explain records what the caller was doing inside the hold of l that it has just ended.
+// explainHold records what the caller was doing inside the hold of l that it has just ended.
 // released is the time of its release in the trace, or 0 if that was thinned out.
 //
 //go:norace
 //go:noinline
-func (s *session) explain(m *monitor, l rt.Lock, released rt.Ticks) {
-	var log rt.LogReader
+func (s *session) explainHold(m *monitor, l rt.Lock, released sample.Time) {
 	e := buffer.Entry{Kind: format.Activity}
 	if released == 0 {
 		e.Flags = format.Weighted
 		released = s.clock.Now()
 	}
-	for log.Open(l); log.Next(); {
+	var log sample.Reader
+	rt.ReadHold(&log, l)
+	s.putActivities(m, &e, &log, s.began, released)
+}
+
+// putActivities records the entries of log as events like e, for a hold that began no
+// earlier than taken and has ended at released.
+//
+//go:norace
+func (s *session) putActivities(m *monitor, e *buffer.Entry, log *sample.Reader, taken, released sample.Time) {
+	for log.Next() {
+		if log.End <= taken {
+			continue
+		}
 		if e.Holder == 0 {
 			e.Holder = s.stack()
 		}
-		entry := log.Entry()
-		e.Stack = s.activityStack(log.Stack())
-		s.putActivity(m, &e, entry.Before, entry.Start, entry.Woken, released)
-		s.putActivity(m, &e, entry.After, entry.Woken, entry.End, released)
+		e.Stack = s.sampledStack(log.Stack())
+		s.putActivity(m, e, log.Before, max(log.Start, taken), log.Woken, released)
+		s.putActivity(m, e, log.After, max(log.Woken, taken), log.End, released)
 	}
 }
 
 //go:norace
-func (s *session) putActivity(m *monitor, e *buffer.Entry, a rt.Activity, from, to, released rt.Ticks) {
-	from = max(from, s.began)
+func (s *session) putActivity(m *monitor, e *buffer.Entry, a sample.Activity, from, to, released sample.Time) {
 	if from < to {
-		e.Sleep = a
+		e.Doing = a
 		e.Time = min(to, released) // so that it is in no later chunk than its release
 		e.Span = to - from
 		s.put(m, e)
 	}
 }
 
-// activityStack returns the ID of pcs, or 0. Samples have any number of stacks, so they
+// sampledStack returns the ID of pcs, or 0. Samples have any number of stacks, so they
 // leave half of the cache to waiters and holders.
 //
 //go:norace
-func (s *session) activityStack(pcs []uintptr) buffer.StackID {
+func (s *session) sampledStack(pcs []uintptr) buffer.StackID {
 	if len(pcs) == 0 {
 		return 0
 	}

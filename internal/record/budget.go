@@ -8,6 +8,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 const (
@@ -27,47 +28,47 @@ const (
 	narrowestCell = 2 * time.Microsecond
 )
 
-// A lock is hurried if it changes hands so often that reading the clock each time
-// would show. That is so if a third of its points have a change right after them.
+// A lock is sampled by ticks if it changes hands so often that reading the clock each
+// time would show. That is so if a third of its points have a change right after them.
 const (
-	promptChange = time.Microsecond
-	hurrySamples = 24
+	promptChange  = time.Microsecond
+	promptSamples = 24
 
 	// So is one that has a wait in each busyWait, where waits can go unlisted.
 	busyWait = 25 * time.Microsecond
 
-	// hurryTime later it is looked at again, on the grid.
-	hurryTime = 500 * time.Millisecond
+	// tickingTime later it is looked at again, on the grid.
+	tickingTime = 500 * time.Millisecond
 )
 
 // A budget says how many events each lock may record.
 type budget struct {
-	base              float64       // events per tick; 0 for no limit
+	base              float64       // events per unit of the clock; 0 for no limit
 	rate              atomic.Uint64 // bits of a float64: base, or less under pressure
-	burst, review     rt.Ticks
-	widest, narrowest rt.Ticks
-	prompt, hurry     rt.Ticks
-	busy              rt.Ticks
+	burst, review     sample.Time
+	widest, narrowest sample.Time
+	prompt, ticking   sample.Time
+	busy              sample.Time
 }
 
-func powerOfTwoBelow(t rt.Ticks) rt.Ticks { return 1 << (bits.Len64(uint64(t|1)) - 1) }
+func powerOfTwoBelow(t sample.Time) sample.Time { return 1 << (bits.Len64(uint64(t|1)) - 1) }
 
 //go:norace
 func (b *budget) init(perSecond int, clock *buffer.Clock) {
-	b.base = float64(perSecond) / float64(clock.Ticks(time.Second))
+	b.base = float64(perSecond) / float64(clock.Span(time.Second))
 	b.rate.Store(math.Float64bits(b.base))
-	b.burst = clock.Ticks(burstTime)
-	b.review = clock.Ticks(reviewTime)
-	b.widest = powerOfTwoBelow(clock.Ticks(widestCell))
-	b.narrowest = clock.Ticks(narrowestCell)
-	b.prompt = clock.Ticks(promptChange)
-	b.busy = clock.Ticks(busyWait)
-	b.hurry = clock.Ticks(hurryTime)
+	b.burst = clock.Span(burstTime)
+	b.review = clock.Span(reviewTime)
+	b.widest = powerOfTwoBelow(clock.Span(widestCell))
+	b.narrowest = clock.Span(narrowestCell)
+	b.prompt = clock.Span(promptChange)
+	b.busy = clock.Span(busyWait)
+	b.ticking = clock.Span(tickingTime)
 }
 
 // press lowers every lock's budget while all together record more than one
 // lock's budget for each P, and restores it when they stop.
-func (b *budget) press(entries int, over rt.Ticks, procs int) {
+func (b *budget) press(entries int, over sample.Time, procs int) {
 	if b.base == 0 {
 		return
 	}
@@ -80,7 +81,7 @@ func (b *budget) press(entries int, over rt.Ticks, procs int) {
 // The caller has yet to note its change of hands in m.changed.
 //
 //go:norace
-func (s *session) spend(m *monitor, now rt.Ticks, events int32) {
+func (s *session) spend(m *monitor, now sample.Time, events int32) {
 	m.spent += events
 	switch {
 	case m.full:
@@ -89,7 +90,7 @@ func (s *session) spend(m *monitor, now rt.Ticks, events int32) {
 		}
 	case s.budget.base != 0:
 		if m.width != 0 {
-			s.watchHurry(m, now)
+			s.choosePoints(m, now)
 		}
 		if m.spent >= reviewEvents || now-m.reviewed >= s.budget.review {
 			m.review(&s.budget, now, s.usesTicks(m))
@@ -97,14 +98,14 @@ func (s *session) spend(m *monitor, now rt.Ticks, events int32) {
 	}
 }
 
-// watchHurry moves m between the grid and the ticker.
+// choosePoints moves m between the grid and the ticker.
 //
 //go:norace
-func (s *session) watchHurry(m *monitor, now rt.Ticks) {
-	if m.hurriedUntil != 0 {
+func (s *session) choosePoints(m *monitor, now sample.Time) {
+	if m.ticksUntil != 0 {
 		s.ticker.Want()
-		if now > m.hurriedUntil {
-			m.hurriedUntil = 0
+		if now > m.ticksUntil {
+			m.ticksUntil = 0
 		}
 		return
 	}
@@ -116,11 +117,11 @@ func (s *session) watchHurry(m *monitor, now rt.Ticks) {
 	if ago < s.budget.prompt {
 		m.prompt++
 	}
-	if 3*m.prompt >= hurrySamples {
-		m.hurriedUntil = now + s.budget.hurry
+	if 3*m.prompt >= promptSamples {
+		m.ticksUntil = now + s.budget.ticking
 		s.ticker.Want()
 	}
-	if m.hurriedUntil != 0 || m.samples >= hurrySamples {
+	if m.ticksUntil != 0 || m.samples >= promptSamples {
 		m.samples = 0
 		m.prompt = 0
 	}
@@ -129,14 +130,14 @@ func (s *session) watchHurry(m *monitor, now rt.Ticks) {
 // review widens or narrows the grid to fit the budget.
 //
 //go:norace
-func (m *monitor) review(b *budget, now rt.Ticks, ticking bool) {
+func (m *monitor) review(b *budget, now sample.Time, ticking bool) {
 	rate := math.Float64frombits(b.rate.Load())
 	spent := float64(m.spent)
 	allowed := rate * float64(now-m.reviewed)
 	burst := rate * float64(b.burst)
 	debt := min(max(float64(m.debt)+spent-allowed, 0), burst)
-	if rt.Instrumented && m.width != 0 && m.hurriedUntil == 0 && rt.Ticks(m.waits)*b.busy > now-m.reviewed {
-		m.hurriedUntil = now + b.hurry
+	if rt.Instrumented && m.width != 0 && m.ticksUntil == 0 && sample.Time(m.waits)*b.busy > now-m.reviewed {
+		m.ticksUntil = now + b.ticking
 	}
 	m.waits = 0
 	m.spent = 0
@@ -144,13 +145,13 @@ func (m *monitor) review(b *budget, now rt.Ticks, ticking bool) {
 	m.debt = float32(debt)
 	switch width := m.width; {
 	case width == 0 && debt == burst:
-		m.width = min(powerOfTwoBelow(max(rt.Ticks(4/rate), b.narrowest)), b.widest)
+		m.width = min(powerOfTwoBelow(max(sample.Time(4/rate), b.narrowest)), b.widest)
 	case width == 0, ticking: // what ticks record says nothing of the grid
 	case spent > allowed:
 		m.width = min(2*width, b.widest)
 	case spent < allowed/16, spent < allowed/4 && width <= b.narrowest:
 		m.width = 0
-		m.hurriedUntil = 0
+		m.ticksUntil = 0
 	case spent < allowed/4:
 		m.width = width / 2
 	}

@@ -6,12 +6,13 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
 
 // maxDepth is how many physical frames are kept, innermost first.
-const maxDepth = 64
+const maxDepth = sample.MaxDepth
 
 // scratch has room for a stack on each P. On a goroutine's own stack that room would
 // be a quarter of the whole, and make it grow. Pages that no P uses are never touched.
@@ -65,10 +66,10 @@ func (s *stream) identify(e *buffer.Entry) {
 	id, creator := rt.Self()
 	e.Goroutine = ids.Goroutine(id)
 	e.Creator = creator
-	r := rt.CurrentRequest()
+	r := currentRequest()
 	e.Request = s.requestID(r)
-	if r != nil && !r.Waited && (e.Kind == format.Contend || e.Kind == format.Queued) {
-		r.Waited = true
+	if r != nil && !rt.Instrumented && !r.waited && e.Kind == format.Contend {
+		r.waited = true
 	}
 }
 
@@ -95,7 +96,7 @@ func (s *session) introduce(e *buffer.Entry, age time.Duration) {
 	s.buffers.Put(&buffer.Entry{
 		Kind:      format.GoStart,
 		Time:      max(e.Time, e.End),
-		Span:      s.clock.Ticks(age),
+		Span:      s.clock.Span(age),
 		Goroutine: e.Goroutine,
 		Creator:   e.Creator,
 		Labels:    e.Labels,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record/process"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/writer"
 )
 
@@ -43,6 +44,10 @@ type Control interface {
 	Name(lock sync.Locker, class string)
 	Mark(phase string)
 	Request(name string) (end func())
+
+	// Discard says that the caller's HTTP request is not one of the program's own.
+	Discard()
+
 	Unload(what string, retired func(pc uintptr) bool) int
 }
 
@@ -73,7 +78,7 @@ type controller struct {
 	subscribers map[*io.Writer]*writer.Output
 	listening   atomic.Bool
 
-	fakeClock func() rt.Ticks // for tests
+	fakeClock func() sample.Time // for tests
 }
 
 // A recording is what the program, or the launcher, has asked for.

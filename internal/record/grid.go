@@ -1,11 +1,11 @@
 package record
 
 import (
-	"math/bits"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -17,11 +17,8 @@ func mix(x uint64) uint64 {
 	return x ^ x>>32
 }
 
-// isDrawn draws a wait that ends now for the sample, with a chance of length in gap.
-func isDrawn(now, length, gap rt.Ticks) bool {
-	lot, _ := bits.Mul64(mix(uint64(now)), uint64(gap))
-	return rt.Ticks(lot) < length
-}
+// randomAt returns a number that looks random, for a draw that is made now.
+func randomAt(now sample.Time) uint32 { return uint32(mix(uint64(now)) >> 32) }
 
 // The grid cuts time into cells of a lock's width, and has one point at a random
 // place in each. A sample is dated by the start of its point's cell, so that each
@@ -29,12 +26,12 @@ func isDrawn(now, length, gap rt.Ticks) bool {
 
 // gridPoint returns the start of the cell of the latest point up to now, and how long
 // ago that point was.
-func gridPoint(now, width rt.Ticks) (cell, ago rt.Ticks) {
+func gridPoint(now, width sample.Time) (cell, ago sample.Time) {
 	cell = now &^ (width - 1)
-	point := cell + rt.Ticks(mix(uint64(cell)))&(width-1)
+	point := cell + sample.Time(mix(uint64(cell)))&(width-1)
 	if point > now {
 		cell -= width
-		point = cell + rt.Ticks(mix(uint64(cell)))&(width-1)
+		point = cell + sample.Time(mix(uint64(cell)))&(width-1)
 	}
 	return cell, now - point
 }
@@ -42,12 +39,12 @@ func gridPoint(now, width rt.Ticks) (cell, ago rt.Ticks) {
 // usesTicks reports whether m's points are ticks now, and not those of its grid.
 //
 //go:norace
-func (s *session) usesTicks(m *monitor) bool { return m.hurriedUntil != 0 && s.ticker.Running() }
+func (s *session) usesTicks(m *monitor) bool { return m.ticksUntil != 0 && s.ticker.Running() }
 
 // cell returns the dates of m's latest two points up to now.
 //
 //go:norace
-func (s *session) cell(m *monitor, now rt.Ticks) (previous, latest rt.Ticks) {
+func (s *session) cell(m *monitor, now sample.Time) (previous, latest sample.Time) {
 	if s.usesTicks(m) {
 		return s.ticker.Cell(now)
 	}
@@ -59,7 +56,7 @@ func (s *session) cell(m *monitor, now rt.Ticks) (previous, latest rt.Ticks) {
 // lateness is more than a goroutine takes to read the clock after it has released a lock.
 const lateness = 2 * time.Microsecond
 
-// sample reports whether the change of hands e is the first of a thinned lock since
+// isFirst reports whether the change of hands e is the first of a thinned lock since
 // its latest point. If so it dates e.
 //
 // A release is timed after the fact, so the enter that it let in can seem to be first.
@@ -67,8 +64,8 @@ const lateness = 2 * time.Microsecond
 // goroutine, which gets the same date and is sorted before it.
 //
 //go:norace
-func (s *session) sample(m *monitor, l rt.Lock, e *buffer.Entry, now rt.Ticks) bool {
-	epoch := rt.CurrentEpoch()
+func (s *session) isFirst(m *monitor, l rt.Lock, e *buffer.Entry, now sample.Time) bool {
+	epoch := sample.Marked.Epoch()
 	previous, point := s.cell(m, now)
 	e.Time = point
 	e.Flags |= format.Thinned
@@ -90,7 +87,7 @@ func (s *session) sample(m *monitor, l rt.Lock, e *buffer.Entry, now rt.Ticks) b
 		e.Span = point - previous
 	}
 	if ticking && !first && m.opener == 0 && !s.ticker.IsPending(now) {
-		rt.SetSampled(l, epoch)
+		sample.Marked.Set(rt.Addr(l), epoch)
 	}
 	return first
 }
@@ -98,7 +95,7 @@ func (s *session) sample(m *monitor, l rt.Lock, e *buffer.Entry, now rt.Ticks) b
 // leaveOpen notes that the caller's enter is the first change in its cell.
 //
 //go:norace
-func (m *monitor) leaveOpen(now rt.Ticks) {
+func (m *monitor) leaveOpen(now sample.Time) {
 	m.opener = self()
 	m.opened = now
 }
@@ -108,19 +105,19 @@ func (m *monitor) leaveOpen(now rt.Ticks) {
 var wokenReaders [1024]uint64
 
 //go:norace
-func wokenKey(m *monitor, point rt.Ticks) (place *uint64, key uint64) {
+func wokenKey(m *monitor, point sample.Time) (place *uint64, key uint64) {
 	g := uint64(self())
 	return &wokenReaders[g%uint64(len(wokenReaders))], mix(g+uint64(m.addr)) + uint64(point)
 }
 
 //go:norace
-func noteWoken(m *monitor, point rt.Ticks) {
+func noteWoken(m *monitor, point sample.Time) {
 	place, key := wokenKey(m, point)
 	*place = key
 }
 
 //go:norace
-func wasWoken(m *monitor, point rt.Ticks) bool {
+func wasWoken(m *monitor, point sample.Time) bool {
 	place, key := wokenKey(m, point)
 	return *place == key
 }

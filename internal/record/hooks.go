@@ -3,17 +3,18 @@ package record
 import (
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A lock's slow path calls these. A caller may skip Acquire, Release and Claim for a
-// lock of which rt.IsSampled is true.
+// lock of which rt.IsMarked is true.
 
 // Begin returns the start of a wait that the caller is beginning, or 0 if nothing is
 // being recorded. Unless it is 0, [Enter] must follow.
 //
 //go:norace
-func Begin() rt.Ticks {
+func Begin() sample.Time {
 	if s := current(); s != nil {
 		return s.clock.Now()
 	}
@@ -24,7 +25,7 @@ func Begin() rt.Ticks {
 // wait shows in the trace from now on. The result, which may be nil, is for [Enter].
 //
 //go:norace
-func Park(l rt.Lock, start rt.Ticks, how rt.How) (w *Wait) {
+func Park(l rt.Lock, start sample.Time, how sample.How) (w *Wait) {
 	rt.Hide()
 	if s := active.Load(); s != nil {
 		w = s.park(s.monitor(l), start, how)
@@ -36,15 +37,15 @@ func Park(l rt.Lock, start rt.Ticks, how rt.How) (w *Wait) {
 // Enter ends the caller's wait. w is nil if it has not parked.
 //
 //go:norace
-func Enter(l rt.Lock, start rt.Ticks, w *Wait, how rt.How) {
+func Enter(l rt.Lock, start sample.Time, w *Wait, how sample.How) {
 	rt.Hide()
 	if s := active.Load(); s != nil && start >= s.began {
 		now := s.clock.Now()
 		switch {
-		case how&rt.Drawn != 0 || !rt.IsSampled(l):
+		case how&sample.Drawn != 0 || !rt.IsMarked(l):
 			s.enter(s.monitor(l), start, now, w, how)
-		case rt.IsCertain(now-start) || isDrawn(now, now-start, rt.LatestGap()):
-			s.enter(s.monitor(l), start, now, w, how|rt.Drawn)
+		case sample.Marked.Keeps(now-start, randomAt(now)):
+			s.enter(s.monitor(l), start, now, w, how|sample.Drawn)
 		}
 	}
 	if w != nil {
@@ -56,10 +57,10 @@ func Enter(l rt.Lock, start rt.Ticks, w *Wait, how rt.How) {
 // Acquire notes that the caller has taken l without a wait.
 //
 //go:norace
-func Acquire(l rt.Lock, how rt.How) {
+func Acquire(l rt.Lock, how sample.How) {
 	rt.Hide()
 	if s := active.Load(); s != nil {
-		if m := s.interested(l, how); m != nil && (m.full || how&rt.Reading == 0) {
+		if m := s.interested(l, how); m != nil && (m.full || how&sample.Reading == 0) {
 			s.change(m, l, format.Enter, s.clock.Now(), how)
 		}
 	}
@@ -69,14 +70,14 @@ func Acquire(l rt.Lock, how rt.How) {
 // Release notes that the caller is releasing l.
 //
 //go:norace
-func Release(l rt.Lock, how rt.How) {
+func Release(l rt.Lock, how sample.How) {
 	rt.Hide()
-	if s := active.Load(); s != nil && (how&rt.Queued != 0 || s.all || !rt.Transparent) {
+	if s := active.Load(); s != nil && (how&sample.Queued != 0 || s.all || !rt.Transparent) {
 		now := s.clock.Now() // first, since the next holder may be entering already
 		if m := s.interested(l, how); m != nil {
 			date := s.change(m, l, format.Release, now, how)
-			if how&rt.HasLog != 0 && how&rt.Queued != 0 {
-				s.explain(m, l, date)
+			if how&sample.HasLog != 0 && how&sample.Queued != 0 {
+				s.explainHold(m, l, date)
 			}
 		}
 	}
@@ -89,7 +90,7 @@ func Release(l rt.Lock, how rt.How) {
 func Claim(l rt.Lock) {
 	rt.Hide()
 	if s := active.Load(); s != nil {
-		s.change(s.monitor(l), l, format.Claim, s.clock.Now(), rt.Queued)
+		s.change(s.monitor(l), l, format.Claim, s.clock.Now(), sample.Queued)
 	}
 	rt.Show()
 }
@@ -97,8 +98,8 @@ func Claim(l rt.Lock) {
 // interested returns l's monitor, if an operation without a wait is of any interest.
 //
 //go:norace
-func (s *session) interested(l rt.Lock, how rt.How) *monitor {
-	if how&rt.Queued != 0 {
+func (s *session) interested(l rt.Lock, how sample.How) *monitor {
+	if how&sample.Queued != 0 {
 		return s.monitor(l)
 	}
 	if s.all && rt.CurrentLabels() != rt.Own {
@@ -118,18 +119,18 @@ func (s *session) interested(l rt.Lock, how rt.How) *monitor {
 // thinned out. It returns the time that it gave the event, or else 0.
 //
 //go:norace
-func (s *session) change(m *monitor, l rt.Lock, kind format.Kind, now rt.Ticks, how rt.How) rt.Ticks {
+func (s *session) change(m *monitor, l rt.Lock, kind format.Kind, now sample.Time, how sample.How) sample.Time {
 	e := buffer.Entry{Kind: kind, Flags: flagsOf(how)}
 	if m.width == 0 {
 		e.Time = m.after(now)
-	} else if !s.sample(m, l, &e, now) {
+	} else if !s.isFirst(m, l, &e, now) {
 		return 0
 	}
-	if how&rt.Queued != 0 && !m.contended {
+	if how&sample.Queued != 0 && !m.contended {
 		m.contended = true
 	}
 	switch {
-	case kind == format.Release && how&rt.Released != 0:
+	case kind == format.Release && how&sample.Released != 0:
 		e.Marks = buffer.AfterTheFact
 	case kind == format.Enter:
 		e.Marks = buffer.AwaitsRelease
@@ -140,17 +141,17 @@ func (s *session) change(m *monitor, l rt.Lock, kind format.Kind, now rt.Ticks, 
 	}
 	s.put(m, &e)
 	s.spend(m, now, 1)
-	if how&rt.Reading == 0 {
+	if how&sample.Reading == 0 {
 		m.changed = max(m.changed, e.Time)
 	}
 	return e.Time
 }
 
-func flagsOf(how rt.How) (flags format.Flags) {
-	if how&rt.Reading != 0 {
+func flagsOf(how sample.How) (flags format.Flags) {
+	if how&sample.Reading != 0 {
 		flags |= format.Read
 	}
-	if how&rt.Trying != 0 {
+	if how&sample.Trying != 0 {
 		flags |= format.Try
 	}
 	return flags

@@ -2,10 +2,13 @@ package record
 
 import (
 	"cmp"
+	"slices"
+	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -21,11 +24,11 @@ func (s *stream) unlisted(waits []buffer.Entry) []buffer.Entry {
 	if session == nil {
 		return waits
 	}
-	clear(s.chanLocks)
+	clear(s.pools)
 	rt.Unlisted(func(g *rt.Goroutine) {
 		e := s.entryOf(g)
 		e.Time = max(g.Start, s.began)
-		if g.Queue == 0 {
+		if g.Queue == sample.NoQueue {
 			e.Kind = format.Contend
 			e.Flags = flagsOf(g.How) | format.Thinned
 			session.monitor(g.Lock).describe(&e)
@@ -33,12 +36,13 @@ func (s *stream) unlisted(waits []buffer.Entry) []buffer.Entry {
 			e.Kind = format.Queued
 			e.Flags = format.Open
 			e.Queue = g.Queue
+			e.Value = g.InUse
 			session.queueMonitor(g.Lock, g.Queue).describe(&e)
 		}
-		if g.Queue == rt.ChanLock {
-			s.chanLocks[uint32(rt.Addr(g.Lock))] = e
+		if g.Queue.IsPool() {
+			s.pools[uint32(rt.Addr(g.Lock))] = e
 		}
-		if g.Start >= s.began || g.Queue != 0 { // the end of an earlier wait for a lock is not recorded
+		if g.Start >= s.began || g.Queue != sample.NoQueue { // the end of an earlier wait for a lock is not recorded
 			waits = append(waits, e)
 		}
 	})
@@ -56,7 +60,7 @@ func (s *stream) session() *session {
 //go:norace
 func (s *stream) entryOf(g *rt.Goroutine) buffer.Entry {
 	e := buffer.Entry{Goroutine: ids.Goroutine(g.ID), Creator: g.Creator, Labels: s.buffers.Intern(g.Labels)}
-	e.Request = s.requestID(g.Request)
+	e.Request = s.requestID(requestOf(g.Request))
 	if len(g.Stack) > 0 {
 		stack, _ := s.stacks.GetOrAdd(g.Stack, 0)
 		e.Stack = buffer.StackID(stack.ID())
@@ -71,32 +75,33 @@ const (
 	maxSeen  = 4096
 )
 
-// look appends the sleeps that have not ended and, if hung, where the goroutines are.
+// look appends the sleeps that have not ended and, if all, where the goroutines are.
 //
 //go:norace
-func (s *stream) look(entries []buffer.Entry, hung bool) []buffer.Entry {
+func (s *stream) look(entries []buffer.Entry, all bool) []buffer.Entry {
 	rt.Hide()
 	defer rt.Show()
 	session := s.session()
 	if session == nil {
 		return entries
 	}
-	if wanted := hung || session.sleeps && rt.Instrumented; !wanted {
+	if wanted := all || session.sleeps && rt.Instrumented; !wanted {
 		return entries
 	}
-	c := census{stream: s, entries: entries, alike: map[buffer.StackID]*alike{}}
+	c := census{session: session, entries: entries, alike: map[buffer.StackID]*alike{}}
 	rt.Census(func(g *rt.Goroutine) {
+		c.shorten(g)
 		e := s.entryOf(g)
-		if g.Asleep > 0 && g.Sleep <= rt.WaitGroup {
+		if g.Asleep > 0 {
 			sleep := e
 			sleep.Kind = format.Sleep
 			sleep.Flags = format.Open
-			sleep.Sleep = g.Sleep
-			sleep.Span = s.clock.Ticks(g.Asleep)
+			sleep.Doing = g.Doing
+			sleep.Span = s.clock.Span(time.Duration(g.Asleep))
 			c.entries = append(c.entries, sleep)
 		}
-		if hung {
-			c.addChanLocks(g, e)
+		if all {
+			c.addPools(g, e)
 			c.add(g, e)
 		}
 	})
@@ -104,10 +109,32 @@ func (s *stream) look(entries []buffer.Entry, hung bool) []buffer.Entry {
 }
 
 type census struct {
-	*stream
+	*session
 	entries []buffer.Entry
 	alike   map[buffer.StackID]*alike
 	seen    int
+}
+
+// maxCensusDepth is more than a stack has of distinct calls, and leaves room for inlined ones.
+const maxCensusDepth = format.MaxDepth / 4
+
+// shorten takes recursion out of a deep stack, since a holder's frame may be at its far end.
+//
+//go:norace
+func (c *census) shorten(g *rt.Goroutine) {
+	if len(g.Stack) <= maxDepth {
+		return
+	}
+	seen := map[uintptr]bool{}
+	g.Stack = slices.DeleteFunc(g.Stack, func(pc uintptr) bool {
+		repeated := seen[pc]
+		seen[pc] = true
+		return repeated
+	})
+	if excess := len(g.Stack) - maxCensusDepth; excess > 0 {
+		g.Stack = slices.Delete(g.Stack, maxCensusDepth/2, maxCensusDepth/2+excess)
+		g.Whole = false
+	}
 }
 
 // alike are the goroutines at one stack.
@@ -121,7 +148,7 @@ func (c *census) add(g *rt.Goroutine, e buffer.Entry) {
 		c.alike[e.Stack] = group
 	}
 	group.count++
-	if group.count > maxAlike && (!g.Seen || c.seen == maxSeen) {
+	if group.count > maxAlike && (!g.Seen || !c.all || c.seen == maxSeen) {
 		c.entries[group.first].Value++
 		return
 	}
@@ -129,21 +156,28 @@ func (c *census) add(g *rt.Goroutine, e buffer.Entry) {
 		c.seen++
 	}
 	e.Kind = format.Found
+	e.Doing = g.Doing
+	if !g.Whole {
+		e.Flags = format.Cut
+	}
 	e.Goroutine = cmp.Or(e.Goroutine, format.Nobody)
 	c.entries = append(c.entries, e)
 }
 
-// addChanLocks says which of the channels that serve as locks, and have waiters, g has.
+// addPools says how much g has of the pools that have waiters.
 //
 //go:norace
-func (c *census) addChanLocks(g *rt.Goroutine, e buffer.Entry) {
-	for _, key := range g.Took {
-		if wait, ok := c.chanLocks[key]; ok {
+func (c *census) addPools(g *rt.Goroutine, e buffer.Entry) {
+	for i := range g.Tokens {
+		key := g.Tokens[i].Key()
+		wait, waitedFor := c.pools[key]
+		if units := g.Tokens.Holds(sample.Addr(key), wait.Queue); waitedFor && units > 0 {
 			e.Kind = format.Returned
 			e.Flags = format.Open
-			e.Queue = rt.ChanLock
+			e.Queue = wait.Queue
 			e.Object = wait.Object
 			e.Monitor = wait.Monitor
+			e.Value = int64(units)
 			c.entries = append(c.entries, e)
 		}
 	}

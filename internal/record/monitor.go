@@ -6,11 +6,12 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // An identity is what a lock keeps from one monitor to the next.
 type identity struct {
-	addr   uintptr
+	addr   sample.Addr
 	life   rt.Life
 	object ids.Object
 	name   *string // nil unless the program has given one
@@ -24,27 +25,27 @@ type identity struct {
 type monitor struct {
 	// These seldom change, so every core can keep a copy.
 	identity
-	session      sessionSerial // 0 once it is stale
-	stream       streamSerial  // that has heard of the lock
-	serial       buffer.MonitorSerial
-	width        rt.Ticks // of the grid: a power of two, or 0 for none
-	hurriedUntil rt.Ticks // 0 unless its points are to be ticks
-	full         bool     // mode all covers it
-	shed         bool     // it did, and gave the lock up
-	contended    bool     // somebody has had to wait
-	used         bool     // since the last sweep
-	doomed       bool     // by that sweep
+	session    sessionSerial // 0 once it is stale
+	stream     streamSerial  // that has heard of the lock
+	serial     buffer.MonitorSerial
+	width      sample.Time // of the grid: a power of two, or 0 for none
+	ticksUntil sample.Time // 0 unless its points are to be ticks
+	full       bool        // mode all covers it
+	shed       bool        // it did, and gave the lock up
+	contended  bool        // somebody has had to wait
+	used       bool        // since the last sweep
+	retiring   bool        // by that sweep
 
 	// These change with each event, which for a thinned lock is once in a cell.
-	changed         rt.Ticks // the time given to the latest change of hands
+	changed         sample.Time // the time given to the latest change of hands
 	opener          ids.Goroutine
-	opened          rt.Ticks // see sample
-	reviewed        rt.Ticks
+	opened          sample.Time // see isFirst
+	reviewed        sample.Time
 	entriesAt       int64   // in all buffers, when spent was last reset in mode all
 	debt            float32 // events over budget
 	spent           int32   // events since the review
 	waits           int32   // since then, recorded or not
-	samples, prompt int16   // see watchHurry
+	samples, prompt int16   // see choosePoints
 }
 
 // maxSkew is the most that after corrects. A clock further behind has been
@@ -55,7 +56,7 @@ const maxSkew = 1 << 26
 // is not thinned.
 //
 //go:norace
-func (m *monitor) after(now rt.Ticks) rt.Ticks {
+func (m *monitor) after(now sample.Time) sample.Time {
 	if earliest := m.changed + 1; uint64(earliest-now) < maxSkew {
 		return earliest
 	}

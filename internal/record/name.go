@@ -20,7 +20,7 @@ func name(l rt.Lock, class string) {
 	h := shardOf(rt.Addr(l))
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	m, _ := h.claim(l)
+	m, _ := h.find(l)
 	class = rt.Clone(format.Clip(class))
 	m.name = &class
 	catalog.AddClass(class)

@@ -11,6 +11,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
@@ -23,15 +24,15 @@ func TestEveryNanosecondOfAQueue(t *testing.T) {
 	a[1].park(0)
 	s.pass(30*us, slow)
 	a[2].park(0)
-	a[0].do(func() { s.slow(100*us, rt.Released) })
+	a[0].do(func() { s.slow(100*us, sample.Released) })
 	s.pass(7*us, handoff)
 	a[0].do(func() {
 		s.barge()
-		s.fast(11*us, rt.Released)
+		s.fast(11*us, sample.Released)
 	})
 	s.pass(2*us, handoff)
 	a[1].enter(0)
-	a[1].do(func() { s.fast(50*us, rt.Released) })
+	a[1].do(func() { s.fast(50*us, sample.Released) })
 	s.pass(1*us, handoff)
 	a[2].enter(0)
 	Equal(t, "blame", s.finish().Rows(t, "holder"), Rows{slow: 230 * us, fast: 72 * us, handoff: 19 * us})
@@ -43,7 +44,7 @@ func TestAReleaseThatIsTimedLateGoesBeforeTheEnterThatItLetIn(t *testing.T) {
 	a[1].park(0)
 	s.pass(100*us, slow)
 	a[1].enter(0)
-	a[0].do(func() { s.slow(5*us, rt.Released|rt.Queued) })
+	a[0].do(func() { s.slow(5*us, sample.Released|sample.Queued) })
 	rows := s.finish().Rows(t, "holder")
 	Equal(t, "holders", rows.Code(), []string{slow})
 	Equal(t, "blame", rows[slow].Round(us), 100*us)
@@ -54,9 +55,9 @@ func TestAClockThatStandsStillKeepsTheOrder(t *testing.T) {
 	a := s.actors(3)
 	a[1].park(0)
 	a[2].park(0)
-	a[0].do(func() { s.slow(100*us, rt.Released) })
+	a[0].do(func() { s.slow(100*us, sample.Released) })
 	a[1].enter(0)
-	a[1].do(func() { s.fast(0, rt.Released) })
+	a[1].do(func() { s.fast(0, sample.Released) })
 	a[2].enter(0)
 	Equal(t, "blame", s.finish().Rows(t, "holder"), Rows{slow: 200 * us, fast: 1, handoff: 3})
 }
@@ -67,10 +68,10 @@ func TestAWaitBelowTheMinimumStillHoldsOthersUp(t *testing.T) {
 	a[2].park(0)
 	s.pass(60*us, slow)
 	a[1].park(0)
-	a[0].do(func() { s.slow(20*us, rt.Released) })
+	a[0].do(func() { s.slow(20*us, sample.Released) })
 	s.pass(5*us, handoff)
 	a[1].enter(0)
-	a[1].do(func() { s.fast(40*us, rt.Released) })
+	a[1].do(func() { s.fast(40*us, sample.Released) })
 	s.pass(1*us, handoff)
 	a[2].enter(0)
 	Equal(t, "blame", s.finish().Rows(t, "holder"), Rows{slow: 80 * us, fast: 40 * us, handoff: 6 * us})
@@ -85,9 +86,9 @@ func patterns(unit time.Duration) map[string]pattern {
 	either := func(factor time.Duration, isSlow func(s *sim, n int) bool) pattern {
 		return func(s *sim, n int) {
 			if isSlow(s, n) {
-				s.slow(factor*unit, rt.Released)
+				s.slow(factor*unit, sample.Released)
 			} else {
-				s.fast(unit, rt.Released)
+				s.fast(unit, sample.Released)
 			}
 		}
 	}
@@ -192,7 +193,7 @@ func starve(s *sim, goroutines int, turn time.Duration, hold pattern) float64 {
 					return
 				}
 				s.pass(50, handoff)
-				if rt.IsSampled(s.lock) {
+				if rt.IsMarked(s.lock) {
 					skipped++
 				}
 			}
@@ -243,18 +244,18 @@ func TestHandoffOnAThinnedRWMutexIsNotTheReaders(t *testing.T) {
 	readers := a[1:]
 	for s.elapsed() < time.Second {
 		for _, r := range readers {
-			r.park(rt.Reading)
+			r.park(sample.Reading)
 		}
-		writer.do(func() { s.slow(30*us, rt.Released) })
+		writer.do(func() { s.slow(30*us, sample.Released) })
 		writer.do(func() { record.Claim(s.lock) })
 		writer.park(0)
 		for _, r := range readers {
 			s.pass(8*us, handoff)
-			r.enter(rt.Reading)
-			r.do(func() { s.fast(2*us, rt.Reading) })
+			r.enter(sample.Reading)
+			r.do(func() { s.fast(2*us, sample.Reading) })
 		}
 		s.pass(5*us, handoff)
-		writer.enter(rt.Queued)
+		writer.enter(sample.Queued)
 	}
 	agrees(t, s)
 }
@@ -265,7 +266,7 @@ func TestAnOpenWaitShowsOnAThinnedLock(t *testing.T) {
 	a[1].park(0)
 	a[0].do(func() {
 		for s.elapsed() < 100*time.Millisecond {
-			s.fast(2*us, rt.Released)
+			s.fast(2*us, sample.Released)
 			s.barge()
 		}
 	})
@@ -282,7 +283,7 @@ func TestModeAllShedsTheHottestLockAndLosesNothing(t *testing.T) {
 		s.now.Add(10)
 		record.Acquire(rt.LockOf(m), 0)
 		s.now.Add(10)
-		record.Release(rt.LockOf(m), rt.Released)
+		record.Release(rt.LockOf(m), sample.Released)
 	}
 	const rounds = 10_000 // of 42 events, where there is room for 262,144
 	s.flusher.Lock()

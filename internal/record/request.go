@@ -4,59 +4,167 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-// maxNesting bounds the parents of a request, in case they never end.
-const maxNesting = 8
+// A Request is the recorder's record of one.
+type Request struct {
+	rt.Request
+	start     sample.Time // of the request, or of the part of a benchmark that is being timed
+	tick      sample.Time // the latest, then
+	flushed   sample.Time // when it first sent a part of its response; or 0
+	goroutine ids.Goroutine
+	steps     []buffer.Entry // of the parts of a benchmark that have been timed
+	traceID   buffer.TraceID
+	id        buffer.RequestID
+	stream    streamSerial
+	source    sample.Source
+	depth     uint8 // of parents
+	stopped   bool  // its timer is
+	waited    bool  // a wait of its has been recorded, in a build that has no paths
+}
 
-// BeginRequest begins a request of the caller's. If routed, [Route] may rename it. It
-// returns nil if nothing is being recorded.
+const (
+	// maxNesting bounds the parents of a request, in case they never end.
+	maxNesting = 8
+
+	// A response that goes on for streamTime after its first flush is a stream.
+	streamTime = time.Second
+)
+
+//go:norace
+func requestOf(r *rt.Request) *Request { return rt.Containing[Request](r) }
+
+//go:norace
+func currentRequest() *Request { return requestOf(rt.CurrentRequest()) }
+
+// served returns r or the nearest of its parents that an HTTP server has begun, or nil.
 //
 //go:norace
-func BeginRequest(name string, routed bool) *rt.Request {
+func (r *Request) served() *Request {
+	for r != nil && r.source != sample.HTTP {
+		r = requestOf(r.Outer())
+	}
+	return r
+}
+
+// BeginRequest begins a request of the caller's. traceparent is that header, or "". It returns
+// nil if nothing is being recorded, or if the request has been begun already.
+//
+//go:norace
+func BeginRequest(name string, source sample.Source, traceparent string) *Request {
 	s := current()
 	if s == nil {
 		return nil
 	}
-	r := &rt.Request{Stream: uint32(s.stream.serial), Routed: routed}
-	if parent := rt.CurrentRequest(); parent != nil && parent.Depth < maxNesting {
-		r.Parent = parent
-		r.Depth = parent.Depth + 1
+	name = cmp.Or(name, "(unnamed)")
+	parent, isNew := s.parentOf(name, source)
+	if !isNew {
+		return nil
+	}
+	r := &Request{stream: s.stream.serial, source: source, traceID: buffer.ParseTraceparent(traceparent)}
+	if source == sample.HTTP {
+		r.goroutine = self()
+	}
+	if parent != nil && parent.depth < maxNesting {
+		r.Parent = &parent.Request
+		r.depth = parent.depth + 1
 	}
 	rt.Hide()
-	r.ID = uint32(s.buffers.BeginRequest(cmp.Or(name, "(unnamed)")))
+	r.id = s.buffers.BeginRequest(buffer.RequestName{Text: name, Aside: parent != nil})
 	rt.Show()
 	r.Carry()
-	r.Start = s.clock.Now()
+	rt.AddRequests(1)
+	r.begin(s)
 	return r
 }
 
-// Route renames the caller's request, if that is allowed.
+//go:norace
+func (r *Request) begin(s *session) {
+	r.start = s.clock.Now()
+	r.tick = rt.LatestTick()
+}
+
+// parentOf returns the request of which one that the caller begins is a part, or nil. A
+// server's goroutines inherit the request that has started the server, which is no parent.
 //
 //go:norace
-func Route(name string) {
+func (s *session) parentOf(name string, source sample.Source) (parent *Request, isNew bool) {
+	parent = currentRequest()
+	switch {
+	case s.requestID(parent) == 0 || source == sample.Benchmark:
+		return nil, true
+	case source == sample.HTTP: // an HTTP/2 server may call that of package http
+		served := parent.served()
+		return nil, served == nil || served.goroutine != self()
+	case source == sample.RPC:
+		return parent.served(), true
+	default: // an interceptor may mark what is known anyway
+		return parent, parent.source != sample.RPC || s.buffers.RequestName(parent.id) != name
+	}
+}
+
+// Route names the caller's HTTP request after a pattern and, unless that is "", a method.
+//
+//go:norace
+func Route(method, pattern string) {
 	rt.Hide()
 	if s := active.Load(); s != nil {
-		if r := rt.CurrentRequest(); s.requestID(r) != 0 && r.Routed {
-			r.ID = uint32(s.buffers.RenameRequest(buffer.RequestID(r.ID), name))
+		if r := currentRequest().served(); s.requestID(r) != 0 {
+			r.id = s.buffers.RenameRequest(r.id, buffer.RequestName{Method: method, Text: pattern})
 		}
 	}
 	rt.Show()
+}
+
+// ChangeRequest notes what has become of r, or for HTTP's changes of the request that r is in.
+//
+//go:norace
+func ChangeRequest(r *Request, change sample.Change) {
+	if change == sample.Flush || change == sample.Discard {
+		r = r.served()
+	}
+	s := current()
+	if s == nil || s.requestID(r) == 0 || r.Ended {
+		return
+	}
+	if change == sample.Discard {
+		EndRequest(r, 0, 1, 0)
+		return
+	}
+	rt.Hide()
+	defer rt.Show()
+	switch {
+	case change == sample.Flush && r.flushed == 0:
+		r.flushed = s.clock.Now()
+		s.buffers.LeaveWork()
+	case change == sample.StopTimer && !r.stopped:
+		r.stopped = true
+		r.steps = s.appendPath(r.steps, r)
+	case change == sample.StartTimer && r.stopped:
+		r.stopped = false
+		r.begin(s)
+	case change == sample.ResetTimer:
+		r.steps = nil
+		r.begin(s)
+	}
 }
 
 // EndRequest ends r, which may be nil or have ended, as count requests on which so many
 // goroutines have each spent the given time. A time of 0 is that since r began.
 //
 //go:norace
-func EndRequest(r *rt.Request, count, goroutines int, spent time.Duration) {
+func EndRequest(r *Request, count, goroutines int, spent time.Duration) {
 	if r == nil || r.Ended {
 		return
 	}
 	r.Ended = true
 	r.Drop()
+	rt.AddRequests(-1)
 	rt.Hide()
 	defer rt.Show()
 	s := active.Load()
@@ -65,32 +173,47 @@ func EndRequest(r *rt.Request, count, goroutines int, spent time.Duration) {
 	}
 	now := s.clock.Now()
 	if spent == 0 {
-		spent = time.Duration(float64(now-r.Start) * s.clock.NanosPerTick)
+		spent = s.clock.Duration(now - r.start)
 	}
-	nanos := max(int64(spent), 1) * int64(goroutines)
-	s.buffers.EndRequest(buffer.RequestID(r.ID), int64(count), int64(goroutines), nanos)
-	if r.Waited && count > 0 {
-		e := buffer.Entry{Kind: format.Finish, Time: now, Value: nanos / int64(count)}
+	isStream := r.flushed != 0 && s.clock.Duration(now-r.flushed) > streamTime
+	if isStream {
+		r.id = s.buffers.RenameStream(r.id)
+	}
+	end := buffer.RequestEnd{
+		Count:      int64(count),
+		Goroutines: int64(goroutines),
+		Nanos:      max(int64(spent), 1) * int64(goroutines),
+		IsWork:     !s.buffers.IsAside(r.id) && r.flushed == 0,
+	}
+	s.buffers.EndRequest(r.id, end)
+	if count == 0 || isStream {
+		return
+	}
+	e := buffer.Entry{Kind: format.Finish, Time: now, Value: end.Nanos / end.Count}
+	if r.waited {
 		s.identify(&e)
-		e.Request = buffer.RequestID(r.ID)
+		e.Request = r.id
 		s.buffers.Put(&e)
 	}
+	s.putPath(r, &e, end.Goroutines)
 }
 
 // requestID returns the ID of r, or 0 if that is nil or of another stream.
 //
 //go:norace
-func (s *stream) requestID(r *rt.Request) buffer.RequestID {
-	if r == nil || r.Stream != uint32(s.serial) {
+func (s *stream) requestID(r *Request) buffer.RequestID {
+	if r == nil || r.stream != s.serial {
 		return 0
 	}
-	return buffer.RequestID(r.ID)
+	return r.id
 }
 
 func (*controller) Request(name string) (end func()) {
-	r := BeginRequest(name, false)
+	r := BeginRequest(name, sample.Task, "")
 	if r == nil {
 		return func() {}
 	}
 	return func() { EndRequest(r, 1, 1, 0) }
 }
+
+func (*controller) Discard() { ChangeRequest(currentRequest(), sample.Discard) }

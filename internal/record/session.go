@@ -8,6 +8,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/stackcache"
 	"github.com/lcttrace/lcttrace/writer"
 )
@@ -36,38 +37,39 @@ var lastSerial atomic.Uint32
 type stream struct {
 	serial  streamSerial
 	clock   buffer.Clock
-	began   rt.Ticks
+	began   sample.Time
 	buffers *buffer.Set
 	stacks  *stackcache.Cache
 	ticker  *rt.Ticker
 	writer  *writer.Writer
 	waits   sync.Pool // of *Wait
+	walks   sync.Pool // of *sample.Walk
 
-	chanLocks map[uint32]buffer.Entry // the writer's own: an open wait for each, by address
+	pools map[uint32]buffer.Entry // the writer's own: an open wait for each, by the low half of its address
 }
 
 // newStream begins a stream. But for tests, fake is nil.
 //
 //go:norace
-func newStream(interval time.Duration, fake func() rt.Ticks) *stream {
+func newStream(interval time.Duration, fake func() sample.Time) *stream {
 	buffers := buffer.New(fake)
 	s := &stream{
-		serial:    streamSerial(lastSerial.Add(1)),
-		clock:     buffers.Clock,
-		began:     buffers.Clock.Now(),
-		buffers:   buffers,
-		stacks:    stackcache.New(stackBytes),
-		ticker:    new(rt.Ticker),
-		chanLocks: map[uint32]buffer.Entry{},
+		serial:  streamSerial(lastSerial.Add(1)),
+		clock:   buffers.Clock,
+		began:   buffers.Clock.Now(),
+		buffers: buffers,
+		stacks:  stackcache.New(stackBytes),
+		ticker:  new(rt.Ticker),
+		pools:   map[uint32]buffer.Entry{},
 	}
 	if fake == nil {
-		s.ticker.Start(rt.Pace{Certain: s.clock.Ticks(longWait), Delay: s.clock.Ticks(tickDelay)})
+		s.ticker.Start(rt.Durations{Certain: s.clock.Span(longWait), Delay: s.clock.Span(tickDelay)})
 	}
 	buffers.Unlisted = s.unlisted
 	buffers.Look = s.look
 	s.writer = writer.New(writer.Config{
 		Interval: interval,
-		Grid:     s.clock.Ticks(maxRounding),
+		Grid:     s.clock.Span(maxRounding),
 		Buffers:  buffers,
 		Stacks:   s.stacks,
 		Flushed:  s.flushed,
@@ -88,7 +90,7 @@ func (s *stream) flushed(entries int, over time.Duration) {
 	rt.Hide()
 	defer rt.Show()
 	if session := s.session(); session != nil {
-		session.budget.press(entries, s.clock.Ticks(over), runtime.GOMAXPROCS(0))
+		session.budget.press(entries, s.clock.Span(over), runtime.GOMAXPROCS(0))
 		session.sweep()
 	}
 }
@@ -104,11 +106,11 @@ type session struct {
 	budget budget
 
 	// Durations, on the stream's clock.
-	minWait, longWait, longestSpin, lateness rt.Ticks
+	minWait, longWait, longestSpin, lateness sample.Time
 
 	_      [rt.CacheLine]byte
-	shedAt float64  // the load at which a lock was last shed
-	swept  rt.Ticks // the writer's own
+	shedAt float64     // the load at which a lock was last shed
+	swept  sample.Time // the writer's own
 }
 
 var active atomic.Pointer[session]
@@ -132,10 +134,10 @@ func newSession(stream *stream, set *settings) *session {
 		all:         set.all,
 		sleeps:      set.sleeps,
 		only:        make([]string, len(set.only)),
-		minWait:     stream.clock.Ticks(set.minWait),
-		longWait:    stream.clock.Ticks(longWait),
-		longestSpin: stream.clock.Ticks(longestSpin),
-		lateness:    stream.clock.Ticks(lateness),
+		minWait:     stream.clock.Span(set.minWait),
+		longWait:    stream.clock.Span(longWait),
+		longestSpin: stream.clock.Span(longestSpin),
+		lateness:    stream.clock.Span(lateness),
 	}
 	for i, text := range set.only {
 		s.only[i] = rt.Clone(text)

@@ -2,7 +2,7 @@ package record
 
 import (
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 //go:norace
-func (s *session) considerShedding(m *monitor, now rt.Ticks) {
+func (s *session) considerShedding(m *monitor, now sample.Time) {
 	load, entries := s.buffers.Load()
 	share := float64(m.spent) / float64(max(entries-m.entriesAt, 1))
 	m.spent = 0

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
@@ -52,18 +53,18 @@ func newSim(t *testing.T, settings map[string]string) *sim {
 	return s
 }
 
-func (s *sim) clock() rt.Ticks {
+func (s *sim) clock() sample.Time {
 	if rt.CurrentLabels() == rt.Own {
 		s.flusher.Lock()
 		defer s.flusher.Unlock()
 	}
-	return rt.Ticks(s.now.Load())
+	return sample.Time(s.now.Load())
 }
 
 // tick makes ticks come from now on, so many times slower than at first.
 func (s *sim) tick(slowdown int64) {
 	s.slowdown = slowdown
-	s.ticker.Tick(rt.Ticks(s.now.Load()), false)
+	s.ticker.Tick(sample.Time(s.now.Load()), false)
 	s.nextTick = s.now.Load() + 1
 }
 
@@ -74,7 +75,7 @@ func (s *sim) pass(d time.Duration, holder string) {
 	}
 	end := s.now.Load() + int64(d)
 	for s.nextTick != 0 && s.nextTick <= end {
-		s.ticker.Tick(rt.Ticks(s.nextTick), true)
+		s.ticker.Tick(sample.Time(s.nextTick), true)
 		s.nextTick += s.slowdown * (350_000 + s.random.Int64N(600_000))
 	}
 	flushEvery := int64(s.flushEvery)
@@ -96,7 +97,7 @@ type actor struct {
 	*sim
 	orders chan func()
 	done   chan struct{}
-	start  rt.Ticks
+	start  sample.Time
 	wait   *record.Wait
 }
 
@@ -120,7 +121,7 @@ func (a *actor) do(order func()) {
 	<-a.done
 }
 
-func (a *actor) park(how rt.How) {
+func (a *actor) park(how sample.How) {
 	a.waiting++
 	a.do(func() {
 		a.start = record.Begin()
@@ -128,7 +129,7 @@ func (a *actor) park(how rt.How) {
 	})
 }
 
-func (a *actor) enter(how rt.How) {
+func (a *actor) enter(how sample.How) {
 	a.waiting--
 	if length := time.Duration(a.now.Load() - int64(a.start)); length > time.Millisecond {
 		a.longWaits = append(a.longWaits, length)
@@ -136,9 +137,9 @@ func (a *actor) enter(how rt.How) {
 	a.do(func() { record.Enter(a.lock, a.start, a.wait, how|a.queue()) })
 }
 
-func (s *sim) queue() rt.How {
+func (s *sim) queue() sample.How {
 	if s.waiting > 0 {
-		return rt.Queued
+		return sample.Queued
 	}
 	return 0
 }
@@ -151,23 +152,23 @@ const (
 )
 
 //go:noinline
-func (s *sim) slow(d time.Duration, how rt.How) {
+func (s *sim) slow(d time.Duration, how sample.How) {
 	s.pass(d, slow)
-	if !rt.IsSampled(s.lock) {
+	if !rt.IsMarked(s.lock) {
 		record.Release(s.lock, how|s.queue())
 	}
 }
 
 //go:noinline
-func (s *sim) fast(d time.Duration, how rt.How) {
+func (s *sim) fast(d time.Duration, how sample.How) {
 	s.pass(d, fast)
-	if !rt.IsSampled(s.lock) {
+	if !rt.IsMarked(s.lock) {
 		record.Release(s.lock, how|s.queue())
 	}
 }
 
 func (s *sim) barge() {
-	if !rt.IsSampled(s.lock) {
+	if !rt.IsMarked(s.lock) {
 		record.Acquire(s.lock, s.queue())
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -24,7 +25,7 @@ func GoEnd() {
 
 // A Sleep is one that has just ended, on a channel, Cond or WaitGroup.
 type Sleep struct {
-	Kind       rt.SleepKind
+	Kind       sample.Activity
 	Total      time.Duration
 	Runnable   time.Duration // the last part of Total
 	Waker      ids.Goroutine // 0 if no goroutine woke it
@@ -38,7 +39,7 @@ func Slept(sleep Sleep) {
 	rt.Hide()
 	defer rt.Show()
 	s := active.Load()
-	if s == nil || s.clock.Ticks(sleep.Total) < s.minWait || rt.CurrentLabels() == rt.Own {
+	if s == nil || s.clock.Span(sleep.Total) < s.minWait || rt.CurrentLabels() == rt.Own {
 		return
 	}
 	now := s.clock.Now()
@@ -55,9 +56,9 @@ func Slept(sleep Sleep) {
 	}
 	s.put(nil, &buffer.Entry{
 		Kind:  format.Sleep,
-		Sleep: sleep.Kind,
+		Doing: sleep.Kind,
 		Time:  now,
-		Span:  s.clock.Ticks(sleep.Total),
+		Span:  s.clock.Span(sleep.Total),
 		Value: int64(sleep.Runnable),
 		Stack: s.stack(),
 	})

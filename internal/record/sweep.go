@@ -6,6 +6,7 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -24,18 +25,18 @@ const (
 // A sweep is one look at every monitor, on the writer's goroutine.
 type sweep struct {
 	*session
-	idleSince rt.Ticks
+	idleSince sample.Time
 	waitedFor map[ids.Object]bool // made when it is first needed
 }
 
 //go:norace
 func (s *session) sweep() {
 	now := s.clock.Now()
-	if now-s.swept < s.clock.Ticks(sweepEvery) {
+	if now-s.swept < s.clock.Span(sweepEvery) {
 		return
 	}
 	s.swept = now
-	w := &sweep{session: s, idleSince: now - s.clock.Ticks(idleTime)}
+	w := &sweep{session: s, idleSince: now - s.clock.Span(idleTime)}
 	for i := range shards {
 		w.shard(&shards[i])
 	}
@@ -46,15 +47,15 @@ func (w *sweep) shard(h *shard) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	excess := h.count - maxIdle
-	anyDoomed := false
+	anyRetiring := false
 	for _, m := range h.monitors() {
 		if w.judge(m, excess > 0) {
 			excess--
-			anyDoomed = true
+			anyRetiring = true
 		}
 	}
-	if anyDoomed {
-		h.rebuild((*monitor).isDoomed)
+	if anyRetiring {
+		h.rebuild((*monitor).isRetiring)
 	}
 }
 
@@ -62,16 +63,16 @@ func (w *sweep) shard(h *shard) {
 //
 //go:norace
 func (w *sweep) judge(m *monitor, crowded bool) bool {
-	m.doomed = m.isDead() || crowded && !m.used && m.name == nil && !w.isBusy(m)
+	m.retiring = m.isDead() || crowded && !m.used && m.name == nil && !w.isBusy(m)
 	m.used = false
 	if !m.full && max(m.changed, m.reviewed) < w.idleSince {
 		m.session = 0
 	}
-	return m.doomed
+	return m.retiring
 }
 
 //go:norace
-func (m *monitor) isDoomed() bool { return m.doomed }
+func (m *monitor) isRetiring() bool { return m.retiring }
 
 //go:norace
 func (w *sweep) isBusy(m *monitor) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 const (
@@ -31,14 +32,14 @@ var (
 )
 
 // spread hashes an address into its top bits.
-func spread(addr uintptr) uint64 { return uint64(addr) * 0x9e3779b97f4a7c15 }
+func spread(addr sample.Addr) uint64 { return uint64(addr) * 0x9e3779b97f4a7c15 }
 
-func shardOf(addr uintptr) *shard { return &shards[spread(addr)>>(64-shardBits)] }
+func shardOf(addr sample.Addr) *shard { return &shards[spread(addr)>>(64-shardBits)] }
 
 // probe returns the monitor at addr, or nil, and the slot where it belongs.
 //
 //go:norace
-func probe(slots []atomic.Pointer[monitor], addr uintptr) (*monitor, *atomic.Pointer[monitor]) {
+func probe(slots []atomic.Pointer[monitor], addr sample.Addr) (*monitor, *atomic.Pointer[monitor]) {
 	for i := spread(addr) >> 32; ; i++ {
 		slot := &slots[i&uint64(len(slots)-1)]
 		if m := slot.Load(); m == nil || m.addr == addr {
@@ -51,14 +52,21 @@ func probe(slots []atomic.Pointer[monitor], addr uintptr) (*monitor, *atomic.Poi
 //
 //go:norace
 func latestMonitor(l rt.Lock) *monitor {
-	slots := shardOf(rt.Addr(l)).slots.Load()
+	if m := monitorAt(rt.Addr(l)); m != nil && m.life.Lasts() {
+		return m
+	}
+	return nil
+}
+
+// monitorAt returns the monitor of the latest lock at addr, which may be dead, or nil.
+//
+//go:norace
+func monitorAt(addr sample.Addr) *monitor {
+	slots := shardOf(addr).slots.Load()
 	if slots == nil {
 		return nil
 	}
-	m, _ := probe(*slots, rt.Addr(l))
-	if m == nil || !m.life.Lasts() {
-		return nil
-	}
+	m, _ := probe(*slots, addr)
 	return m
 }
 
@@ -77,7 +85,7 @@ func (s *session) inflate(l rt.Lock) *monitor {
 	h := shardOf(rt.Addr(l))
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	old, slot := h.claim(l)
+	old, slot := h.find(l)
 	if old.session == s.serial {
 		return old // another goroutine came first
 	}
@@ -102,11 +110,11 @@ func (s *session) inflate(l rt.Lock) *monitor {
 	return m
 }
 
-// claim returns the monitor that l has or had, and its slot. If there is none it adds
+// find returns the monitor that l has or had, and its slot. If there is none it adds
 // a stale one, with a new identity. h.mu must be held.
 //
 //go:norace
-func (h *shard) claim(l rt.Lock) (*monitor, *atomic.Pointer[monitor]) {
+func (h *shard) find(l rt.Lock) (*monitor, *atomic.Pointer[monitor]) {
 	if slots := h.slots.Load(); slots == nil || 2*(h.count+1) > len(*slots) {
 		h.rebuild((*monitor).isDead)
 	}
@@ -130,14 +138,14 @@ func (h *shard) claim(l rt.Lock) (*monitor, *atomic.Pointer[monitor]) {
 //go:norace
 func (m *monitor) isDead() bool { return !m.life.Lasts() }
 
-// rebuild retires the monitors that are doomed, and publishes a table of the rest
+// rebuild retires the monitors for which goes is true, and publishes a table of the rest
 // that has room for as many again. h.mu must be held.
 //
 //go:norace
-func (h *shard) rebuild(doomed func(*monitor) bool) {
+func (h *shard) rebuild(goes func(*monitor) bool) {
 	var kept []*monitor
 	for _, m := range h.monitors() {
-		if doomed(m) {
+		if goes(m) {
 			retire(m)
 		} else {
 			kept = append(kept, m)

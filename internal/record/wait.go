@@ -5,6 +5,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -22,7 +23,7 @@ type Wait struct {
 	buffer.Slot
 	stream  *stream
 	monitor *monitor
-	width   rt.Ticks // of the lock's grid at the time
+	width   sample.Time // of the lock's grid at the time
 }
 
 // waitBatch is how many Waits are made together, since allocating may grow the caller's stack.
@@ -43,7 +44,7 @@ func (s *session) newWait() *Wait {
 }
 
 //go:norace
-func (s *session) park(m *monitor, start rt.Ticks, how rt.How) *Wait {
+func (s *session) park(m *monitor, start sample.Time, how sample.How) *Wait {
 	w, _ := s.waits.Get().(*Wait)
 	if w == nil {
 		w = s.newWait()
@@ -85,10 +86,10 @@ func (w *Wait) close() {
 // enter ends a wait, and records it unless it is thinned out or too short.
 //
 //go:norace
-func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
+func (s *session) enter(m *monitor, start, now sample.Time, w *Wait, how sample.How) {
 	length := max(now-start, 1)
 	e := buffer.Entry{Kind: format.Contend, Flags: flagsOf(how), Time: start}
-	slept := how&rt.Slept != 0
+	slept := how&sample.Slept != 0
 	if w != nil {
 		e.Time = w.Entry.Time
 		e.Stack = w.Entry.Stack
@@ -99,7 +100,7 @@ func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 		e.Value = int64(rt.Runnable())
 	}
 	m.waits++
-	unseen := !slept && how&(rt.Queued|rt.Reading) == 0 // by the holder, which saw no queue
+	unseen := !slept && how&(sample.Queued|sample.Reading) == 0 // by the holder, which saw no queue
 	if !unseen || m.full {
 		e.Marks = buffer.AwaitsRelease
 	}
@@ -117,7 +118,7 @@ func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 	if unseen {
 		e.Flags |= format.Spin
 	}
-	exclusive := how&rt.Reading == 0
+	exclusive := how&sample.Reading == 0
 	changed := e.End
 	switch {
 	case keep && length >= s.minWait:
@@ -146,7 +147,7 @@ func (s *session) enter(m *monitor, start, now rt.Ticks, w *Wait, how rt.How) {
 // in the sample, and whether its enter is the first change of hands in its cell.
 //
 //go:norace
-func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait, how rt.How) (keep, first bool) {
+func (s *session) thin(m *monitor, e *buffer.Entry, start, now sample.Time, w *Wait, how sample.How) (keep, first bool) {
 	previous, point := s.cell(m, now)
 	first = point > m.changed
 	e.End = max(point, m.changed)
@@ -165,7 +166,7 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait
 	}
 	length := now - start
 	switch {
-	case s.usesTicks(m) || how&rt.Drawn != 0:
+	case s.usesTicks(m) || how&sample.Drawn != 0:
 		// Ticks disturb the program: their thread takes a core from it. So waits are
 		// more likely at a tick, and to keep those would be biased. A wait is drawn by
 		// its length alone, and is given the last cell whose holder is known.
@@ -176,7 +177,7 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now rt.Ticks, w *Wait
 		}
 		if short {
 			e.Flags |= format.Weighted
-			return how&rt.Drawn != 0 || isDrawn(now, length, gap), first
+			return how&sample.Drawn != 0 || sample.Draw(length, gap, randomAt(now)), first
 		}
 	case length < 2*m.width && (w == nil || w.width == m.width):
 		// Two points are less than two cells apart, so a longer wait is sure of one.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 type searchState uint8
@@ -39,13 +40,12 @@ type visit struct {
 func (c *Collector) cycles() []Cycle {
 	s := search{
 		stuck:       c.stuck,
-		waiting:     map[goroutine]*waiter{},
+		waiting:     c.waiting(),
 		firstWriter: map[blame.Instance]*waiter{},
 		found:       []Cycle{},
 	}
 	for _, w := range c.waiters {
 		w.state = unseen
-		s.waiting[goroutine{w.lock.Process, w.Goroutine}] = w
 		if !w.read && s.firstWriter[w.lock] == nil {
 			s.firstWriter[w.lock] = w
 		}
@@ -68,10 +68,7 @@ func (s *search) visit(w *waiter, holds *Call) {
 	}
 	w.state = onPath
 	s.path = append(s.path, visit{w, holds})
-	holders := s.stuck[w.lock].Holders
-	if len(holders) > 0 && holders[0].Inferred && fitting(holders) > 1 { // any one of them may have it
-		holders = nil
-	}
+	holders := s.sureHolders(w.lock)
 	if w.read && len(holders) > 0 && holders[0].read {
 		s.visit(s.firstWriter[w.lock], nil) // readers keep a reader out only through a writer
 	} else {
@@ -81,6 +78,43 @@ func (s *search) visit(w *waiter, holds *Call) {
 	}
 	w.state = done
 	s.path = s.path[:len(s.path)-1]
+}
+
+// sureHolders returns the holders of a lock that keep its waiters out for as long as they wait
+// themselves.
+func (s *search) sureHolders(lock blame.Instance) []Call {
+	stuck := s.stuck[lock]
+	holders := stuck.Holders
+	isElsewhere := func(h Call) bool {
+		w := s.waiting[goroutine{lock.Process, h.Goroutine}]
+		return w == nil || w.lock != lock
+	}
+	switch {
+	case stuck.isPool && stuck.still < format.HangTime: // its waiters may be about to give up
+		return nil
+	case stuck.isShared(): // any one holder that goes on frees it
+		if stuck.heldUnits() != stuck.inUse || slices.ContainsFunc(holders, isElsewhere) {
+			return nil
+		}
+		return holders[:min(len(holders), 1)]
+	case len(holders) > 0 && holders[0].Inferred && fitting(holders) > 1: // any one of them may have it
+		if slices.ContainsFunc(holders, isElsewhere) {
+			return nil
+		}
+		return holders[:1]
+	default:
+		return holders
+	}
+}
+
+// isShared reports whether s is a pool that several goroutines can have at once.
+func (s *Stuck) isShared() bool { return s.isPool && (s.inUse > 1 || len(s.Holders) > 1) }
+
+func (s *Stuck) heldUnits() (units int64) {
+	for _, h := range s.Holders {
+		units += max(h.units, 1)
+	}
+	return units
 }
 
 // closeCycle adds the cycle that has led back to w, through a hold of its own.
@@ -93,6 +127,9 @@ func (s *search) closeCycle(w *waiter, holds *Call) {
 		}
 		if v.holds != nil && v.holds.Instance == v.Instance && v.holds.read && v.read {
 			cycle.Kind = RecursiveRead
+		}
+		if s.stuck[v.lock].isShared() {
+			cycle.Kind = WholePool
 		}
 		cycle.Inferred = cycle.Inferred || v.holds != nil && v.holds.Inferred
 		cycle.Steps = append(cycle.Steps, Step{v.holds, v.Call})

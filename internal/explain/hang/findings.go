@@ -4,15 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
-
-// hangTime without a change of hands makes a lock with waiters a hung one.
-const hangTime = int64(time.Second)
 
 // Findings returns one for each deadlock, and then for each other class that is hung.
 func (r *Report) Findings() (findings []explain.Finding) {
@@ -24,7 +21,7 @@ func (r *Report) Findings() (findings []explain.Finding) {
 	}
 	explained := map[string]bool{}
 	for _, c := range r.Cycles {
-		f := c.finding()
+		f := c.finding(r)
 		for _, class := range ClassesOf(c.Steps) {
 			if !explained[class] {
 				f.Nanos += waiting[class]
@@ -70,7 +67,9 @@ func (r *Report) Lead(o *explain.Overview) (hangs int) {
 	}
 	hangs = len(findings)
 	for _, f := range o.Findings {
-		if hangs == 0 || f.Kind == explain.StillWaiting || !hung[f.Lock] && f.Kind != explain.Negligible {
+		isTold := func(hang explain.Finding) bool { return hang.Kind == f.Kind && hang.Lock == f.Lock }
+		isNews := f.Kind == explain.StillWaiting && !slices.ContainsFunc(findings[:hangs], isTold)
+		if hangs == 0 || isNews || !hung[f.Lock] && f.Kind != explain.Negligible {
 			findings = append(findings, f)
 		}
 	}
@@ -78,11 +77,11 @@ func (r *Report) Lead(o *explain.Overview) (hangs int) {
 	return hangs
 }
 
-func mention(s symbol.Site) string { return spell.Site(s, 80) }
+func mention(s symbol.Site) string { return spell.Mention(s) }
 
 const howInferred = " That is inferred from where the goroutines were; mode all would record it."
 
-func (c *Cycle) finding() explain.Finding {
+func (c *Cycle) finding(r *Report) explain.Finding {
 	classes := ClassesOf(c.Steps)
 	f := explain.Finding{
 		Kind:     explain.Deadlock,
@@ -92,14 +91,12 @@ func (c *Cycle) finding() explain.Finding {
 		Title:    "Deadlock on " + strings.Join(classes, " and "),
 		Advice:   "Take the locks in one order everywhere, or release the first before taking the second.",
 	}
+	if c.Kind == WholePool {
+		return r.wholePool(f, &c.Steps[0].Wants)
+	}
 	var sentences []string
 	for _, s := range c.Steps {
-		waits := fmt.Sprintf("waits for %s in %s.", s.Wants.Lock, mention(s.Wants.Site))
-		if s.Holds == nil {
-			sentences = append(sentences, "A writer keeps readers out, and "+waits)
-		} else {
-			sentences = append(sentences, fmt.Sprintf("%s has %s, and %s", mention(s.Holds.Site), s.Holds.Lock, waits))
-		}
+		sentences = append(sentences, s.describe())
 	}
 	f.Evidence = strings.Join(sentences, " ")
 	if c.Inferred {
@@ -111,8 +108,69 @@ func (c *Cycle) finding() explain.Finding {
 	return f
 }
 
+// maxBetween bounds the calls that are named between two attempts on one lock.
+const maxBetween = 3
+
+func (s *Step) describe() string {
+	waits := fmt.Sprintf("waits for %s in %s", s.Wants.Lock, mention(s.Wants.Site))
+	if s.Holds == nil {
+		return "A writer keeps readers out, and " + waits + "."
+	}
+	text := fmt.Sprintf("%s has %s, and %s", mention(s.Holds.Site), s.Holds.Lock, waits)
+	calls := s.Wants.Stack[slices.Index(s.Wants.Stack, s.Wants.Site)+1:]
+	taker := slices.IndexFunc(calls, func(call symbol.Site) bool { return call.Function == s.Holds.Site.Function })
+	if taker <= 0 || s.Holds.Instance != s.Wants.Instance {
+		return text + "."
+	}
+	var between []string
+	for _, call := range slices.Backward(calls[max(taker-maxBetween, 0):taker]) {
+		between = append(between, mention(call))
+	}
+	return text + ", by way of " + strings.Join(between, " and ") + "."
+}
+
+// wholePool completes the finding on a pool, one of whose holders makes the second call.
+func (r *Report) wholePool(f explain.Finding, second *Call) explain.Finding {
+	i := slices.IndexFunc(r.Stuck, func(s Stuck) bool { return s.Instance == second.Instance })
+	if i < 0 { // the filter has left it out
+		return f
+	}
+	asks := ownCalls(second.stack)
+	asker := asks[min(len(asks)-1, 1)]
+	// Where a goroutine without any waits in a function that is on the holder's stack, that asks twice.
+	for _, first := range r.Stuck[i].Waiters {
+		site := ownCalls(first.stack)[0]
+		isAgain := func(s symbol.Site) bool { return s.Function == site.Function && s.Line > site.Line }
+		if again := slices.IndexFunc(asks, isAgain); again >= 0 {
+			asker = asks[again]
+		}
+	}
+	f.Site = &asker
+	f.Evidence = fmt.Sprintf("%s have all of it, and each waits for more in %s",
+		spell.Plural(len(r.Stuck[i].Holders), "goroutine"), mention(asks[0]))
+	if asker != asks[0] {
+		f.Evidence += ", called from " + mention(asker)
+	}
+	f.Evidence += "."
+	f.Advice = "Give the first back before asking again, or pass it down. A larger pool only puts this off."
+	return f
+}
+
+// ownCalls returns the frames of the main module, innermost first, or else the site.
+func ownCalls(stack *symbol.Stack) (calls []symbol.Site) {
+	for i := 0; stack != nil && i < len(stack.Frames); i++ {
+		if stack.Frames[i].Origin == symbol.Main {
+			calls = append(calls, stack.Frames[i].Site())
+		}
+	}
+	if calls == nil {
+		return []symbol.Site{symbol.SiteOf(stack)}
+	}
+	return calls
+}
+
 func (s *Stuck) finding() (f explain.Finding, ok bool) {
-	if s.still < hangTime || len(s.Holders) == 0 && !s.leaked {
+	if s.still < format.HangTime || s.isShared() || len(s.Holders)+len(s.Likely) == 0 && !s.leaked {
 		return f, false
 	}
 	f.Lock = s.Lock
@@ -120,11 +178,17 @@ func (s *Stuck) finding() (f explain.Finding, ok bool) {
 		spell.Plural(len(s.Waiters), "waiter"), spell.Duration(s.Waiters[0].Nanos))
 	if s.leaked {
 		f.Inferred = true
-		f.Evidence = "No goroutine is inside a critical section of it that the source shows. " + waiters +
+		f.Evidence = "Each function that takes it also releases it, and no goroutine is inside one. " + waiters +
 			" Mode all would name the function that took it."
 		return leak(f), true
 	}
+	if len(s.Holders) == 0 {
+		return unknownHolder(f, waiters, s.Likely), true
+	}
 	holder := s.Holders[max(0, slices.IndexFunc(s.Holders, func(h Call) bool { return h.Ended }))]
+	if holder.Inferred && slices.ContainsFunc(s.Holders, func(h Call) bool { return h.Site != holder.Site }) {
+		return unknownHolder(f, waiters, s.Holders), true
+	}
 	f.Site = &holder.Site
 	f.Inferred = holder.Inferred
 	if holder.Ended {
@@ -144,16 +208,22 @@ func (s *Stuck) finding() (f explain.Finding, ok bool) {
 	return f, true
 }
 
-// Whereabouts says where a holder is now, as the rest of a sentence.
-func (c *Call) Whereabouts() string {
-	switch {
-	case c.Now == nil:
-		return ""
-	case c.BlockedOn == "":
-		return ", and is now running at " + mention(c.now)
-	default:
-		return ", and is now blocked on " + c.BlockedOn + " at " + mention(c.now)
+// maxNamed bounds the likely holders that a finding names.
+const maxNamed = 3
+
+func unknownHolder(f explain.Finding, waiters string, likely []Call) explain.Finding {
+	var places []string
+	for _, c := range likely {
+		if place := mention(c.Site); len(places) < maxNamed && !slices.Contains(places, place) {
+			places = append(places, place)
+		}
 	}
+	f.Kind = explain.StillWaiting
+	f.Inferred = true
+	f.Title = "Still waiting for " + f.Lock
+	f.Evidence = waiters + " Its holder is not known, and may be the goroutine in " + strings.Join(places, ", or in ") + "."
+	f.Advice = `"lcttrace deadlocks" shows where those are. Mode all would name the holder.`
+	return f
 }
 
 func leak(f explain.Finding) explain.Finding {

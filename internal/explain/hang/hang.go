@@ -44,7 +44,9 @@ type Call struct {
 	BlockedOn string        `json:"blocked_on,omitempty"`
 
 	read  bool
+	stack *symbol.Stack
 	now   symbol.Site
+	units int64 // that it has of a pool
 	alike int64 // further goroutines that fit as well
 }
 
@@ -55,11 +57,14 @@ type Stuck struct {
 	Waiters  []Call `json:"waiters"` // longest first
 	Holders  []Call `json:"holders"` // as far as they are known
 
+	// Likely has the goroutines that may have it, if no holder is known.
+	Likely []Call `json:"likely_holders,omitempty"`
+
 	still   int64 // for how long it has not changed hands
-	since   int64
 	process *blame.Process
-	isQueue bool
-	leaked  bool // no goroutine fits as its holder, where the source should show one
+	isPool  bool
+	inUse   int64 // units of a pool; 0 if that is not known
+	leaked  bool  // every goroutine has left its critical sections
 }
 
 // A Step is a goroutine that has one lock and wants another.
@@ -81,6 +86,7 @@ type CycleKind string
 const (
 	WaitFor       CycleKind = "wait-for"
 	RecursiveRead CycleKind = "recursive-read" // a second read lock, behind a writer
+	WholePool     CycleKind = "whole-pool"     // every holder of a pool waits for more of it
 )
 
 // An Inversion is a cycle in the order in which locks were taken.
@@ -96,17 +102,15 @@ type Inversion struct {
 type Collector struct {
 	NoOrder bool // leave out lock order, which costs time
 
-	sightings map[*blame.Process][]blame.Sighting
-	matcher   *query.Matcher
-	waiters   []*waiter
-	stuck     map[blame.Instance]*Stuck
-	order     order
+	matcher *query.Matcher
+	waiters []*waiter
+	stuck   map[blame.Instance]*Stuck
+	order   order
 }
 
 type waiter struct {
 	Call
 	lock    blame.Instance
-	stack   *symbol.Stack
 	matches bool
 	state   searchState
 }
@@ -117,8 +121,7 @@ func (c *Collector) Observer() query.Observer {
 		c.matcher = m
 		c.order.matcher = m
 		c.stuck = map[blame.Instance]*Stuck{}
-		c.sightings = map[*blame.Process][]blame.Sighting{}
-		o := blame.Observer{Wait: c.wait, Queue: c.wait, Sighting: c.sighting}
+		o := blame.Observer{Wait: c.wait, Queue: c.wait}
 		if !c.NoOrder {
 			o.Nest = c.order.nest
 			o.Hold = c.order.hold
@@ -137,6 +140,7 @@ func newCall(l *blame.Lock, g ids.Goroutine, read bool, stack *symbol.Stack, nan
 		Stack:     symbol.Calls(stack),
 		Site:      symbol.SiteOf(stack),
 		read:      read,
+		stack:     stack,
 	}
 }
 
@@ -147,28 +151,68 @@ func (c *Collector) wait(w *blame.Wait) {
 	call := newCall(w.Lock, w.Goroutine.ID, w.Read, w.Waiter.Stack, w.Age)
 	key := w.Lock.Instance()
 	matches := c.matcher.Wait(w)
-	c.waiters = append(c.waiters, &waiter{Call: call, lock: key, stack: w.Waiter.Stack, matches: matches})
-	s := c.stuck[key]
-	if s == nil {
-		s = &Stuck{Lock: call.Lock, Instance: call.Instance, Holders: []Call{}, isQueue: w.Queue != ""}
-		s.process = key.Process
-		s.still = w.Still
-		s.since = w.End - w.Still
-		for _, h := range w.Holders {
-			holder := newCall(h.Lock, h.Goroutine.ID, h.Read, h.Acquired, max(w.End-h.Start, w.Still))
-			holder.Ended = h.Orphaned
-			s.Holders = append(s.Holders, holder)
-		}
-		c.stuck[key] = s
+	c.waiters = append(c.waiters, &waiter{Call: call, lock: key, matches: matches})
+	if c.stuck[key] == nil {
+		c.stuck[key] = newStuck(w)
 	}
-	if matches {
+	if s := c.stuck[key]; matches {
 		s.Waiters = append(s.Waiters, call)
 	}
 }
 
+// newStuck returns the lock of the open wait w, without its waiters.
+func newStuck(w *blame.Wait) *Stuck {
+	s := &Stuck{
+		Lock:     w.Lock.Class.Name,
+		Instance: w.Lock.String(),
+		Holders:  []Call{},
+		still:    w.Still,
+		process:  w.Lock.Process,
+		isPool:   w.Queue != "",
+		inUse:    w.InUse,
+	}
+	for _, h := range w.Holders {
+		holder := newCall(h.Lock, h.Goroutine.ID, h.Read, h.Acquired, max(w.End-h.Start, w.Still))
+		holder.Ended = h.Orphaned
+		holder.Inferred = h.Inferred
+		holder.units = h.Units
+		holder.place(h.Now)
+		s.Holders = append(s.Holders, holder)
+	}
+	if w.Search == nil {
+		return s
+	}
+	s.leaked = w.Search.Leaked
+	for _, seen := range w.Search.Likely {
+		likely := newCall(w.Lock, seen.Goroutine, false, seen.Stack.Outside(), w.Still)
+		likely.Mode = symbol.Unknown
+		likely.Inferred = true
+		likely.place(&seen)
+		s.Likely = append(s.Likely, likely)
+	}
+	return s
+}
+
+// waiting returns the waiters by goroutine, and tells the holders among them what they wait for.
+func (c *Collector) waiting() map[goroutine]*waiter {
+	waiting := map[goroutine]*waiter{}
+	for _, w := range c.waiters {
+		waiting[goroutine{w.lock.Process, w.Goroutine}] = w
+	}
+	for _, s := range c.stuck {
+		for i := range s.Holders {
+			h := &s.Holders[i]
+			if w := waiting[goroutine{s.process, h.Goroutine}]; w != nil {
+				h.place(&blame.Sighting{Stack: w.stack})
+				h.BlockedOn = w.Lock
+			}
+		}
+	}
+	return waiting
+}
+
 // Report sums up what c has seen.
 func (c *Collector) Report(t *query.Totals) *Report {
-	c.findHolders()
 	r := &Report{
 		Totals:     explain.NewTotals(t),
 		Stuck:      []Stuck{},

@@ -3,7 +3,6 @@ package spell
 
 import (
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -35,20 +34,19 @@ func Fit(s string, width int) string {
 	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-1-head):])
 }
 
-// directories matches an import path up to the element that names its package.
-var directories = regexp.MustCompile(`^(?:[\w.~%-]+/)*?([\w.~%-]+(?:/v\d+)?\.[^/]*)$`)
-
-// Short drops the leading directories of a function's import path, and undoes
-// the linker's escaping of dots.
-func Short(function string) string {
-	return strings.ReplaceAll(directories.ReplaceAllString(function, "$1"), "%2e", ".")
-}
-
 // Site spells a function and its file's name and line, within width.
 func Site(s symbol.Site, width int) string {
 	if s.File == "" {
-		return Fit(Short(s.Function), width)
+		return Fit(symbol.Short(s.Function), width)
 	}
 	place := Fit(path.Base(s.Place()), width/2)
-	return Fit(Short(s.Function), width-2-utf8.RuneCountInString(place)) + "  " + place
+	return Fit(symbol.Short(s.Function), width-2-utf8.RuneCountInString(place)) + "  " + place
+}
+
+// Mention spells a site for a sentence.
+func Mention(s symbol.Site) string {
+	if s.File == "" {
+		return Clean(symbol.Short(s.Function))
+	}
+	return Clean(symbol.Short(s.Function) + " (" + path.Base(s.Place()) + ")")
 }

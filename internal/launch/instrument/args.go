@@ -79,7 +79,7 @@ func cutDir(args []string) (dir string, rest []string) {
 }
 
 // ParseTestArgs splits args as go test will, where flags may follow the packages. Since
-// their order matters, Operands has every word but those of -C and -exec.
+// their order matters, Operands has every word but those of -C, -exec and -toolexec.
 func ParseTestArgs(args []string) (a Args) {
 	a.Dir, args = cutDir(args)
 	inPackages := false
@@ -97,7 +97,7 @@ func ParseTestArgs(args []string) (a Args) {
 		}
 		pastPackages = inPackages
 		a.Flags = append(a.Flags, f)
-		if f.Name != "exec" {
+		if f.Name != "exec" && f.Name != "toolexec" {
 			a.Operands = append(a.Operands, f.Words...)
 		}
 		args = rest

@@ -68,77 +68,89 @@ var edits = map[string][]edit{
 		{"func (mu *fdMutex) rwunlock(", `CompareAndSwapUint64\(.*\{$`, "$0 if !read { mu.lcttraceUnlocked(old) }"},
 	},
 	"database/sql/sql.go": {
-		{"type driverConn struct", `^\tdbmuClosed +bool`, "lcttraceTaken int64; $0"},
-		{"func (db *DB) conn(", `conn\.inUse = true`, "$0; db.lcttraceTake(conn)"},
-		{"func (db *DB) conn(", `db\.addDepLocked\(dc, dc\)`, "$0; db.lcttraceTake(dc)"},
-		{"func (db *DB) conn(", `waitStart := .*`, "$0; db.lcttraceWait()"},
+		{"type driverConn struct", closing, "lcttraceTaken lcttraceStamp"},
+		{"type Tx struct", closing, "lcttrace lcttraceOpener"},
+		{"type Rows struct", closing, "lcttrace lcttraceOpener"},
+		{getConn, `\(\*driverConn, error\) \{$`, "(got *driverConn, _ error) { defer db.lcttraceGot(&got)"},
+		{getConn, `conn\.inUse = true`, "$0; db.lcttraceTake(conn)"},
+		{getConn, `db\.addDepLocked\(dc, dc\)`, "$0; db.lcttraceTake(dc)"},
+		{getConn, `db\.waitCount\+\+`, "$0; db.lcttraceWait()"},
 		{"func (db *DB) putConn(", `dc\.inUse = false`, "$0; db.lcttraceReturn(dc)"},
 		{"func (db *DB) putConnDBLocked(", `dc\.inUse = true`, "$0; db.lcttraceTake(dc)"},
+		{"func (db *DB) beginDC(", `go tx\.awaitDone\(`, "tx.lcttrace.Note(); $0"},
+		{"func (tx *Tx) awaitDone(", `tx\.rollback\(`, "tx.lcttrace.ActFor(); $0"},
+		{"func (rs *Rows) initContextClose(", `go rs\.awaitDone\(`, "rs.lcttrace.Note(); $0"},
+		{"func (rs *Rows) awaitDone(", `rs\.close\(`, "rs.lcttrace.ActFor(); $0"},
 	},
 	"net/http/server.go": {
-		{"func (sh serverHandler) ServeHTTP(", `handler\.ServeHTTP\(rw, req\)`, "defer lcttraceBegin(req).End(); $0"},
+		{"func (sh serverHandler) ServeHTTP(", `handler\.ServeHTTP\(rw, req\)`, "defer LcttraceBegin(req).End(); $0"},
 		{"func (mux *ServeMux) ServeHTTP(", `h\.ServeHTTP\(w, r\)`, "lcttraceRoute(r); $0"},
+		{"func (w *response) FlushError(", opening, "$0 LcttraceFlush()"},
+		{"func (w *response) Hijack(", opening, "$0 lcttraceHijack()"},
 	},
 	"runtime/trace/annotation.go": {
-		{"type Task struct", `^\tid uint64$`, "$0; lcttrace lcttraceRequest"},
+		{"type Task struct", closing, "lcttrace lcttraceRequest"},
 		{"func NewTask(", `s := &Task\{id: id\}`, "$0; s.lcttraceBegin(pid, taskType)"},
-		{"func (t *Task) End(", `userTaskEnd\(t\.id\)`, "$0; t.lcttrace.End()"},
+		{"func (t *Task) End(", opening, "$0 t.lcttrace.End()"},
 	},
 	"testing/benchmark.go": {
-		{"type B struct", `^\tparallelism +int`, "lcttraceGoroutines int; $0"},
-		{"func (b *B) runN(", `b\.benchFunc\(b\)`, "defer b.lcttraceEnd(b.lcttraceBegin()); $0"},
-		{"func (b *B) RunParallel(", `wg\.Add\(numProcs\)`, "$0; b.lcttraceGoroutines = numProcs"},
-	},
-	"container/list/list.go": {
-		{"func (l *List) PushBack(", `l\.lazyInit\(\)`, "$0; l.lcttracePushed()"},
+		{"type B struct", closing, "lcttrace lcttraceRun"},
+		{"func (b *B) runN(", `b\.benchFunc\(b\)`, "b.lcttraceBegin(); defer b.lcttraceEnd(); $0"},
+		{"func (b *B) RunParallel(", `wg\.Add\(numProcs\)`, "$0; b.lcttrace.goroutines = numProcs"},
+		{"func (b *B) StartTimer(", `b\.timerOn = true`, "$0; b.lcttrace.startTimer()"},
+		{"func (b *B) StopTimer(", `b\.duration \+= .*`, "$0; b.lcttrace.stopTimer()"},
+		{"func (b *B) ResetTimer(", `b\.duration = 0`, "$0; b.lcttrace.resetTimer()"},
 	},
 	"runtime/chan.go": {
-		{"type hchan struct", `^\telemsize uint16$`, "$0; lcttrace lcttraceChan"},
-		{"func chansend(", `^\tvar t0 int64$`, "if block { c.lcttraceBeforeSend() }; $0"},
-		{"func chansend(", `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
-			"c.qcount++; " + declareReturn + "c.lcttraceMoved(true, &returned)$1; returned.report()"},
-		{"func chansend(", `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceAwaitSend(); $0"},
-		{"func chansend(", `releaseSudog\(mysg\)`, "$0; lcttraceLeaveQueue(); LcttraceEndSleep(LcttraceChanSend)"},
-		{"func send(", opening, "$0 " + declareReturn + "c.lcttraceHandOver(sg.g, true, &returned)"},
-		{"func send(", `goready\(.*\)`, "$0; returned.report()"},
-		{"func chanrecv(", `c\.qcount--(\s+unlock\(&c\.lock\))`,
-			"c.qcount--; " + declareReturn + "c.lcttraceMoved(false, &returned)$1; returned.report()"},
-		{"func chanrecv(", `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceAwaitReceive(); $0"},
-		{"func chanrecv(", `releaseSudog\(mysg\)`, "$0; lcttraceLeaveQueue(); LcttraceEndSleep(LcttraceChanReceive)"},
-		{"func recv(", opening, "$0 " + declareReturn + "c.lcttraceHandOver(sg.g, false, &returned)"},
-		{"func recv(", `goready\(.*\)`, "$0; returned.report()"},
-		{"func closechan(", `goready\(gp, 3\)`, "lcttraceAdmit(gp, sys.GetCallerPC()); $0"},
+		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
+		{chanSend, lockChan, declareReturn + "if block { c.lcttraceBeforeSend() }; $0"},
+		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + callerSP + ", &returned); $0; returned.report()"},
+		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
+			"c.qcount++; c.lcttraceMoved(true, " + callerSP + ", &returned)$1; returned.report()"},
+		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(true, " + callerSP + "); $0"},
+		{chanSend, `releaseSudog\(mysg\)`, "$0; " + leaveChan + "LcttraceEndSleep(lcttraceChanSend)"},
+		{chanReceive, lockChan, declareReturn + "if block { c.lcttraceBeforeReceive() }; $0"},
+		{chanReceive, `recv\(c, sg, .*`,
+			"c.lcttraceHandOver(sg.g, false, " + callerSP + ", &returned); $0; returned.report()"},
+		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`,
+			"c.qcount--; c.lcttraceMoved(false, " + callerSP + ", &returned)$1; returned.report()"},
+		{chanReceive, `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(false, " + callerSP + "); $0"},
+		{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan + "LcttraceEndSleep(lcttraceChanReceive)"},
 	},
 	"runtime/select.go": {
 		{"import (", `^import \($`, `$0 lcttracesys "internal/runtime/sys"`},
-		{"func selectgo(", `^\tvar t0 int64$`,
-			declareReturn + "if block { lcttraceBeforeSelect(scases[:nsends], lcttracesys.GetCallerPC()) }; $0"},
-		{"func selectgo(", `c\.sendq\.enqueue\(sg\)`, "c.lcttraceAwaitSend(); $0"},
-		{"func selectgo(", `c\.recvq\.enqueue\(sg\)`, "c.lcttraceAwaitReceive(); $0"},
-		{"func selectgo(", `^\tgopark\(selparkcommit,`, "LcttraceBeginSleep(); $0"},
-		{"func selectgo(", `c\.qcount--`, "$0; c.lcttraceMoved(false, &returned)"},
-		{"func selectgo(", `c\.qcount\+\+`, "$0; c.lcttraceMoved(true, &returned)"},
-		{"func selectgo(", `^retc:$`, "$0 returned.report(); " + endSelect},
-		{"func selectgo(", `panic\(plainError\("send on closed`, endSelect + "; $0"},
+		{selectGo, `^\tscases := .*`,
+			"$0; " + declareReturn + "if block { lcttraceBeforeSelect(scases, nsends) }"},
+		{selectGo, `c\.sendq\.enqueue\(sg\)`, "c.lcttraceSleep(true, lcttracesys.GetCallerSP()); $0"},
+		{selectGo, `c\.recvq\.enqueue\(sg\)`, "c.lcttraceSleep(false, lcttracesys.GetCallerSP()); $0"},
+		{selectGo, `^\tgopark\(selparkcommit,`, "LcttraceBeginSleep(); $0"},
+		{selectGo, `c\.qcount--`, "$0; c.lcttraceMoved(false, lcttracesys.GetCallerSP(), &returned)"},
+		{selectGo, `c\.qcount\+\+`, "$0; c.lcttraceMoved(true, lcttracesys.GetCallerSP(), &returned)"},
+		{selectGo, `^\trecv\(c, sg,`, "c.lcttraceHandOver(sg.g, false, lcttracesys.GetCallerSP(), &returned); $0"},
+		{selectGo, `^\tsend\(c, sg,`, "c.lcttraceHandOver(sg.g, true, lcttracesys.GetCallerSP(), &returned); $0"},
+		{selectGo, `^retc:$`, "$0 returned.report(); " + leaveSelect},
+		{selectGo, `panic\(plainError\("send on closed`, leaveSelect + "; $0"},
+	},
+	"runtime/coro.go": {
+		{"func coroswitch_m(", `^\tmp := gp\.m$`, "$0; if next := c.gp.ptr(); next != nil { lcttraceSwitch(gp, next) }"},
 	},
 	"runtime/runtime2.go": {
-		{"type g struct", `^\tvalgrindStackID +uintptr$`, "$0; lcttrace lcttraceState"},
-		{"type m struct", `^\tself +mWeakPointer$`, "$0; lcttraceSignalled atomic.Uint32"},
+		{"type g struct", closing, "lcttrace lcttraceState"},
+		{"type m struct", closing, "lcttraceSignalled atomic.Uint32"},
 	},
 	"runtime/proc.go": {
 		{"func main(", `^\tfn := main_main\b`, "lcttraceStarted(); $0"},
 		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin(callergp)"},
 		{"func goexit1(", opening, "$0 lcttraceEnd()"},
 		{"func dropg(", opening, "$0 lcttraceStop(getg().m.curg)"},
-		{"func casgstatus(", `^\tif gp\.bubble != nil \{$`, "if newval == _Grunnable { lcttraceReady(gp) }; $0"},
+		{"func casgstatus(", opening, "$0 if newval == _Grunnable { lcttraceReady(gp) }"},
 		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "lcttraceRestart(gp); $0"},
-		{"func reentersyscall(", `^\tif sched\.sysmonwait\.Load\(\) \{$`, "lcttraceEnterSyscall(gp); $0"},
+		{"func reentersyscall(", `^\tgp\.m\.locks--$`, "lcttraceEnterSyscall(gp); $0"},
 		{"func entersyscallblock(", `casgstatus\(gp, _Grunning, _Gsyscall\)`, "$0; lcttraceEnterSyscall(gp)"},
-		{"func exitsyscall(", `^\tif debugExtendGrunningNoP \{$`, "lcttraceExitSyscall(gp); $0"},
+		{"func exitsyscall(", `casgstatus\(gp, _Gsyscall, _Grunning\)\n\t\}`, "$0; lcttraceExitSyscall(gp)"},
 		{"func goready(", opening, "$0 lcttraceWake(gp)"},
 		{"func gopark(", `^\tmcall\(park_m\)$`, "$0; lcttraceResume()"},
-		{"func startTheWorldWithSema(", `^\ttotalTime := now - w\.startedStopping$`,
-			"$0; lcttracePaused(w.reason, w.startedStopping, now)"},
+		{"func startTheWorldWithSema(", `^\treturn now$`, "lcttracePaused(w.reason, w.startedStopping, now); $0"},
 		{"func schedEnableUser(", opening, "$0 enable = enable && !lcttraceFrozen.Load()"},
 		{"func schedEnabled(", `isSystemGoroutine\(gp, true\)`,
 			"$0 || gp.lcttrace.depth > 0 && lcttraceFrozen.Load()"},
@@ -166,6 +178,19 @@ var edits = map[string][]edit{
 	},
 }
 
+// movedEdits are for code that each version of Go has in another file. Just one of each
+// list must apply.
+var movedEdits = [][]fileEdit{{
+	{"net/http/h2_bundle.go", edit{"func (w *http2responseWriter) FlushError(", opening, "$0 LcttraceFlush()"}},
+	{"net/http/http2.go", edit{"func (w http2ResponseWriter) Flush(", `\{ (w\.ResponseWriter\.FlushError\(\) \}\n.*\{)`,
+		"{ LcttraceFlush(); $1 LcttraceFlush();"}},
+}}
+
+type fileEdit struct {
+	file string
+	edit
+}
+
 var importRuntime = edit{"import (", `^import \($`, `$0 "runtime"`}
 
 const (
@@ -176,10 +201,19 @@ const (
 	writeUnlock  = "func (rw *RWMutex) Unlock("
 	fileLock     = "func (mu *fdMutex) rwlock("
 
+	getConn     = "func (db *DB) conn("
+	chanSend    = "func chansend("
+	chanReceive = "func chanrecv("
+	selectGo    = "func selectgo("
+
+	lockChan      = `^\tlock\(&c\.lock\)$`
+	callerSP      = "sys.GetCallerSP()"
 	declareReturn = "var returned lcttraceReturn; "
-	endSelect     = "lcttraceLeaveQueue(); LcttraceEndSleep(LcttraceSelect)"
+	leaveChan     = "lcttraceLeaveQueue(); KeepAlive(c); "
+	leaveSelect   = "lcttraceLeaveQueue(); KeepAlive(cas0); LcttraceEndSleep(lcttraceSelect)"
 
 	opening    = `^func .*\{$`
+	closing    = `\z` // just before the declaration's last brace
 	unprofiled = "$0 if lcttraceIsRunning() { return }"
 )
 
@@ -189,15 +223,33 @@ func edited(root, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := string(data)
-	for _, e := range edits[name] {
-		next, ok := e.apply(text)
-		if !ok {
-			return nil, fmt.Errorf("its %s is not as expected in %q", name, e.in)
-		}
-		text = next
+	text, failed := applyAll(string(data), edits[name])
+	if failed != nil {
+		return nil, fmt.Errorf("its %s is not as expected in %q", name, failed.in)
 	}
 	return []byte(text), nil
+}
+
+// applyAll makes all the edits, or returns the first that does not apply.
+func applyAll(text string, all []edit) (_ string, failed *edit) {
+	for _, e := range all {
+		var ok bool
+		if text, ok = e.apply(text); !ok {
+			return "", &e
+		}
+	}
+	return text, nil
+}
+
+// moved returns the name and the text of the first file to which one of the choices applies.
+func moved(root string, choices []fileEdit) (string, []byte, error) {
+	for _, choice := range choices {
+		data, _ := os.ReadFile(filepath.Join(root, "src", choice.file)) // no edit applies to nothing
+		if text, ok := choice.apply(string(data)); ok {
+			return choice.file, []byte(text), nil
+		}
+	}
+	return "", nil, fmt.Errorf("its %s is not as expected in %q", choices[0].file, choices[0].in)
 }
 
 // declarationEnd matches the last line of a declaration that gofmt has laid out.

@@ -1,7 +1,9 @@
 package instrument
 
 import (
+	"crypto/sha256"
 	"embed"
+	"fmt"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -30,6 +32,11 @@ const (
 	// of the pattern "std", and has it initialised before the program's packages.
 	home = "_lcttrace/"
 
+	// The runtime imports this one. So it goes among the runtime's own packages, and gets the
+	// runtime's atomics, which the race detector does not see.
+	samplePackage = "internal/record/sample"
+	sampleHome    = "internal/runtime/sample"
+
 	// Every toolchain has a copy of the package that writes profiles.
 	profilePackage = "github.com/google/pprof/profile"
 	profileHome    = home + "internal/profile"
@@ -48,6 +55,16 @@ func shadowFiles(root string) (fileSet, error) {
 		}
 		files[name] = text
 	}
+	for _, choices := range movedEdits {
+		name, text, err := moved(root, choices)
+		if err != nil {
+			return nil, err
+		}
+		files[name] = text
+	}
+	// Go's build cache does not know of the edits in dependencies. Those all import sync.
+	version := sha256.Sum256(fmt.Appendf(nil, "%q", dependencyEdits))
+	files["sync/lcttrace_version.go"] = fmt.Appendf(nil, "package sync\n\nconst LcttraceVersion = \"%x\"\n", version)
 	if err := files.add(Source, home); err != nil {
 		return nil, err
 	}
@@ -70,7 +87,11 @@ func (files fileSet) add(from fs.FS, dir string) error {
 		if err == nil && strings.HasSuffix(name, ".go") {
 			text, err = moveImports(name, text)
 		}
-		files[path.Join(dir, name)] = text
+		target := path.Join(dir, name)
+		if path.Dir(name) == samplePackage {
+			target = path.Join(sampleHome, path.Base(name))
+		}
+		files[target] = text
 		return err
 	})
 }
@@ -85,12 +106,19 @@ func moveImports(name string, text []byte) ([]byte, error) {
 		imported, _ := strconv.Unquote(spec.Path.Value) // the parser has checked it
 		from := int(spec.Path.Pos() - file.FileStart)
 		to := int(spec.Path.End() - file.FileStart)
-		text = slices.Replace(text, from, to, []byte(strconv.Quote(pathInShadow(imported)))...)
+		text = slices.Replace(text, from, to, []byte(strconv.Quote(pathInShadow(name, imported)))...)
 	}
 	return text, nil
 }
 
-func pathInShadow(imported string) string {
+// pathInShadow returns what the file called name imports in a shadow, in place of imported.
+func pathInShadow(name, imported string) string {
+	if path.Dir(name) == samplePackage && imported == "sync/atomic" {
+		return "internal/runtime/atomic"
+	}
+	if imported == module+samplePackage {
+		return sampleHome
+	}
 	if rest, ok := strings.CutPrefix(imported, module); ok {
 		return home + rest
 	}

@@ -47,6 +47,7 @@ type unit struct {
 
 	functions map[ast.Node]*function
 	facts     map[string][]catalog.Span // by file
+	loans     map[string][]string       // see loansOf; nil until it is needed
 }
 
 type unitKey struct {

@@ -16,7 +16,7 @@ import (
 )
 
 // catalogVersion changes when the same source would give other facts.
-const catalogVersion = 1
+const catalogVersion = 2
 
 // A Cataloguer gathers the facts of whole programs, for their binaries to carry.
 type Cataloguer struct {

@@ -206,7 +206,7 @@ func (b *build) declared(u *unit, fn *types.Func) *function {
 // wraps reports whether f only locks or unlocks on its caller's behalf. The method of a
 // lock under another name may keep statistics too.
 func (b *build) wraps(f *function) bool {
-	if f.move == none || f.main.callee != nil && !b.wraps(f.main.callee) {
+	if f.move == none || f.locksTwice() || f.main.callee != nil && !b.wraps(f.main.callee) {
 		return false
 	}
 	if f.isBare {
@@ -221,6 +221,24 @@ func (b *build) wraps(f *function) bool {
 	}
 	named, ok := pointee(fn.Signature().Recv().Type()).(*types.Named)
 	return moves[fn.Name()] != none || ok && b.isWrapper(f.unit, named)
+}
+
+// locksTwice reports whether f takes its lock again while it has it, which is no wrapper's job.
+func (f *function) locksTwice() bool {
+	var taken *operation
+	for _, o := range f.operations {
+		if _, id := callee(o.call); !o.matches(f.main) || strings.HasPrefix(id.Name, "Try") {
+			continue
+		}
+		if o.move == acquire && taken != nil && taken.block == o.block && taken.subject == o.subject {
+			return true
+		}
+		taken = nil
+		if o.move == acquire {
+			taken = o
+		}
+	}
+	return false
 }
 
 var lockLike = regexp.MustCompile(`(^l|^rwl|L)ock(er)?$|[mM]utex$|Mu$`)

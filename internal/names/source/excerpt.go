@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,13 +16,17 @@ import (
 
 // Excerpt returns the critical section that the call at stack's site ends, and the
 // number of its first line. Where the section begins in another function it
-// returns as much as this one has. Without trusted source it returns nothing.
-func (f *Finder) Excerpt(p format.Process, stack *symbol.Stack) (first int, lines []string) {
+// returns as much as this one has. If whole, it returns all of the function. Without
+// trusted source it returns nothing.
+func (f *Finder) Excerpt(p format.Process, stack *symbol.Stack, whole bool) (first int, lines []string) {
 	site := stack.Site
 	v := f.view(p, homeOf(p, stack.Frames))
 	_, name := v.locate(site)
 	if name == "" && v.list() {
 		_, name = v.locate(site)
+	}
+	if name == "" && isInModuleCache(site) {
+		name = site.File
 	}
 	text, _ := os.ReadFile(name)
 	lines = strings.Split(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n")
@@ -29,10 +34,37 @@ func (f *Finder) Excerpt(p format.Process, stack *symbol.Stack) (first int, line
 		return 0, nil
 	}
 	first, last := section(text, site.Line)
-	if first == 0 {
+	if whole {
+		first, last = functionAround(text, site.Line)
+	} else if first == 0 {
 		first = f.wrappedStart(p, stack)
 	}
 	return first, lines[first-1 : min(last, len(lines))]
+}
+
+// isInModuleCache reports whether the file of f is a Go file of a versioned module, which never
+// changes. So it is the right one even where no frame says which program it is a part of.
+func isInModuleCache(f symbol.Frame) bool {
+	return filepath.IsAbs(f.File) && filepath.Ext(f.File) == ".go" && f.File == filepath.ToSlash(filepath.Clean(f.File)) &&
+		f.Module.Version != "" && strings.Contains(f.File, "@"+f.Module.Version+"/")
+}
+
+// functionAround returns the lines of the innermost function that has the line.
+func functionAround(text []byte, line int) (first, last int) {
+	files := token.NewFileSet()
+	file, _ := parser.ParseFile(files, "", text, parser.SkipObjectResolution)
+	first, last = max(1, line-margin), line+margin
+	for n := range ast.Preorder(file) {
+		switch n.(type) {
+		case *ast.FuncDecl, *ast.FuncLit:
+			from := files.PositionFor(n.Pos(), false).Line
+			to := files.PositionFor(n.End(), false).Line
+			if from <= line && line <= to {
+				first, last = from, to
+			}
+		}
+	}
+	return first, last
 }
 
 // margin is the lines that are shown on a side where a section's end is not known.

@@ -1,12 +1,10 @@
 package source
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"regexp"
-	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/names"
 	"github.com/lcttrace/lcttrace/internal/record/catalog"
@@ -35,11 +33,12 @@ func (f *Finder) Facts(p format.Process, stack *symbol.Stack, index int) []forma
 // A surveyor gathers the facts of one file.
 type surveyor struct {
 	view
+	unit  *unit
 	spans []catalog.Span
 }
 
 func (v view) factsOf(u *unit, file *ast.File) []catalog.Span {
-	sv := &surveyor{view: v}
+	sv := &surveyor{view: v, unit: u}
 	ast.PreorderStack(file, nil, func(n ast.Node, above []ast.Node) bool {
 		switch n.(type) {
 		case *ast.FuncDecl, *ast.FuncLit:
@@ -105,13 +104,26 @@ func (sv *surveyor) addFunction(f *function) {
 	}
 	for i, o := range f.operations {
 		name := sv.tracker().moved(f.scope, o)
+		onBehalf := wraps && o.matches(f.main) // of its caller
 		if o.callee == nil || sv.wraps(o.callee) {
 			sv.addOperation(o.call, name)
 		}
-		if o.move != release && !o.deferred && !wraps && name.Class != "" {
+		if wraps && !onBehalf && name.Declared {
+			sv.add(o.call.Pos(), o.call.Lparen, format.Claims{Role: format.Owns, Class: name.Class})
+		}
+		switch {
+		case name.Class == "":
+		case o.move == release && !o.deferred && !f.takesBefore(i):
+			sv.addGap(f, i, name.Class)
+		case o.move == release:
+		case !o.deferred && (!onBehalf || f.move == surround && o.move == acquire):
 			sv.addSection(f, i, name.Class)
 		}
+		if o.move != release && o.callee == nil && name.Declared {
+			sv.addLoans(o.call, name.Class)
+		}
 	}
+	sv.addDeferred(f)
 }
 
 // addWrapper marks the lines of f. A literal on one line shares it with the function
@@ -122,48 +134,6 @@ func (sv *surveyor) addWrapper(f *function) {
 		claims.Class = catalog.Literal
 	}
 	sv.add(f.body.Pos(), f.body.End(), claims)
-}
-
-// addSection adds the lines that run between the operation with index i and its release.
-func (sv *surveyor) addSection(f *function, i int, class string) {
-	taken := f.operations[i]
-	claims := format.Claims{Role: format.Keeps, Class: class, Since: sv.line(taken.call.Lparen)}
-	last := sv.line(f.block.End())
-	var holes []catalog.Span
-	for _, o := range f.operations[i+1:] {
-		if o.move != release || !o.matches(taken) {
-			continue
-		}
-		claims.Role = format.Inside
-		if o.deferred {
-			break
-		}
-		if o.block.Pos() <= taken.block.Pos() {
-			last = sv.line(o.call.Pos())
-			break
-		}
-		holes = append(holes, catalog.Span{First: sv.line(o.call.End()) + 1, Last: sv.line(o.block.End())})
-	}
-	if taken.move == surround {
-		claims.Role = format.Inside
-		last = claims.Since
-	}
-	for n := range ast.Preorder(f.block) { // a literal may run anywhere
-		if _, ok := n.(*ast.FuncLit); ok {
-			holes = append(holes, catalog.Span{First: sv.line(n.Pos()) + 1, Last: sv.line(n.End()) - 1})
-		}
-	}
-	slices.SortFunc(holes, func(a, b catalog.Span) int { return cmp.Compare(a.First, b.First) })
-	first := claims.Since
-	for _, hole := range append(holes, catalog.Span{First: last + 1, Last: last + 1}) {
-		if hole.First > hole.Last {
-			continue
-		}
-		if end := min(hole.First-1, last); first <= end {
-			sv.spans = append(sv.spans, catalog.Span{First: first, Last: end, Claims: claims})
-		}
-		first = max(first, hole.Last+1)
-	}
 }
 
 // moved names the lock that o, which stands in s, moves.

@@ -5,27 +5,28 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // A Clock is the time of one stream: the machine's, or that of a test.
 type Clock struct {
-	NanosPerTick float64 // roughly; the writer measures it anew for each chunk
+	NanosPerUnit float64 // roughly; the writer measures it anew for each chunk
 
-	fake func() rt.Ticks
+	fake func() sample.Time
 }
 
-func newClock(fake func() rt.Ticks) Clock {
-	nanosPerTick := rt.Calibrate().NanosPerTick
+func newClock(fake func() sample.Time) Clock {
+	nanosPerUnit := rt.Calibrate().NanosPerUnit
 	if fake != nil {
-		nanosPerTick = 1
+		nanosPerUnit = 1
 	}
-	return Clock{nanosPerTick, fake}
+	return Clock{nanosPerUnit, fake}
 }
 
 // Now reads the clock.
 //
 //go:norace
-func (c *Clock) Now() rt.Ticks {
+func (c *Clock) Now() sample.Time {
 	if c.fake != nil {
 		return c.fake()
 	}
@@ -33,7 +34,7 @@ func (c *Clock) Now() rt.Ticks {
 }
 
 // Sync reads the clock and rt.Nanotime at one moment.
-func (c *Clock) Sync() (t rt.Ticks, nanos int64) {
+func (c *Clock) Sync() (t sample.Time, nanos int64) {
 	if c.fake != nil {
 		t = c.fake()
 		return t, int64(t)
@@ -41,11 +42,18 @@ func (c *Clock) Sync() (t rt.Ticks, nanos int64) {
 	return rt.Sync()
 }
 
-// Ticks converts a duration.
+// Span converts a duration.
 //
 //go:norace
-func (c *Clock) Ticks(d time.Duration) rt.Ticks {
-	return rt.Ticks(min(float64(d)/c.NanosPerTick, math.MaxInt64/4))
+func (c *Clock) Span(d time.Duration) sample.Time {
+	return sample.Time(min(float64(d)/c.NanosPerUnit, math.MaxInt64/4))
+}
+
+// Duration undoes [Clock.Span].
+//
+//go:norace
+func (c *Clock) Duration(span sample.Time) time.Duration {
+	return time.Duration(float64(span) * c.NanosPerUnit)
 }
 
 // Pauses is rt.Pauses. A test's time has none.

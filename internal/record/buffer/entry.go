@@ -2,7 +2,7 @@ package buffer
 
 import (
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -10,9 +10,9 @@ import (
 //
 // An entry of kind Contend is a whole wait, from Time to End. It becomes two events.
 type Entry struct {
-	Time, End rt.Ticks
-	Span      rt.Ticks
-	Value     int64 // in ticks for a wait or an activity
+	Time, End sample.Time
+	Span      sample.Time
+	Value     int64 // on the clock for a wait or an activity
 	Goroutine ids.Goroutine
 	Object    ids.Object
 	Creator   uintptr // return address of the go statement
@@ -23,8 +23,8 @@ type Entry struct {
 	Request   RequestID
 	Kind      format.Kind
 	Flags     format.Flags
-	Sleep     rt.SleepKind
-	Queue     rt.QueueKind
+	Doing     sample.Activity
+	Queue     sample.QueueKind
 	Marks     Marks
 }
 
@@ -58,9 +58,6 @@ const (
 
 	// AwaitsRelease: the previous holder had reason to record its release.
 	AwaitsRelease
-
-	// Given: the entry was made from a writer.Record, to which its Stack refers.
-	Given
 )
 
 // Events returns the number of events that e becomes.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 )
@@ -19,7 +20,7 @@ type labelSet struct {
 	hash    uint32
 	list    []metadata.Label
 	evicted atomic.Bool // no further entry will refer to it
-	doomed  bool        // the writer's own: it was evicted before the last sweep
+	stale   bool        // the writer's own: it was evicted before the last sweep
 }
 
 // A labelTable finds recent sets by their content. Each request may have a set of its
@@ -31,7 +32,7 @@ type labelTable struct {
 
 	// The writer's own.
 	byID  map[LabelsID]*labelSet
-	swept rt.Ticks
+	swept sample.Time
 }
 
 // Intern returns the ID of a copy of labels, which may be nil.
@@ -121,15 +122,15 @@ const sweepEvery = 400 * time.Millisecond
 func (s *Set) SweepLabels() {
 	t := &s.labels
 	now := s.Clock.Now()
-	if now-t.swept < s.Clock.Ticks(sweepEvery) {
+	if now-t.swept < s.Clock.Span(sweepEvery) {
 		return
 	}
 	t.swept = now
 	t.adopt()
 	for id, set := range t.byID {
-		if set.doomed {
+		if set.stale {
 			delete(t.byID, id)
 		}
-		set.doomed = set.evicted.Load()
+		set.stale = set.evicted.Load()
 	}
 }

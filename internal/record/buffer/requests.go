@@ -29,13 +29,22 @@ type requestTable struct {
 	kinds  [1 << kindBits]atomic.Pointer[requestKind]
 	count  atomic.Int32
 	serial atomic.Uint32
-	all    gauge
+	all    gauge        // of those that are work
+	walks  atomic.Int64 // in this chunk
+}
+
+// A RequestName is that of a kind. It has two parts so that a router need not join them.
+type RequestName struct {
+	Method, Text string
+	Aside        bool // such requests are no work of their own: they are parts of others, or streams
 }
 
 type requestKind struct {
-	name    string
+	name    RequestName
+	text    string // the two parts together
 	running gauge
-	buckets [format.LatencyBuckets]struct{ count, nanos atomic.Int64 }
+	slowest atomic.Int64 // nanoseconds, of the candidates for a walk in this chunk
+	buckets [format.LatencyBuckets]struct{ count, nanos, candidates atomic.Int64 }
 }
 
 // A gauge counts the requests that are running, and the most that have been at once.
@@ -51,20 +60,35 @@ func (g *gauge) add(n int64) {
 // place returns where the kind called name is, which it adds if it is new.
 //
 //go:norace
-func (t *requestTable) place(name string) uint32 {
-	name = name[:min(len(name), maxRequestName)]
-	for i := hashText(0, name); ; i++ {
+func (t *requestTable) place(name RequestName) uint32 {
+	name.Text = name.Text[:min(len(name.Text), maxRequestName)]
+	for i := hashText(hashText(0, name.Method), name.Text); ; i++ {
 		i %= uint32(len(t.kinds))
 		switch kind := t.kinds[i].Load(); {
-		case kind == nil && name != otherKinds && t.count.Load() >= maxKinds:
-			return t.place(otherKinds)
-		case kind == nil && t.kinds[i].CompareAndSwap(nil, &requestKind{name: rt.Clone(name)}):
+		case kind == nil && name.Text != otherKinds && t.count.Load() >= maxKinds:
+			return t.place(RequestName{Text: otherKinds, Aside: name.Aside})
+		case kind == nil && t.kinds[i].CompareAndSwap(nil, newKind(name)):
 			t.count.Add(1)
 			return i
-		case t.kinds[i].Load().name == name:
+		case t.kinds[i].Load().is(&name):
 			return i
 		}
 	}
+}
+
+//go:norace
+func newKind(name RequestName) *requestKind {
+	kind := &requestKind{name: RequestName{rt.Clone(name.Method), rt.Clone(name.Text), name.Aside}}
+	kind.text = kind.name.Text
+	if name.Method != "" {
+		kind.text = rt.Clone(name.Method + " " + name.Text)
+	}
+	return kind
+}
+
+//go:norace
+func (k *requestKind) is(name *RequestName) bool {
+	return k.name.Text == name.Text && k.name.Method == name.Method && k.name.Aside == name.Aside
 }
 
 //go:norace
@@ -73,19 +97,21 @@ func (t *requestTable) kind(id RequestID) *requestKind { return t.kinds[id%(1<<k
 // BeginRequest counts a request as running.
 //
 //go:norace
-func (s *Set) BeginRequest(name string) RequestID {
+func (s *Set) BeginRequest(name RequestName) RequestID {
 	t := &s.requests
 	serial := max(t.serial.Add(1)<<kindBits, 1<<kindBits)
 	id := RequestID(serial | t.place(name))
 	t.kind(id).running.add(1)
-	t.all.add(1)
+	if !name.Aside {
+		t.all.add(1)
+	}
 	return id
 }
 
 // RenameRequest returns the ID that a running request has under another name.
 //
 //go:norace
-func (s *Set) RenameRequest(id RequestID, name string) RequestID {
+func (s *Set) RenameRequest(id RequestID, name RequestName) RequestID {
 	t := &s.requests
 	t.kind(id).running.add(-1)
 	id = RequestID(id.Serial()<<kindBits | t.place(name))
@@ -93,24 +119,55 @@ func (s *Set) RenameRequest(id RequestID, name string) RequestID {
 	return id
 }
 
-// EndRequest ends a request as count of them, which took so many goroutines nanos in all.
+// RenameStream is RenameRequest for one that has turned out to be a stream.
 //
 //go:norace
-func (s *Set) EndRequest(id RequestID, count, goroutines, nanos int64) {
+func (s *Set) RenameStream(id RequestID) RequestID {
+	return s.RenameRequest(id, RequestName{Text: s.requests.kind(id).text + " (stream)", Aside: true})
+}
+
+// LeaveWork takes a running request out of the count of those that run at once.
+//
+//go:norace
+func (s *Set) LeaveWork() { s.requests.all.add(-1) }
+
+// IsAside reports whether a request is no work of its own.
+//
+//go:norace
+func (s *Set) IsAside(id RequestID) bool { return s.requests.kind(id).name.Aside }
+
+// A RequestEnd says that a request ends as Count of them, which took so many goroutines Nanos in all.
+type RequestEnd struct {
+	Count, Goroutines, Nanos int64
+	IsWork                   bool // it is still in the count of those that run at once
+}
+
+// EndRequest ends a request.
+//
+//go:norace
+func (s *Set) EndRequest(id RequestID, end RequestEnd) {
 	t := &s.requests
 	kind := t.kind(id)
-	for _, g := range [...]*gauge{&kind.running, &t.all} {
-		if goroutines > 1 {
-			g.add(goroutines - 1)
-		}
-		g.add(-goroutines)
+	kind.running.end(end.Goroutines)
+	if end.IsWork {
+		t.all.end(end.Goroutines)
 	}
-	if count > 0 {
-		b := &kind.buckets[format.LatencyBucket(nanos/count)]
-		b.nanos.Add(nanos)
-		b.count.Add(count)
+	if end.Count > 0 {
+		b := &kind.buckets[format.LatencyBucket(end.Nanos/end.Count)]
+		b.nanos.Add(end.Nanos)
+		b.count.Add(end.Count)
 		s.Touch()
 	}
+}
+
+// end ends a request that has been counted once, and has kept so many goroutines busy.
+//
+//go:norace
+func (g *gauge) end(goroutines int64) {
+	if goroutines > 1 {
+		g.add(goroutines - 1)
+	}
+	g.add(-goroutines)
 }
 
 // RequestName returns the name of a request's kind.
@@ -119,7 +176,7 @@ func (s *Set) EndRequest(id RequestID, count, goroutines, nanos int64) {
 func (s *Set) RequestName(id RequestID) string {
 	rt.Hide()
 	defer rt.Show()
-	return s.requests.kind(id).name
+	return s.requests.kind(id).text
 }
 
 // Requests returns notes, without times, on those that have ended since the last call.
@@ -133,15 +190,21 @@ func (s *Set) Requests() (notes []Note) {
 			continue
 		}
 		before := len(notes)
+		n := Note{Kind: format.Requests, Text: kind.text}
+		if kind.name.Aside {
+			n.Flags = format.Aside
+		}
+		kind.slowest.Store(0)
 		for j := range kind.buckets {
 			if b := &kind.buckets[j]; b.count.Load() > 0 {
-				count := b.count.Swap(0)
-				nanos := time.Duration(b.nanos.Swap(0))
-				notes = append(notes, Note{Kind: format.Requests, Text: kind.name, Value: count, Span: nanos})
+				n.Value = b.count.Swap(0)
+				n.Span = time.Duration(b.nanos.Swap(0))
+				b.candidates.Store(0)
+				notes = append(notes, n)
 			}
 		}
 		if len(notes) > before {
-			notes = append(notes, kind.running.note(kind.name))
+			notes = append(notes, kind.running.note(kind.text))
 		}
 	}
 	if notes != nil {

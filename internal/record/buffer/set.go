@@ -7,6 +7,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
@@ -14,7 +15,7 @@ import (
 type Set struct {
 	Clock Clock
 
-	// News is raised by the first event after Settle, and Filling when a quarter of
+	// News is raised by the first event after Rearm, and Filling when a quarter of
 	// the room is gone. That leaves the rest for the time that a flush takes.
 	News, Filling *rt.Signal
 
@@ -22,8 +23,8 @@ type Set struct {
 	Unlisted func([]Entry) []Entry
 
 	// Look, if set, appends what only a look at every goroutine can tell: the sleeps
-	// that have not ended and, if hung, where they all are. It gives them no time.
-	Look func(entries []Entry, hung bool) []Entry
+	// that have not ended and, if all, where every one is. It gives them no time.
+	Look func(entries []Entry, all bool) []Entry
 
 	dirty atomic.Bool
 	_     [rt.CacheLine]byte
@@ -32,6 +33,7 @@ type Set struct {
 	slots    slots
 	labels   labelTable
 	requests requestTable
+	paths    stack[Path]
 	names    stack[Name]
 	notes    stack[Note]
 	queued   atomic.Int64 // notes
@@ -42,7 +44,7 @@ type Set struct {
 // New returns empty buffers. fake is nil but in tests, where it counts nanoseconds.
 //
 //go:norace
-func New(fake func() rt.Ticks) *Set {
+func New(fake func() sample.Time) *Set {
 	s := &Set{Clock: newClock(fake), News: rt.NewSignal(), Filling: rt.NewSignal()}
 	s.blocks.free = make(chan *block, manyBlocks)
 	return s
@@ -57,15 +59,15 @@ func (s *Set) Touch() {
 	}
 }
 
-// Settle lets the next event raise News again. The writer calls it an interval
+// Rearm lets the next event raise News again. The writer calls it an interval
 // before it flushes. So an event whose author still saw the old state has all that
 // time in which to become visible, and needs no fence.
-func (s *Set) Settle() { s.dirty.Store(false) }
+func (s *Set) Rearm() { s.dirty.Store(false) }
 
 // Lose counts events that found no room at the given time.
 //
 //go:norace
-func (s *Set) Lose(events int64, at rt.Ticks) {
+func (s *Set) Lose(events int64, at sample.Time) {
 	s.lostFrom.CompareAndSwap(0, int64(at))
 	s.lostTo.Store(int64(at))
 	s.lost.Add(events)
@@ -73,16 +75,16 @@ func (s *Set) Lose(events int64, at rt.Ticks) {
 }
 
 // Losses returns the events lost since the last call, and when.
-func (s *Set) Losses() (events int64, from, to rt.Ticks) {
+func (s *Set) Losses() (events int64, from, to sample.Time) {
 	events = s.lost.Swap(0)
 	if events == 0 {
 		return 0, 0, 0
 	}
-	to = rt.Ticks(s.lostTo.Load())
+	to = sample.Time(s.lostTo.Load())
 	if to == 0 {
 		to = math.MaxInt64
 	}
-	return events, rt.Ticks(s.lostFrom.Swap(0)), to
+	return events, sample.Time(s.lostFrom.Swap(0)), to
 }
 
 // A Name is the class that the program has given a lock.
@@ -105,7 +107,8 @@ func (s *Set) Names() []Name { return s.names.drain() }
 // A Note is a rare event that carries text.
 type Note struct {
 	Kind  format.Kind
-	Time  rt.Ticks
+	Flags format.Flags
+	Time  sample.Time
 	Span  time.Duration
 	Value int64
 	Text  string

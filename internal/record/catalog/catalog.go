@@ -130,7 +130,7 @@ func Classes() (classes []string) {
 		return nil
 	}
 	for line := range strings.Lines(*linked.Load()) {
-		if s, ok := parse(line); ok && s.Role != format.Wraps {
+		if s, ok := parse(line); ok && s.Role.NamesClass() {
 			classes = append(classes, s.Class)
 		}
 	}

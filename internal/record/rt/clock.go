@@ -4,10 +4,9 @@ import (
 	"math"
 	"os"
 	"time"
-)
 
-// Ticks is a reading of, or a distance on, the cheapest trustworthy clock.
-type Ticks int64
+	"github.com/lcttrace/lcttrace/internal/record/sample"
+)
 
 // useCounter is set once, by Calibrate.
 var useCounter bool
@@ -16,16 +15,16 @@ var useCounter bool
 //
 //go:nosplit
 //go:norace
-func Now() Ticks {
+func Now() sample.Time {
 	if hasCounter && useCounter {
-		return Ticks(rdtsc())
+		return sample.Time(rdtsc())
 	}
-	return Ticks(Nanotime())
+	return sample.Time(Nanotime())
 }
 
 // Sync reads both clocks at as nearly the same moment as a few tries allow.
-func Sync() (t Ticks, ns int64) {
-	best := Ticks(math.MaxInt64)
+func Sync() (t sample.Time, ns int64) {
+	best := sample.Time(math.MaxInt64)
 	for range 4 {
 		before := Now()
 		between := Nanotime()

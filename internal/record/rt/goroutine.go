@@ -13,7 +13,7 @@ import (
 type Abilities struct {
 	GoroutineID   bool
 	FramePointers bool
-	NanosPerTick  float64
+	NanosPerUnit  float64
 }
 
 // Offsets into the runtime's goroutine record; 0 when not found.

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // This file is what an ordinary toolchain can do. In a patched GOROOT another takes
@@ -17,9 +19,6 @@ const Instrumented = false
 
 // A Mutex is a lock of lcttrace's own, which is never traced.
 type Mutex = sync.Mutex
-
-// A How is a set of circumstances, such as [Reading].
-type How uint8
 
 // A patched sync announces itself with a method that the real one lacks.
 type announcer interface{ LcttraceHost() any }
@@ -36,17 +35,6 @@ func Host() any {
 	return nil
 }
 
-// sampled is described in sampled.go.
-var sampled struct {
-	_       [CacheLine]byte
-	Epoch   uintptr // changes at each tick
-	Gap     uint32  // between the latest two ticks
-	Certain uint32  // a wait of this length is always kept
-	_       [CacheLine]byte
-	Marks   [1 << sampledBits]uintptr // a lock's address, plus the epoch of its sample
-	_       [CacheLine]byte
-}
-
 func shareGate(_, _ bool) {}
 
 func spawn(f func()) { go f() }
@@ -56,7 +44,7 @@ func Freeze() {}
 
 // Runnable returns how long the caller was woken but not running, in the wait that it
 // is ending; 0 if that is not known.
-func Runnable() Ticks { return 0 }
+func Runnable() sample.Time { return 0 }
 
 // Introduce returns the caller's age in nanoseconds the first time it is called
 // on a goroutine, and asks to be told of its end. Otherwise it returns 0.
@@ -82,24 +70,30 @@ func Census(yield func(*Goroutine)) {
 	records := make([]runtime.StackRecord, n+n/8+16)
 	n, ok := runtime.GoroutineProfile(records)
 	for i := 0; ok && i < n; i++ {
-		yield(&Goroutine{Stack: records[i].Stack()})
+		stack := records[i].Stack()
+		whole := len(stack) < len(records[i].Stack0)
+		yield(&Goroutine{Goroutine: sample.Goroutine{Stack: stack, Whole: whole, Doing: sample.Unknown}})
 	}
 }
 
-// A LogReader reads what the caller was doing inside a hold that it is ending.
-type LogReader struct{}
+// ReadHold opens r on what the caller was doing inside the hold of l that it is ending.
+func ReadHold(*sample.Reader, Lock) {}
 
-// Open begins with the hold of l.
-func (*LogReader) Open(Lock) {}
+// ReadReturn opens r on what the holder of a part of a pool has done since it got the stamp.
+// If the caller gives that back on another's behalf, it returns the other's stack.
+func ReadReturn(*sample.Reader, sample.Time) []uintptr { return nil }
 
-// Next goes on to a further entry, and reports whether there is one.
-func (*LogReader) Next() bool { return false }
+// LatestTick returns the time of the latest tick that was a sample.
+func LatestTick() sample.Time { return 0 }
 
-// Entry returns the current entry.
-func (*LogReader) Entry() Logged { return Logged{} }
+// AddRequests counts requests that begin or end, so that there are ticks while any runs.
+func AddRequests(int32) {}
 
-// Stack returns its stack, until the next call of Next.
-func (*LogReader) Stack() []uintptr { return nil }
+// Sampled is sample.Store.Span.
+func Sampled(_, _ sample.Time) (from, to sample.Time) { return 0, 0 }
+
+// Follow runs w over the caller's time between two ticks.
+func Follow(_ *sample.Walk, _, _ sample.Time) {}
 
 // WatchSleeps turns the reporting of sleeps on or off.
 func WatchSleeps(bool) {}

@@ -36,10 +36,10 @@ func Watch(l Lock) Life {
 	if !useAllocations {
 		return watchAlone(l)
 	}
-	base, span, _ := findObject(Addr(l), 0, 0)
+	base, span, _ := findObject(uintptr(Addr(l)), 0, 0)
 	switch {
 	case base != nil:
-		life := Life{weak.Make(base), Addr(l) - uintptr(unsafe.Pointer(base)), inHeap}
+		life := Life{weak.Make(base), uintptr(Addr(l)) - uintptr(unsafe.Pointer(base)), inHeap}
 		runtime.KeepAlive(l)
 		return life
 	case span != 0:

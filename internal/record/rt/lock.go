@@ -5,6 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // A Lock is the first word of a sync.Mutex or sync.RWMutex. Its address is the
@@ -15,7 +17,10 @@ type Lock = *int32
 func LockOf(m *sync.Mutex) Lock { return (*int32)(unsafe.Pointer(m)) }
 
 // Addr returns the address of l.
-func Addr(l Lock) uintptr { return uintptr(unsafe.Pointer(l)) }
+func Addr(l Lock) sample.Addr { return sample.Addr(uintptr(unsafe.Pointer(l))) }
+
+// IsMarked reports whether l has nothing more to record until the next tick.
+func IsMarked(l Lock) bool { return sample.Marked.Has(Addr(l)) }
 
 // Identify returns the identity of a *sync.Mutex or *sync.RWMutex, or nil.
 func Identify(l sync.Locker) Lock {
@@ -81,7 +86,7 @@ func init() {
 // must take the slow path.
 func SetGate(recording, all bool) {
 	shareGate(recording, all)
-	endEpoch()
+	sample.Marked.Clear()
 	switch {
 	case !Direct:
 	case all:
@@ -150,18 +155,18 @@ func FinishUnlock(m *sync.Mutex, word int32) (relocked bool) {
 	}
 }
 
-// QueueOf returns [Queued] if anyone has queued for m, which the caller holds. It
+// QueueOf returns sample.Queued if anyone has queued for m, which the caller holds. It
 // and the functions like it are hints, and give 0 unless Transparent.
 //
 //go:norace
-func QueueOf(m *sync.Mutex) How { return queuedIf(Transparent && *LockOf(m) > locked) }
+func QueueOf(m *sync.Mutex) sample.How { return queuedIf(Transparent && *LockOf(m) > locked) }
 
 // QueueIn is [QueueOf] for the result of [FastUnlock].
-func QueueIn(word int32) How { return queuedIf(word != 0) }
+func QueueIn(word int32) sample.How { return queuedIf(word != 0) }
 
-func queuedIf(queued bool) How {
+func queuedIf(queued bool) sample.How {
 	if queued {
-		return Queued
+		return sample.Queued
 	}
 	return 0
 }

@@ -1,16 +1,12 @@
 package rt
 
-// A Request is a piece of work that a goroutine is doing, with those that it starts.
-// Its fields are the recorder's.
+import "unsafe"
+
+// A Request is a goroutine's piece of work, which the goroutines that it starts share. It is
+// the first field of the recorder's own record.
 type Request struct {
 	carrier
 	Parent *Request // that was running when it began
-	Start  Ticks
-	ID     uint32
-	Stream uint32
-	Depth  uint8 // of parents
-	Routed bool  // it may be renamed
-	Waited bool  // a wait of its has been recorded
 	Ended  bool
 }
 
@@ -19,6 +15,11 @@ type Request struct {
 //go:norace
 func CurrentRequest() *Request { return carried().live() }
 
+// Outer returns the innermost of r's parents that has not ended, or nil.
+//
+//go:norace
+func (r *Request) Outer() *Request { return r.Parent.live() }
+
 //go:norace
 func (r *Request) live() *Request {
 	for r != nil && r.Ended {
@@ -26,3 +27,9 @@ func (r *Request) live() *Request {
 	}
 	return r
 }
+
+// Containing returns the record of type T whose first field is r, which may be nil.
+//
+//go:norace
+//go:nocheckptr
+func Containing[T any](r *Request) *T { return (*T)(unsafe.Pointer(r)) }

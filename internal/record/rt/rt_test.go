@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/lcttrace/lcttrace/internal/record/goid"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 func TestTheFastPathsPassTheirChecks(t *testing.T) {
@@ -78,7 +79,7 @@ func TestALifeTellsADeadLockFromItsSuccessor(t *testing.T) {
 		_ *int
 		sync.Mutex
 	}
-	dead := map[uintptr]Life{}
+	dead := map[sample.Addr]Life{}
 	for reused := 0; reused < 100; runtime.GC() {
 		for range 100 {
 			b := new(box)
@@ -123,7 +124,7 @@ func TestTheTickerRestsAndWakes(t *testing.T) {
 		t.Skip("there is no ticker here")
 	}
 	var ticker Ticker
-	ticker.Start(Pace{})
+	ticker.Start(Durations{})
 	defer ticker.Stop()
 	l := new(int32)
 	for range 2 {
@@ -131,12 +132,12 @@ func TestTheTickerRestsAndWakes(t *testing.T) {
 			ticker.Want()
 			runtime.Gosched()
 		}
-		SetSampled(l, CurrentEpoch())
+		sample.Marked.Set(Addr(l), sample.Marked.Epoch())
 		for ticker.Running() || ticker.woken.Load() {
 			runtime.Gosched()
 		}
-		if previous, latest := ticker.Cell(Now()); IsSampled(l) || previous >= latest {
-			t.Errorf("sampled %t, after ticks at %d and %d", IsSampled(l), previous, latest)
+		if previous, latest := ticker.Cell(Now()); IsMarked(l) || previous >= latest {
+			t.Errorf("sampled %t, after ticks at %d and %d", IsMarked(l), previous, latest)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // rwWords is the layout of sync.RWMutex.
@@ -84,11 +86,13 @@ func FastUnclaim(rw *sync.RWMutex) bool {
 // QueueBehindWriter is [QueueOf] for a caller that holds rw for writing.
 //
 //go:norace
-func QueueBehindWriter(rw *sync.RWMutex) How {
+func QueueBehindWriter(rw *sync.RWMutex) sample.How {
 	return queuedIf(Transparent && (words(rw).state > locked || words(rw).readers > -writerBias))
 }
 
 // QueueBehindReader is [QueueOf] for a caller that holds rw for reading.
 //
 //go:norace
-func QueueBehindReader(rw *sync.RWMutex) How { return queuedIf(Transparent && words(rw).readers < 0) }
+func QueueBehindReader(rw *sync.RWMutex) sample.How {
+	return queuedIf(Transparent && words(rw).readers < 0)
+}

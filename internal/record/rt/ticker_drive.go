@@ -2,28 +2,16 @@ package rt
 
 import (
 	"sync/atomic"
-	"time"
+
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // This file drives a Ticker from a goroutine. In a patched GOROOT another takes its place.
 
-// The gaps between ticks are random, so that no workload can keep in step with them.
-const (
-	shortestGap = 350 * time.Microsecond
-	gapSpread   = 600 * time.Microsecond
-
-	// After this many ticks without a rest there are samples enough to give a share
-	// to within a few points, and the gaps become slowdown times as long.
-	enoughTicks = 512
-	slowdown    = 3
-
-	// restAfter ticks that nobody wanted, the ticker's goroutine goes to sleep.
-	restAfter = 16
-)
-
 // A driver's goroutine ticks as if from inside one long system call. So it needs no P,
 // is on time when they are all busy, and costs the same however many they are.
 type driver struct {
+	pace    sample.Pace
 	wanted  bool // since the last tick
 	stopped bool
 	woken   atomic.Bool
@@ -35,8 +23,8 @@ type driver struct {
 // [CanTick] is false it does nothing.
 //
 //go:norace
-func (t *Ticker) Start(p Pace) {
-	t.Pace = p
+func (t *Ticker) Start(d Durations) {
+	t.Durations = d
 	if !CanTick {
 		return
 	}

@@ -5,6 +5,8 @@ package rt
 import (
 	"syscall"
 	"unsafe"
+
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // CanTick reports whether a [Ticker] ever runs.
@@ -20,19 +22,15 @@ func (t *Ticker) tickUntilRest(random uint64) {
 	var gap syscall.Timespec
 	entersyscall()
 	t.Tick(Now(), false)
-	for ticks, unwanted := 0, 0; unwanted < restAfter && !t.stopped; ticks++ {
+	t.pace.Resume(Nanotime())
+	t.pace.Tick(Nanotime(), sample.Demand{Thinning: true})
+	for !t.pace.IsAtRest() && !t.stopped {
 		random = random*6364136223846793005 + 1442695040888963407
-		gap.Nsec = int64(shortestGap) + int64(random>>33)%int64(gapSpread)
-		if ticks > enoughTicks {
-			gap.Nsec *= slowdown
-		}
+		gap.Nsec = t.pace.Next(random >> 32).Nanos
 		// A signal only makes one gap shorter.
 		_, _, _ = syscall.RawSyscall(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&gap)), 0, 0)
-		unwanted++
-		if t.wanted {
-			t.wanted = false
-			unwanted = 0
-		}
+		t.pace.Tick(Nanotime(), sample.Demand{Thinning: t.wanted})
+		t.wanted = false
 		t.Tick(Now(), true)
 	}
 	t.Tick(Now(), false)

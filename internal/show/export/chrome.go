@@ -31,6 +31,7 @@ type Chrome struct {
 type laneKey struct {
 	process   *blame.Process
 	goroutine ids.Goroutine
+	inQueues  bool // those waits come out of turn
 }
 
 type release struct {
@@ -74,7 +75,7 @@ func NewChrome(w io.Writer) *Chrome {
 
 // Observer returns the observer that writes the events.
 func (c *Chrome) Observer() query.Observer {
-	return query.Observer{Wait: c.wait, Hold: c.hold, Note: c.note, Sleep: c.sleep}
+	return query.Observer{Wait: c.wait, Queue: c.wait, Hold: c.hold, Loan: c.loan, Note: c.note, Sleep: c.sleep}
 }
 
 // Close ends the trace.
@@ -109,7 +110,7 @@ func (c *Chrome) wait(w *blame.Wait) {
 	if holders := explain.HoldersOf(w); len(holders) > 0 {
 		args["main holder"] = spell.Site(holders[explain.MainHolder(holders)].Site, placeWidth)
 	}
-	lane := laneKey{w.Lock.Process, w.Goroutine.ID}
+	lane := laneKey{w.Lock.Process, w.Goroutine.ID, w.Queue != ""}
 	t := c.slice(lane, "wait", "wait "+w.Lock.Class.Name, w.Start, w.End, args)
 	r := c.released[w.Lock.Instance()]
 	if !w.Open && r.end > w.Start && r.end <= w.End && r.start < r.end {
@@ -140,12 +141,18 @@ func (c *Chrome) arrow(from *track, released int64, to *track, entered int64) {
 
 func (c *Chrome) sleep(s *blame.Sleep) {
 	args := map[string]string{"at": place(s.Sleeper.Stack), "waker": place(s.Waker.Stack)}
-	c.slice(laneKey{s.Process, s.Goroutine.ID}, "sleep", string(s.On), s.Start, s.End, args)
+	c.slice(laneKey{s.Process, s.Goroutine.ID, false}, "sleep", string(s.On), s.Start, s.End, args)
 }
 
-func (c *Chrome) hold(h *blame.Hold) {
+func (c *Chrome) holdSlice(h *blame.Hold) *track {
 	args := map[string]string{"instance": h.Lock.String(), "mode": query.ModeName(h.Read), "holder": place(h.Stack())}
-	t := c.slice(laneKey{h.Lock.Process, h.Goroutine.ID}, "hold", "hold "+h.Lock.Class.Name, h.Start, h.End, args)
+	return c.slice(laneKey{h.Lock.Process, h.Goroutine.ID, false}, "hold", "hold "+h.Lock.Class.Name, h.Start, h.End, args)
+}
+
+func (c *Chrome) loan(h *blame.Hold) { c.holdSlice(h) }
+
+func (c *Chrome) hold(h *blame.Hold) {
+	t := c.holdSlice(h)
 	if len(c.released) >= maxTracked {
 		clear(c.released)
 	}
@@ -201,6 +208,9 @@ func (c *Chrome) track(lane laneKey, slice interval) *track {
 	name := fmt.Sprintf("goroutine %d", lane.goroutine)
 	if lane.goroutine == 0 {
 		name = "runtime"
+	}
+	if lane.inQueues {
+		name += ", in queues"
 	}
 	c.emit(chromeEvent{Name: "thread_name", Phase: "M", PID: t.pid, TID: t.tid, Args: map[string]string{"name": name}})
 	return t

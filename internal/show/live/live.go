@@ -80,14 +80,17 @@ func (w *Watch) Finish() (totals *query.Totals) {
 	return totals
 }
 
-// Recent analyses the chunks that the recorder has in memory.
-func Recent(observers ...query.Observer) (*query.Totals, error) {
+// Recent is the chunks that the recorder has in memory, as a [query.Source].
+type Recent struct{}
+
+// Analyze analyses them.
+func (Recent) Analyze(f query.Filter, observers ...query.Observer) (*query.Totals, error) {
 	var snapshot bytes.Buffer
 	if err := record.Get().Snapshot(&snapshot); err != nil {
 		return nil, err
 	}
 	h := theHub()
-	a := query.New(query.Options{}, observers...)
+	a := query.New(query.Options{Filter: f}, observers...)
 	for r := reader.NewReader(&snapshot); ; {
 		c, err := r.Next()
 		if errors.Is(err, io.EOF) {

@@ -9,14 +9,18 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Diff compares two traces. It matches locks and holders by name, not by line.
 type Diff struct {
-	Old explain.Totals `json:"old"`
-	New explain.Totals `json:"new"`
+	Old        explain.Totals  `json:"old"`
+	New        explain.Totals  `json:"new"`
+	OldVerdict verdict.Verdict `json:"old_verdict"`
+	NewVerdict verdict.Verdict `json:"new_verdict"`
 	Change
 	Work      *Work        `json:"work,omitempty"`       // if both have requests
 	WorkRatio float64      `json:"work_ratio,omitempty"` // the new requests a second, over the old
@@ -84,10 +88,12 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 		return nil, err
 	}
 	d := &Diff{Old: explain.NewTotals(sides[0].totals), New: explain.NewTotals(sides[1].totals), limit: limit}
+	d.OldVerdict = sides[0].verdict
+	d.NewVerdict = sides[1].verdict
 	if haveRequests(sides) {
 		d.Work = &Work{
 			Rate:    compare(sides, (*side).work),
-			Waiting: compare(sides, func(s *side) explain.Estimate { return s.perRequest(&s.felt) }),
+			Waiting: compare(sides, func(s *side) explain.Estimate { return s.perRequest(&s.ofRequests) }),
 			Latency: [2]int64{sides[0].All.Nanos / sides[0].All.Count, sides[1].All.Nanos / sides[1].All.Count},
 		}
 		d.WorkRatio = d.Work.Rate.After / d.Work.Rate.Before
@@ -157,6 +163,9 @@ func (d *Diff) Print(p *term.Page) {
 	printChange(p, term.Bold, d.shown, "all locks")
 	d.printChanges(p, d.Locks, "")
 	d.printChanges(p, d.Queues, " (queue)")
+	p.Gap()
+	p.Wrap(term.Plain, "Old: ", "%s", d.OldVerdict.Headline)
+	p.Wrap(term.Bold, "New: ", "%s", d.NewVerdict.Headline)
 	for _, caveat := range d.Old.Caveats() {
 		p.Wrap(term.Warning, "Old: ", "%s", caveat)
 	}
@@ -167,15 +176,15 @@ func (d *Diff) Print(p *term.Page) {
 
 func (d *Diff) printWork(p *term.Page) {
 	rate := d.Work.Rate
-	verdict := fmt.Sprintf("%.2fx", d.WorkRatio)
+	ratio := fmt.Sprintf("%.2fx", d.WorkRatio)
 	if rate.isNoise() {
-		verdict += ", which is within the noise"
+		ratio += ", which is within the noise"
 	}
 	p.Wrap(term.Bold, "", "Work: %s requests a second, from %s (%s).",
-		spell.Count(rate.After), spell.Count(rate.Before), verdict)
+		spell.Count(rate.After), spell.Count(rate.Before), ratio)
 	waiting := d.Work.Waiting
 	p.Wrap(term.Plain, "", "A request waits %s, from %s (%s), and takes %s, from %s.",
-		spell.Duration(int64(waiting.After)), spell.Duration(int64(waiting.Before)), waiting.verdict(),
+		spell.Duration(int64(waiting.After)), spell.Duration(int64(waiting.Before)), waiting.describe(),
 		spell.Duration(d.Work.Latency[1]), spell.Duration(d.Work.Latency[0]))
 	p.Gap()
 	p.Line(term.Plain, "All waiting, in the background too, for each request:")
@@ -190,7 +199,7 @@ func (d *Diff) printChanges(p *term.Page, locks []LockChange, suffix string) {
 		printChange(p, term.Bold, l.shown, spell.Fit(l.Lock+suffix, width))
 		for _, h := range l.Holders[:min(len(l.Holders), shownSites)] {
 			if !h.isTrifling(l.Change) {
-				printChange(p, term.Plain, h.shown, "  "+spell.Fit(spell.Short(h.Holder), width-2))
+				printChange(p, term.Plain, h.shown, "  "+spell.Fit(symbol.Short(h.Holder), width-2))
 			}
 		}
 	}
@@ -198,10 +207,10 @@ func (d *Diff) printChanges(p *term.Page, locks []LockChange, suffix string) {
 
 func printChange(p *term.Page, style term.Style, c Comparison, name string) {
 	p.Line(style, "%8s %8s %8s  %s",
-		spell.Duration(query.Round(c.Before)), spell.Duration(query.Round(c.After)), c.verdict(), name)
+		spell.Duration(query.Round(c.Before)), spell.Duration(query.Round(c.After)), c.describe(), name)
 }
 
-func (c Comparison) verdict() string {
+func (c Comparison) describe() string {
 	switch ratio := c.After / c.Before; {
 	case c.After == c.Before, math.Abs(ratio-1) <= 0.005:
 		return "same"

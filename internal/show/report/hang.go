@@ -37,6 +37,9 @@ func (r Deadlocks) Print(p *term.Page) {
 		if c.Kind == hang.RecursiveRead {
 			title = "Deadlock, by a recursive read lock behind a writer: "
 		}
+		if c.Kind == hang.WholePool {
+			title = "Deadlock, as every holder waits for more of the pool: "
+		}
 		p.Wrap(term.Bold, "", "%s%s", title, strings.Join(hang.ClassesOf(c.Steps), ", "))
 		if c.Inferred {
 			p.Line(term.Faint, "  Who holds what is inferred from the source.")
@@ -94,13 +97,16 @@ func printSteps(p *term.Page, steps []hang.Step, holds, wants string) {
 }
 
 func printHolders(p *term.Page, s *hang.Stuck) {
+	for _, c := range s.Likely {
+		p.Wrap(term.Plain, "  ", "%s may have it%s", goroutineName(c), c.Whereabouts())
+	}
 	if len(s.Holders) == 0 || !s.Holders[0].Inferred {
 		printGroups(p, s.Holders, "has held it for")
 		return
 	}
 	for _, h := range s.Holders {
 		p.Wrap(term.Plain, "  ", "%s may have it, by inference: %s took it%s",
-			goroutineName(h), spell.Site(h.Site, term.Width), h.Whereabouts())
+			goroutineName(h), spell.Mention(h.Site), h.Whereabouts())
 	}
 }
 

@@ -38,7 +38,7 @@ func (c *Check) checkIncrease(t query.Source, f query.Filter, rules Rules) error
 	if haveRequests(sides) {
 		unit = "for each request"
 		whole = float64(sides[0].All.Nanos) / float64(sides[0].All.Count)
-		waiting = compare(sides, func(s *side) explain.Estimate { return s.perRequest(&s.felt) })
+		waiting = compare(sides, func(s *side) explain.Estimate { return s.perRequest(&s.ofRequests) })
 	}
 	limit := waiting.Before * (1 + *rules.MaxIncrease)
 	r := Result{Rule: Increase, Passed: true, Nanos: query.Round(waiting.After), Limit: query.Round(limit)}

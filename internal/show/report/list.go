@@ -27,13 +27,13 @@ func NewListing(t query.Source, f query.Filter, excerpt explain.Excerpter, limit
 	lines := explain.NewLineCollector()
 	totals, err := t.Analyze(f, c.Observer(), lines.Observer())
 	l := &Listing{Totals: explain.NewTotals(totals), Sections: []explain.Section{}, limit: limit}
-	for _, lock := range c.Overview(totals).Locks {
+	for _, lock := range c.Overview(totals).All() {
 		for _, holder := range lock.Holders {
 			if holder.State != blame.Held {
 				l.Elsewhere += holder.Nanos
 				continue
 			}
-			s := explain.Section{Lock: lock.Name, Charge: holder}
+			s := explain.Section{Lock: lock.Name, IsPool: lock.Queue != "", Charge: holder}
 			lines.Spread(&s)
 			if len(l.Sections) < limit {
 				s.FindSource(excerpt)
@@ -41,8 +41,8 @@ func NewListing(t query.Source, f query.Filter, excerpt explain.Excerpter, limit
 			l.Sections = append(l.Sections, s)
 		}
 	}
-	if err == nil && l.Nanos == 0 {
-		err = fmt.Errorf("nobody waited for a lock that matches %q: %s",
+	if err == nil && l.Nanos+l.Queued == 0 {
+		err = fmt.Errorf("nobody waited for a lock or a pool that matches %q: %s",
 			f.Lock, `"lcttrace report --by lock" lists those that had waiters`)
 	}
 	return l, err
@@ -53,14 +53,14 @@ func (l *Listing) Print(p *term.Page) {
 	printHead(p, &l.Totals, true)
 	for _, s := range l.Sections[:min(len(l.Sections), l.limit)] {
 		p.Gap()
-		p.Wrap(term.Bold, fmt.Sprintf("%4s  ", spell.Percent(s.Nanos, l.Nanos)), "%s of waiting for %s",
+		p.Wrap(term.Bold, fmt.Sprintf("%4s  ", spell.Percent(s.Nanos, l.Nanos+l.Queued)), "%s of waiting for %s",
 			spell.Duration(s.Nanos), s.Lock)
 		p.Line(term.Plain, "      %s", spell.Site(s.Site, term.Width-6))
 		if s.Source == nil && s.File != "" {
 			p.Line(term.Faint, "      Its source is not at hand, or has changed: see --source.")
 		}
 		printSource(p, &s)
-		printCauses(p, &s.Charge)
+		printCauses(p, &s.Charge, shownCauses)
 	}
 	if n := len(l.Sections) - l.limit; n > 0 {
 		p.Line(term.Faint, "%s: see --limit", spell.Plural(n, "more section"))
@@ -68,10 +68,10 @@ func (l *Listing) Print(p *term.Page) {
 	if l.Elsewhere > 0 {
 		p.Gap()
 		p.Line(term.Faint, "%4s  is hand-off, spin or unknown, and so has no section.",
-			spell.Percent(l.Elsewhere, l.Nanos))
+			spell.Percent(l.Elsewhere, l.Nanos+l.Queued))
 	}
 	printCaveats(p, &l.Totals)
-	printNoCauses(p, &l.Totals)
+	printNote(p, l.NoCauses)
 }
 
 // printSource prints a section. What none of its lines accounts for stands beside the

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // Requests is "lcttrace requests".
@@ -18,49 +20,194 @@ type Requests struct {
 	limit int
 }
 
+const (
+	shownParts = 6
+	shownSlow  = 3
+)
+
 // NewRequests analyses t. limit is the number of kinds to print.
 func NewRequests(t query.Source, f query.Filter, limit int) (*Requests, error) {
 	c := explain.NewRequestCollector()
 	totals, err := t.Analyze(f, c.Observer())
-	return &Requests{explain.NewTotals(totals), c.Requests(), limit}, err
+	r := &Requests{explain.NewTotals(totals), c.Requests(totals), limit}
+	if len(r.Rows) > 0 {
+		r.NoPaths = explain.WhyNoPaths(totals)
+	}
+	return r, err
 }
 
-// Print lays out each kind, and what is behind its slowest.
+// Print lays out each kind: where its time went, and its slowest requests.
 func (r *Requests) Print(p *term.Page) {
 	if len(r.Rows) == 0 {
 		p.Wrap(term.Plain, "", "%s %s",
-			"The trace has no requests. A build without edits knows those of net/http servers,",
+			"The trace has no requests. A build without edits knows those of net/http and gRPC servers,",
 			"runtime/trace tasks and benchmarks. Mark any others with contention.Request.")
 	}
 	for i, row := range r.Rows[:min(len(r.Rows), r.limit)] {
 		if i > 0 {
 			p.Gap()
 		}
-		p.Line(term.Bold, "%s", spell.Fit(row.Name, term.Width))
-		p.Wrap(term.Plain, "      ", "%s: p50 %s, p99 %s", spell.Plural(row.Count, "request"),
-			spell.Duration(row.P50), spell.Duration(row.P99))
-		// Goroutines of one request may wait side by side.
-		p.Wrap(term.Plain, "      ", "Locks and queues take %s of their time, and %s among the slowest 1%%.",
-			spell.Percent(min(row.Nanos, row.Total), row.Total),
-			spell.Percent(min(row.Tail.Nanos, row.Tail.Total), row.Tail.Total))
-		printCulprits(p, row.Tail)
+		printKind(p, &row)
+		if row.Path == nil {
+			printOwnWaits(p, &row)
+			continue
+		}
+		printPath(p, &row, shownParts)
+		printSlow(p, row.Slow[:min(len(row.Slow), shownSlow)])
 	}
 	if n := len(r.Rows) - r.limit; n > 0 {
 		p.Line(term.Faint, "%s: see --limit", spell.Plural(n, "more kind"))
 	}
 	printCaveats(p, &r.Totals)
+	printNote(p, r.NoPaths)
 }
 
-func printCulprits(p *term.Page, t *explain.Tail) {
-	whole := max(t.Total, t.Nanos)
-	for _, c := range t.Culprits[:min(len(t.Culprits), shownSites)] {
-		if c.Nanos < whole/100 {
-			return
-		}
-		p.Wrap(term.Plain, fmt.Sprintf("%10s  ", spell.Percent(c.Nanos, whole)), "%s, held by %s",
-			c.Lock, spell.Site(c.Holder, term.Width))
-		if c.Cause != nil {
-			p.Wrap(term.Faint, strings.Repeat(" ", 12), "%s at %s", explain.Doing(c.Cause.Kind), c.Cause.Where(100))
+func printKind(p *term.Page, r *explain.Request) {
+	figures := fmt.Sprintf("%s, p50 %s, p99 %s",
+		spell.Plural(r.Count, "request"), spell.Duration(r.P50), spell.Duration(r.P99))
+	if r.Aside {
+		figures += ", not counted as work"
+	}
+	p.Wrap(term.Bold, "", "%s: %s", r.Name, figures)
+}
+
+// printPath prints the parts of a kind's path that matter, overall or in its tail, up to limit.
+func printPath(p *term.Page, r *explain.Request, limit int) {
+	if !explain.IsEnough(r.Samples) {
+		p.Line(term.Faint, "  They took too little time to say where it went.")
+		return
+	}
+	hasTail := explain.IsEnough(r.TailSamples)
+	p.Line(term.Faint, "%5s %5s%s", "all", onlyIf(hasTail, "tail"), margins(r, hasTail))
+	parts := r.MainParts(limit)
+	for _, part := range parts {
+		what, where := describePart(&part)
+		tail := onlyIf(hasTail, spell.Percent(part.Tail, r.Tail.Total))
+		p.Line(term.Plain, "%5s %5s  %s", spell.Percent(part.Nanos, r.Total), tail, what)
+		if where != "" {
+			p.Line(term.Plain, "%15s%s", "", where)
 		}
 	}
+}
+
+func onlyIf(wanted bool, text string) string {
+	if wanted {
+		return text
+	}
+	return ""
+}
+
+// margins says what the columns of a path are, and how sure.
+func margins(r *explain.Request, hasTail bool) string {
+	text := "  of their time"
+	if margin := explain.Margin(r.Samples); margin > 0 {
+		text += fmt.Sprintf(" (±%d points)", margin)
+	}
+	if hasTail {
+		text += ", and of the slowest 1%"
+	}
+	if margin := explain.Margin(r.TailSamples); hasTail && margin > 0 {
+		text += fmt.Sprintf(" (±%d)", margin)
+	}
+	return text
+}
+
+// partWidth is the room beside the shares of a path.
+const partWidth = term.Width - 13
+
+// describePart returns one line for a part, and a second for a lock's main cause.
+func describePart(part *explain.Part) (what, where string) {
+	if part.Lock == "" {
+		const lead = "no lock: "
+		if part.WaitsElsewhere() {
+			what = lead + "waiting in " + symbol.Short(part.Main.WaitsIn) + " for a goroutine"
+			return spell.Fit(what, partWidth), describeRoot(part, partWidth-2)
+		}
+		return lead + describeRoot(part, partWidth-len(lead)), ""
+	}
+	what = part.Lock
+	if through := what + ", through " + symbol.Short(part.Main.Through); part.Main.Through != "" && len(through) <= partWidth {
+		what = through
+	}
+	return spell.Fit(what, partWidth), describeRoot(part, partWidth-2)
+}
+
+// describeRoot says what the main root of a part was doing, and where if it has much of the part.
+func describeRoot(part *explain.Part, width int) string {
+	row := &part.Main
+	doing := explain.Doing(blame.Cause(row.Cause))
+	switch {
+	case row.Cause == blame.Handoff.String():
+		return "being passed to its next holder"
+	case doing == "":
+		return spell.Fit(row.Cause, width)
+	case !part.HasPlace():
+		return doing
+	case 2*row.Nanos < part.Nanos:
+		doing += " for " + spell.Percent(row.Nanos, part.Nanos) + " of it"
+	}
+	cause := explain.Cause{Site: row.Place, Calls: row.Calls}
+	return doing + ", at " + cause.Where(width-len(doing)-len(", at "))
+}
+
+func printSlow(p *term.Page, slow []explain.SlowRequest) {
+	for _, r := range slow {
+		when := spell.Duration(r.Start)
+		if !r.Time.IsZero() {
+			when = r.Time.Local().Format(clockLayout)
+		}
+		p.Line(term.Plain, "  One took %s, from %s", spell.Duration(r.Latency), when)
+		if r.TraceID != "" {
+			p.Line(term.Plain, "%13strace ID %s", "", spell.Fit(r.TraceID, partWidth-9))
+		}
+		for i, part := range r.Parts() {
+			if what, where := describePart(&part); i == 0 || 5*part.Nanos >= r.Latency {
+				p.Line(term.Faint, "%11s  %s", spell.Duration(part.Nanos), what)
+				if where != "" {
+					p.Line(term.Faint, "%15s%s", "", where)
+				}
+			}
+		}
+	}
+}
+
+const clockLayout = "2006-01-02 15:04:05.000 MST"
+
+// printOwnWaits is printPath for a trace without paths.
+func printOwnWaits(p *term.Page, r *explain.Request) {
+	t := r.Tail
+	p.Wrap(term.Plain, "      ", "Their own goroutines waited for locks and queues for %s of their time, and %s %s",
+		spell.Percent(r.Nanos, r.Total), spell.Percent(t.Nanos, t.Total), "among the slowest 1%.")
+	for _, c := range t.Culprits[:min(len(t.Culprits), shownSites)] {
+		if c.Nanos < t.Total/100 {
+			return
+		}
+		p.Wrap(term.Plain, fmt.Sprintf("%10s  ", spell.Percent(min(c.Nanos, t.Total), t.Total)), "%s, held by %s",
+			c.Lock, spell.Mention(c.Holder))
+		if c.Cause != nil {
+			p.Wrap(term.Faint, strings.Repeat(" ", 12), "%s at %s", explain.Doing(c.Cause.Kind), c.Cause.Mention())
+		}
+	}
+}
+
+// A PathGrouping is "requests --by".
+type PathGrouping struct{ *Grouping }
+
+// NewPathGrouping groups the time of requests by aspects.
+func NewPathGrouping(t query.Source, f query.Filter, aspects []query.Aspect, limit int) (PathGrouping, error) {
+	tree := query.NewTree(aspects, query.Measure{})
+	totals, err := t.Analyze(f, tree.PathObserver())
+	g := newGrouping(tree, totals, limit, f.IsSet())
+	g.NoPaths = explain.WhyNoPaths(totals)
+	return PathGrouping{g}, err
+}
+
+// Print draws the tree.
+func (g PathGrouping) Print(p *term.Page) {
+	if g.NoPaths == "" {
+		p.Wrap(term.Bold, "", "About %s of the time of requests, by their paths", spell.Duration(g.tree.Root.Nanos))
+		g.printTree(p, "time", "steps")
+	}
+	printCaveats(p, &g.Totals)
+	printNote(p, g.NoPaths)
 }

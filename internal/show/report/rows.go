@@ -11,6 +11,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Row is the waiting that has one value for each aspect.
@@ -91,7 +92,7 @@ func (g *Grouping) Print(p *term.Page) {
 		p.Line(term.Faint, "These are the locks: see --queues.")
 	}
 	printCaveats(p, &g.Totals)
-	printNoCauses(p, &g.Totals)
+	printNote(p, g.NoCauses)
 }
 
 func (g *Grouping) printTree(p *term.Page, time, count string) {
@@ -143,7 +144,7 @@ func describe(n *query.Node, a query.Aspect, width int) (lines []string) {
 	}
 	switch caller := a.Caller(n.Example); a.Form {
 	case query.Function:
-		return []string{spell.Fit(spell.Short(n.Key), width)}
+		return []string{spell.Fit(symbol.Short(n.Key), width)}
 	case query.Line:
 		return []string{spell.Site(a.Site(n.Example), width)}
 	case query.Stack:
@@ -196,9 +197,10 @@ func printCaveats(p *term.Page, t *explain.Totals) {
 	}
 }
 
-func printNoCauses(p *term.Page, t *explain.Totals) {
-	if t.NoCauses != "" {
+// printNote prints a paragraph on what the trace lacks, unless it is "".
+func printNote(p *term.Page, note string) {
+	if note != "" {
 		p.Gap()
-		p.Wrap(term.Faint, "", "%s", t.NoCauses)
+		p.Wrap(term.Faint, "", "%s", note)
 	}
 }

@@ -1,226 +1,214 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
+	"math"
 	"slices"
-	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
-	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A Screen is the report that no flags give. Its rows are by lock and holder.
 type Screen struct {
 	Grouping
-	*explain.Overview
-	Holds []explain.LockUsage `json:"holds,omitempty"` // in mode all
+	*verdict.Report
 
-	locks int
-	hangs int // the first findings
+	options ScreenOptions
 }
 
-// What fits one screen.
-const (
-	shownLocks    = 3
-	shownSites    = 3
-	shownCauses   = 5
-	shownFindings = 3
-)
+// ScreenOptions say how much a [Screen] has.
+type ScreenOptions struct {
+	Rows  bool // only JSON needs those, and they cost time
+	Long  bool // it need not fit one screen
+	Limit int  // if not 0, the number of rows, and of locks in a long report
+}
 
-// NewScreen analyses t. Only JSON needs rows, which cost time. limit, if not 0,
-// is the number of locks to print, or of rows.
-func NewScreen(t query.Source, f query.Filter, rows bool, limit int) (*Screen, error) {
-	waits := explain.NewCollector()
-	holds := explain.NewHoldCollector()
-	waits.Holds = holds
+// NewScreen analyses t.
+func NewScreen(t query.Source, f query.Filter, o ScreenOptions) (*Screen, error) {
+	c := verdict.NewCollector()
+	observers := c.Observers()
 	tree := query.NewTree(query.By("lock,holder"), query.Measure{})
-	hangs := hang.Collector{NoOrder: true}
-	observers := []query.Observer{waits.Observer(), holds.Observer(), hangs.Observer()}
-	if rows {
+	if o.Rows {
 		observers = append(observers, tree.Observer())
 	}
 	totals, err := t.Analyze(f, observers...)
-	m := &Screen{
-		Grouping: *newGrouping(tree, totals, limit, f.IsSet()),
-		Overview: waits.Overview(totals),
-		Holds:    holds.Locks(totals),
-		locks:    cmp.Or(limit, shownLocks),
+	if err != nil {
+		return nil, err
 	}
-	m.hangs = hangs.Report(totals).Lead(m.Overview)
-	return m, err
+	m := &Screen{*newGrouping(tree, totals, o.Limit, f.IsSet()), c.Report(totals, f), o}
+	if len(m.Requests) > 0 {
+		m.NoPaths = explain.WhyNoPaths(totals)
+	}
+	return m, nil
 }
 
-// Print lays out the worst locks, the worst wait and the findings.
+// A layout is how many of each thing are printed.
+type layout struct {
+	kinds, parts           int // of requests
+	locks, holders, causes int
+	findings, blocked      int
+	long                   bool
+}
+
+// screenLines is the most that a report has, unless it is asked to be long. That leaves room for
+// the line in which "lcttrace run" names the trace.
+const screenLines = 38
+
+// layouts are tried in turn, until one fits.
+var layouts = []layout{
+	{kinds: 3, parts: 4, locks: 3, holders: 3, causes: 3, findings: 2, blocked: 5},
+	{kinds: 2, parts: 3, locks: 2, holders: 3, causes: 3, findings: 2, blocked: 5},
+	{kinds: 2, parts: 3, locks: 2, holders: 2, causes: 2, findings: 1, blocked: 3},
+	{kinds: 1, parts: 3, locks: 2, holders: 2, causes: 2, findings: 1, blocked: 3},
+	{kinds: 1, parts: 3, locks: 1, holders: 2, causes: 2, findings: 1, blocked: 3},
+	{kinds: 1, parts: 2, locks: 1, holders: 1, causes: 1, blocked: 2},
+	{locks: 1, holders: 1},
+	{},
+}
+
+// Print lays out the verdict, and then as much of the evidence as fits.
 func (m *Screen) Print(p *term.Page) {
-	for _, f := range m.Findings[:min(m.hangs, shownFindings)] {
-		p.Wrap(term.Bold, "", "%s (%s)", f.Title, f.Kind)
-		p.Wrap(term.Plain, "      ", "%s %s", f.Evidence, f.Advice)
-		p.Gap()
-	}
-	if printHead(p, &m.Totals, m.filtered) {
-		m.printLocks(p)
-		m.printWorst(p)
-		m.printFindings(p)
-	}
-	if len(m.Holds) > 0 {
-		l := m.Holds[0]
-		p.Gap()
-		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`,
-			l.Name, spell.Percent(l.Busy, l.Observed), spell.Duration(l.Observed))
-	}
-	printCaveats(p, &m.Totals)
-	printNoCauses(p, &m.Totals)
-}
-
-func (m *Screen) printLocks(p *term.Page) {
-	text := fmt.Sprintf("Somebody was waiting for %s of that time.", spell.Percent(m.Wall, m.Duration))
-	if m.Runnable > 0 {
-		text += fmt.Sprintf(" Waiters were parked or spinning for %s and runnable for %s.",
-			spell.Duration(m.Nanos-m.Runnable), spell.Duration(m.Runnable))
-	}
-	if m.Paused > 0 {
-		text += fmt.Sprintf(" Pauses of the runtime overlap %s of the waiting.", spell.Percent(m.Paused, m.Nanos))
-	}
-	if m.Queued > 0 {
-		text = strings.Replace(text, "waiting", "waiting for a lock", 1)
-	}
-	if m.Nanos > m.Queued/100 {
-		p.Wrap(term.Plain, "", "%s", text)
-	}
-	shown := 0
-	all := m.All()
-	whole := m.Nanos + m.Queued
-	rest := whole
-	for _, l := range all {
-		if explain.IsHarness(l.Name) {
-			continue
+	if o := m.options; o.Long || o.Limit > 0 {
+		long := layout{5, shownParts, 10, shownSites, shownCauses, math.MaxInt, 10, true}
+		if o.Limit > 0 {
+			long.locks = o.Limit
 		}
-		tooSmall := m.locks == shownLocks && l.Nanos < whole/100
-		leads := len(m.Findings) > 0 && m.Findings[0].Lock == l.Name
-		if !leads && (shown >= m.locks || shown > 0 && tooSmall) {
-			continue
-		}
-		shown++
-		rest -= l.Nanos
-		name := l.Name
-		if l.Instances > 1 {
-			name += " (" + spell.Plural(l.Instances, "instance") + ")"
-		}
-		if l.Queue != "" {
-			name += " (" + string(l.Queue) + ")"
-		}
-		p.Gap()
-		p.Line(term.Bold, "%4s  %s", spell.Percent(l.Nanos, whole), spell.Fit(name, term.Width-6))
-		open := ""
-		if l.OpenWaits > 0 {
-			open = " (" + spell.Count(l.OpenWaits) + " still open)"
-		}
-		p.Wrap(term.Plain, "      ", "%s in %s%s: %s",
-			spell.Duration(l.Nanos), spell.Plural(l.Waits.Count, "wait"), open, percentiles(l.Waits))
-		if gain := l.Sentence(); gain != "" {
-			p.Wrap(term.Plain, "      ", "%s", gain)
-		}
-		title := "held by"
-		if l.Queue == format.Backlog {
-			title = "behind"
-		}
-		printCharges(p, title, l.Holders, l.Nanos)
-		printTooShort(p, &l, &m.Totals)
-		printCharges(p, "waiters", l.Waiters, l.Nanos)
-	}
-	if n := len(all) - shown; n > 0 {
-		p.Line(term.Faint, "%4s  %s: see --by lock", spell.Percent(rest, whole), spell.Plural(n, "more lock"))
-	}
-}
-
-// printTooShort says why a lock's main holder has no causes, in a trace that could have them.
-func printTooShort(p *term.Page, l *explain.Lock, t *explain.Totals) {
-	if len(l.Holders) == 0 || t.NoCauses != "" || l.Queue != "" || l.OpenWaits > 0 {
+		m.print(p, long)
 		return
 	}
-	if main := l.Holders[explain.MainHolder(l.Holders)]; main.State == blame.Held && main.Causes == nil {
-		p.Line(term.Faint, "%20sNo sample says what it was doing.", "")
+	fits := slices.IndexFunc(layouts, func(l layout) bool {
+		var trial term.Page
+		m.print(&trial, l)
+		return trial.Lines() <= screenLines || l == layout{}
+	})
+	m.print(p, layouts[fits])
+}
+
+func (m *Screen) print(p *term.Page, l layout) {
+	printVerdict(p, &m.Verdict)
+	m.printRequests(p, l)
+	m.printBlocked(p, l)
+	p.Gap()
+	if printHead(p, &m.Totals, m.filtered) {
+		m.printLocks(p, l)
+		m.printWorst(p, l)
+		m.printFindings(p, l)
+	}
+	if len(m.Holds) > 0 && l.holders > 1 {
+		busiest := m.Holds[0]
+		p.Gap()
+		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`,
+			busiest.Name, spell.Percent(busiest.Busy, busiest.Observed), spell.Duration(busiest.Observed))
+	}
+	printCaveats(p, &m.Totals)
+	printNote(p, m.NoCauses)
+	if m.NoCauses == "" {
+		printNote(p, m.NoPaths)
 	}
 }
 
-func percentiles(s explain.Spread) string {
-	return fmt.Sprintf("p50 %s, p99 %s, max %s", spell.Duration(s.P50), spell.Duration(s.P99), spell.Duration(s.Max))
-}
-
-func printCharges(p *term.Page, title string, charges []explain.Charge, whole int64) {
-	// Hand-off must not push the code that held the lock off the screen.
-	main := explain.MainHolder(charges)
-	for i, c := range charges {
-		if i == 0 || i == main || i < shownSites && c.Nanos >= whole/100 {
-			p.Line(term.Plain, "      %-7s %4s  %s",
-				title, spell.Percent(c.Nanos, whole), spell.Site(c.Site, term.Width-20))
-			title = ""
-			if c.Via != nil && i == main {
-				p.Line(term.Faint, "%20svia %s", "", spell.Site(*c.Via, term.Width-24))
-			}
-			if c.State == blame.Held && (i == main || c.Nanos >= whole/4) {
-				printCauses(p, &c)
-			}
+func printVerdict(p *term.Page, v *verdict.Verdict) {
+	p.Wrap(term.Bold, "", "%s", v.Headline)
+	sentences := []string{v.Cost, v.Gain, v.Advice, v.Evidence}
+	if v.Kind == verdict.Hang || v.Kind == verdict.CPUs {
+		sentences = []string{v.Evidence, v.Advice}
+	}
+	for _, s := range sentences {
+		if s != "" {
+			p.Wrap(term.Plain, "  ", "%s", s)
 		}
 	}
 }
 
-// printCauses prints the main causes of a holder, as shares of what it is charged.
-func printCauses(p *term.Page, holder *explain.Charge) {
-	causes := holder.Causes[:min(len(holder.Causes), shownCauses)]
-	for len(causes) > 1 && causes[len(causes)-1].Nanos < holder.Nanos/20 {
-		causes = causes[:len(causes)-1]
+// printRequests prints the kind that suffers most, and then those that take most time.
+func (m *Screen) printRequests(p *term.Page, l layout) {
+	main := m.MainRequest()
+	if main == nil || m.Verdict.Kind == verdict.Hang && !l.long {
+		return
 	}
-	width := 0
-	for _, c := range causes {
-		width = max(width, len(explain.Doing(c.Kind)))
-	}
-	for i, c := range causes {
-		branch := "├"
-		if i == len(causes)-1 {
-			branch = "└"
+	kinds := []*explain.Request{main}
+	for i := range m.Requests {
+		r := &m.Requests[i]
+		switch {
+		case r == main || r.Aside || !explain.IsEnough(r.Samples):
+		case m.Verdict.Kind == verdict.Fix && r.Name == m.lock(m.Verdict.Lock).Request:
+			kinds = slices.Insert(kinds, 0, r)
+		case l.long || r.Total >= main.Total/20:
+			kinds = append(kinds, r)
 		}
-		p.Line(term.Plain, "%8s%s %4s  %-*s  %s", "", branch, spell.Percent(c.Nanos, holder.Nanos),
-			width, explain.Doing(c.Kind), c.Where(term.Width-18-width))
 	}
-	if margin := holder.Margin(); margin > 0 && len(causes) > 0 {
-		p.Line(term.Faint, "%16sfrom %s, so ±%d points", "", spell.Plural(holder.Samples, "sample"), margin)
+	for _, r := range kinds[:min(len(kinds), l.kinds)] {
+		p.Gap()
+		printKind(p, r)
+		printPath(p, r, l.parts)
 	}
 }
 
-func (m *Screen) printWorst(p *term.Page) {
+// printBlocked says where the goroutines were, if nothing else explains the program.
+func (m *Screen) printBlocked(p *term.Page, l layout) {
+	v := &m.Verdict
+	isExplained := v.Kind == verdict.Fix || v.Kind == verdict.CPUs || m.Hangs > 0 ||
+		v.Kind != verdict.Hang && m.MainRequest() != nil
+	if len(m.Blocked) == 0 || l.blocked == 0 || m.filtered || isExplained && !l.long {
+		return
+	}
+	p.Gap()
+	p.Line(term.Bold, "Goroutines as the trace ended")
+	for _, b := range m.Blocked[:min(len(m.Blocked), l.blocked)] {
+		p.Line(term.Plain, "%6s  %-16s  %s", spell.Count(b.Goroutines), b.Phrase(), spell.Site(b.Site(), term.Width-26))
+	}
+}
+
+func (m *Screen) printWorst(p *term.Page, l layout) {
 	w := m.Worst
-	if w == nil || m.Nanos < m.Queued/10 {
+	if w == nil || m.Nanos < m.Queued/10 || l.locks == 0 {
 		return
 	}
 	state := ""
 	if w.Open {
 		state = ", and still waiting"
 	}
-	p.Gap()
-	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s",
-		spell.Duration(w.Nanos), w.Instance, spell.Duration(w.Start), state)
+	when := spell.Duration(w.Start)
 	if !w.Time.IsZero() {
-		p.Line(term.Plain, "      %-12s  %s", "at", w.Time.Local().Format("2006-01-02 15:04:05.000 MST"))
+		when += " (" + w.Time.Local().Format(clockLayout) + ")"
 	}
-	printCharges(p, "held by", w.Holders[:min(len(w.Holders), 2)], w.Nanos)
+	p.Gap()
+	if !l.long {
+		p.Wrap(term.Plain, "", "Worst wait: %s for %s, from %s%s", spell.Duration(w.Nanos), w.Instance, when, state)
+		return
+	}
+	p.Wrap(term.Bold, "", "Worst wait: %s for %s, from %s%s", spell.Duration(w.Nanos), w.Instance, when, state)
+	printCharges(p, "held by", w.Holders, w.Nanos, layout{holders: 2})
 	p.Line(term.Plain, "      %-12s  %s", "waiter", spell.Site(w.Waiter, term.Width-20))
 }
 
-func (m *Screen) printFindings(p *term.Page) {
-	findings := slices.DeleteFunc(slices.Clone(m.Findings[m.hangs:]), func(f explain.Finding) bool {
-		return m.hangs > 0 && f.Kind == explain.StillWaiting
-	})
-	for _, f := range findings[:min(len(findings), max(shownFindings, m.locks))] {
-		p.Gap()
-		p.Wrap(term.Bold, "", "%s (%s, %s of all waiting)",
-			f.Title, spell.Duration(f.Nanos), spell.Percent(f.Nanos, m.Nanos+m.Queued))
-		p.Wrap(term.Plain, "      ", "%s %s", f.Evidence, f.Advice)
+// printFindings prints those that the verdict has not told. On one screen that leaves out
+// what is not worth fixing, and what the table of locks has said.
+func (m *Screen) printFindings(p *term.Page, l layout) {
+	var findings []explain.Finding
+	for i, f := range m.Findings {
+		lock := m.lock(f.Lock)
+		isTold := i == 0 && m.FollowsFinding() || f.Kind == explain.Negligible ||
+			m.Hangs > 0 && i >= m.Hangs && f.Kind == explain.StillWaiting
+		if !isTold && (l.long || !lock.IsSlight() && f.Inner == "") {
+			findings = append(findings, f)
+		}
 	}
+	for _, f := range findings[:min(len(findings), l.findings)] {
+		p.Gap()
+		p.Wrap(term.Bold, "", "%s", f.Title)
+		p.Wrap(term.Plain, "  ", "%s %s", f.Evidence, f.Advice)
+	}
+}
+
+// lock returns the lock or the queue of that name, or else an empty one.
+func (m *Screen) lock(name string) *explain.Lock {
+	all := m.All()
+	if i := slices.IndexFunc(all, func(l explain.Lock) bool { return l.Name == name }); i >= 0 {
+		return &all[i]
+	}
+	return new(explain.Lock)
 }

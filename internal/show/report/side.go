@@ -6,6 +6,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
@@ -14,13 +15,14 @@ import (
 type side struct {
 	explain.Workload
 	totals        *query.Totals
+	verdict       verdict.Verdict
 	locks, queues *query.Tree // by class and holder
 
-	waiting  map[string]*explain.Series // by class
-	ofLocks  explain.Series
-	ofAll    explain.Series // and queues
-	felt     explain.Series // by requests
-	requests explain.Series
+	waiting    map[string]*explain.Series // by class
+	ofLocks    explain.Series
+	ofAll      explain.Series // and queues
+	ofRequests explain.Series // the part of their time that passes through those
+	requests   explain.Series
 }
 
 // maxSeries bounds the classes whose noise is known.
@@ -32,10 +34,16 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 		queues:  query.NewTree(query.By("lock,holder"), query.Measure{}),
 		waiting: map[string]*explain.Series{},
 	}
-	own := query.Observer{Wait: s.wait, Queue: s.wait, Note: s.note}
-	var err error
-	s.totals, err = t.Analyze(f, s.locks.Observer(), s.queues.QueueObserver(), own)
-	return s, err
+	own := query.Observer{Wait: s.wait, Queue: s.wait, Note: s.note, Path: s.path}
+	c := verdict.NewCollector()
+	totals, err := t.Analyze(f, c.Observers(s.locks.Observer(), s.queues.QueueObserver(), own)...)
+	if err != nil {
+		return nil, err
+	}
+	totals.WantsCauses = false
+	s.totals = totals
+	s.verdict = c.Report(totals, f).Verdict
+	return s, nil
 }
 
 func (s *side) wait(w *blame.Wait) {
@@ -51,14 +59,22 @@ func (s *side) wait(w *blame.Wait) {
 	if w.Queue == "" {
 		add(&s.ofLocks)
 	}
-	if w.Goroutine.Request.Name != "" {
-		add(&s.felt)
+	if w.Goroutine.Request.Name != "" && !w.Followed {
+		add(&s.ofRequests)
+	}
+}
+
+func (s *side) path(p *blame.Path) {
+	for i := range p.Steps {
+		if step := &p.Steps[i]; len(step.Hops) > 0 && !p.Aside {
+			s.ofRequests.Add(step.Start, step.End, float64(step.Nanos))
+		}
 	}
 }
 
 func (s *side) note(n *blame.Note) {
 	s.Note(n)
-	if n.Kind == format.Requests {
+	if n.Kind == format.Requests && !n.Aside {
 		s.requests.Add(n.Start, n.End, float64(n.Value))
 	}
 }

@@ -36,6 +36,9 @@ type Page struct {
 // String returns the lines so far.
 func (p *Page) String() string { return p.text.String() }
 
+// Lines returns how many there are.
+func (p *Page) Lines() int { return strings.Count(p.String(), "\n") }
+
 // Line adds one line, which the caller has made to fit.
 func (p *Page) Line(style Style, format string, args ...any) {
 	line := strings.TrimRight(spell.Clean(fmt.Sprintf(format, args...)), " ")

@@ -66,7 +66,7 @@ func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	Check(b, chromedp.Do(b.ctx, actions...))
 }
 
-var withSource = web.Options{Excerpt: func(_ format.Process, s *symbol.Stack) (int, []string) {
+var withSource = web.Options{Excerpt: func(_ format.Process, s *symbol.Stack, _ bool) (int, []string) {
 	return s.Site.Line - 2, []string{"mu.Lock()", "work()", "mu.Unlock() // </script><img src=x>"}
 }}
 
@@ -149,7 +149,7 @@ func TestThePageInChromium(t *testing.T) {
 	b := browse(t)
 	trace := Parse(t, story)
 	b.open(trace)
-	want, err := report.NewScreen(trace, query.Filter{}, true, 0)
+	want, err := report.NewScreen(trace, query.Filter{}, report.ScreenOptions{Rows: true})
 	Check(t, err)
 	whole := fmt.Sprintf("total=%d waits=%d wall=%d", want.Nanos, want.Waits, want.Wall)
 	Equal(t, "headline", b.figures("#total, #waits, #wall"), whole)

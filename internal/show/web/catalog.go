@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -17,6 +19,7 @@ type call struct {
 	stack  *symbol.Stack
 	asleep blame.SleepReason
 	brief  bool // only its site
+	outer  bool // without what its site calls, but for the first of that
 }
 
 // A catalog writes each text, frame and stack once.
@@ -63,6 +66,9 @@ func (n *catalog) stack(c call) stackRef {
 	}
 	frames := []int{}
 	sites := symbol.Calls(c.stack)
+	if c.outer {
+		sites = sites[max(slices.Index(sites, symbol.SiteOf(c.stack))-1, 0):]
+	}
 	if c.brief {
 		sites = []symbol.Site{symbol.SiteOf(c.stack), {Function: "(callers left out)"}}
 	}

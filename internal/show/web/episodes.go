@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
@@ -26,12 +27,8 @@ type episode struct {
 	Omitted  int    `json:"omitted"` // the shortest spans
 	Spans    []span `json:"spans"`
 
-	// What the holders were doing: a start, a length and a kind of cause.
-	Causes [][3]int64 `json:"causes"`
-
-	room   int
-	causes []blame.Piece
-	told   [2]int64 // the stretch whose pieces causes has
+	room     int
+	shortest int64 // that can still be among the longest
 }
 
 // A span is a wait or a hold.
@@ -41,11 +38,45 @@ type span struct {
 	Length    int64         `json:"d"`
 	Hold      bool          `json:"hold,omitempty"`
 	Read      bool          `json:"read,omitempty"`
-	Handoff   int64         `json:"handoff,omitempty"` // at the end of a wait
+	Handoff   int64         `json:"handoff,omitempty"` // of a wait, in all
 	Behind    int64         `json:"behind,omitempty"`  // the largest holder's part of a wait
 	Stacks    [2]stackRef   `json:"s"`                 // waiter and largest holder, or release and acquisition
 
+	// A part is a start, a length, a kind, and a frame or -1. Those of a wait are its hand-off, and
+	// those of a hold are what its goroutine did.
+	Parts [][4]int64 `json:"parts,omitempty"`
+
 	stacks [2]*symbol.Stack
+	parts  []part
+}
+
+type part struct {
+	start, end int64
+	kind       string // a cause, "lock" or "handoff"
+	site       symbol.Site
+}
+
+const (
+	maxParts   = 16  // of a span
+	maxScanned = 256 // pieces of a wait, for its hand-off
+)
+
+func (s *span) addPart(p part) {
+	last := len(s.parts) - 1
+	if last >= 0 && s.parts[last].kind == p.kind && s.parts[last].site == p.site &&
+		s.parts[last].start <= p.start && p.start <= s.parts[last].end {
+		s.parts[last].end = max(s.parts[last].end, p.end)
+		return
+	}
+	s.parts = append(s.parts, p)
+}
+
+// keepLongestParts bounds the parts of s.
+func (s *span) keepLongestParts() {
+	if len(s.parts) > maxParts {
+		slices.SortStableFunc(s.parts, func(a, b part) int { return cmp.Compare(b.end-b.start, a.end-a.start) })
+		s.parts = slices.Clone(s.parts[:maxParts])
+	}
 }
 
 // timelines is a part of the second pass: the episodes.
@@ -58,8 +89,12 @@ type timelines struct {
 	byLock map[*blame.Lock][]*episode
 }
 
-func newTimelines(t *query.Totals, locks []explain.Lock, s *survey) *timelines {
+func newTimelines(t *query.Totals, locks []explain.Lock, s *survey, focus string) *timelines {
 	c := &timelines{byName: map[string][]*episode{}, byLock: map[*blame.Lock][]*episode{}}
+	if number := strings.LastIndexByte(focus, '#'); number >= 0 {
+		c.episodes = []*episode{{Lock: focus[:number], Instance: focus, Start: t.Start, End: t.End, room: maxSpans / 2}}
+		c.byName[focus] = c.episodes[:1:1]
+	}
 	c.unseen = max(0, len(locks)-timelineLocks)
 	locks = locks[:min(len(locks), timelineLocks)]
 	for _, l := range locks {
@@ -73,24 +108,27 @@ func newTimelines(t *query.Totals, locks []explain.Lock, s *survey) *timelines {
 				End:      t.End,
 				room:     room,
 			}
+			if e.Instance == focus {
+				continue
+			}
 			if k.spans > room {
 				margin := w.Nanos/2 + 1
 				e.Start = max(t.Start, w.Start-margin)
 				e.End = min(t.End, w.Start+w.Nanos+margin)
 				e.room = room / len(k.worst)
 				c.partial = true
-			} else if c.byName[w.Instance] != nil { // it has one for the whole trace
+			} else if c.byName[e.Instance] != nil { // it has one for the whole trace
 				continue
 			}
 			c.episodes = append(c.episodes, e)
-			c.byName[w.Instance] = append(c.byName[w.Instance], e)
+			c.byName[e.Instance] = append(c.byName[e.Instance], e)
 		}
 	}
 	return c
 }
 
 func (c *timelines) observer() query.Observer {
-	return query.Observer{Wait: c.wait, Queue: c.wait, Hold: c.hold}
+	return query.Observer{Wait: c.wait, Queue: c.wait, Hold: c.hold, Loan: c.hold}
 }
 
 func (c *timelines) episodesOf(l *blame.Lock) []*episode {
@@ -99,7 +137,7 @@ func (c *timelines) episodesOf(l *blame.Lock) []*episode {
 		if len(c.byLock) >= maxSpans {
 			clear(c.byLock)
 		}
-		episodes = c.byName[l.String()]
+		episodes = c.byName[spell.Clean(l.String())]
 		c.byLock[l] = episodes
 	}
 	return episodes
@@ -107,69 +145,73 @@ func (c *timelines) episodesOf(l *blame.Lock) []*episode {
 
 func (c *timelines) wait(w *blame.Wait) {
 	for _, e := range c.episodesOf(w.Lock) {
-		if w.End < e.Start || w.Start > e.End {
-			continue
+		if e.admit(w.Start, w.End) {
+			e.add(waitSpan(w))
 		}
-		s := span{Goroutine: w.Goroutine.ID, Start: w.Start, Length: w.End - w.Start, Read: w.Read}
-		s.Handoff = finalHandoff(w)
-		s.stacks[0] = w.Waiter.Stack
-		if holders := explain.HoldersOf(w); len(holders) > 0 {
-			s.stacks[1] = holders[0].Stack
-			s.Behind = holders[0].Nanos
-		}
-		e.add(s)
-		e.addCauses(w)
 	}
 }
 
-// addCauses adds the pieces of w that no earlier wait has had.
-func (e *episode) addCauses(w *blame.Wait) {
-	if w.Start > e.told[1] {
-		e.told = [2]int64{w.Start, w.Start}
+func waitSpan(w *blame.Wait) span {
+	s := span{Goroutine: w.Goroutine.ID, Start: w.Start, Length: w.End - w.Start, Read: w.Read}
+	s.stacks[0] = w.Waiter.Stack
+	holders := explain.HoldersOf(w)
+	if len(holders) > 0 {
+		s.stacks[1] = holders[0].Stack
+		s.Behind = holders[0].Nanos
 	}
+	if i := slices.IndexFunc(holders, func(c explain.Charge) bool { return c.State == blame.Handoff }); i >= 0 {
+		s.Handoff = holders[i].Nanos
+	}
+	scanned := 0
 	for p := range w.Backward() {
-		isTold := e.told[0] <= p.Start && p.End <= e.told[1]
-		if len(e.causes) >= e.room || isTold && e.told[0] <= w.Start {
+		if scanned++; scanned > maxScanned || s.Handoff == 0 {
 			break
 		}
-		if !isTold && p.Cause.Cause != "" {
-			e.causes = append(e.causes, p)
+		if p.Holder.State == blame.Handoff {
+			s.addPart(part{start: p.Start, end: p.End, kind: "handoff"})
 		}
 	}
-	e.told = [2]int64{min(e.told[0], w.Start), max(e.told[1], w.End)}
-}
-
-// finalHandoff returns how long the lock was free at the end of w.
-func finalHandoff(w *blame.Wait) int64 {
-	freed := w.End
-	for p := range w.Backward() {
-		if p.Holder.State != blame.Handoff || p.End < freed {
-			break
-		}
-		freed = p.Start
-	}
-	return w.End - freed
+	return s
 }
 
 func (c *timelines) hold(h *blame.Hold) {
 	for _, e := range c.episodesOf(h.Lock) {
-		if h.End >= e.Start && h.Start <= e.End {
-			e.add(span{
-				Goroutine: h.Goroutine.ID,
-				Start:     h.Start,
-				Length:    h.End - h.Start,
-				Hold:      true,
-				Read:      h.Read,
-				stacks:    [2]*symbol.Stack{h.Released, h.Acquired},
-			})
+		if e.admit(h.Start, h.End) {
+			e.add(holdSpan(h))
 		}
 	}
 }
 
+func holdSpan(h *blame.Hold) span {
+	s := span{Goroutine: h.Goroutine.ID, Start: h.Start, Length: h.End - h.Start, Hold: true, Read: h.Read}
+	s.stacks = [2]*symbol.Stack{h.Released, h.Acquired}
+	for _, p := range h.Pieces() {
+		if p.Via != nil {
+			s.addPart(part{p.Start, p.End, "lock", symbol.Site{Function: p.Via.Name}})
+		} else if p.Cause.Cause != "" {
+			s.addPart(part{p.Start, p.End, string(p.Cause.Cause), explain.NewCause(p.Blame).Site})
+		}
+	}
+	return s
+}
+
+// admit reports whether a span belongs to e, and is long enough to be kept.
+func (e *episode) admit(start, end int64) bool {
+	if end < e.Start || start > e.End {
+		return false
+	}
+	if end-start < e.shortest {
+		e.Omitted++
+	}
+	return end-start >= e.shortest
+}
+
 func (e *episode) add(s span) {
+	s.keepLongestParts()
 	e.Spans = append(e.Spans, s)
 	if len(e.Spans) > 2*e.room {
 		e.keepLongest(e.room)
+		e.shortest = e.Spans[len(e.Spans)-1].Length
 	}
 }
 
@@ -187,13 +229,8 @@ func (c *timelines) export(m *model, n *catalog, detail int) {
 	for _, e := range c.episodes {
 		e.keepLongest(max(1, e.room>>detail))
 		e.Spans = append([]span{}, e.Spans...)
-		e.Causes = [][3]int64{}
-		for _, p := range e.causes[:min(len(e.causes), e.room>>detail)] {
-			e.Causes = append(e.Causes, [3]int64{p.Start, p.End - p.Start, int64(n.text(string(p.Cause.Cause)))})
-		}
 		for i := range e.Spans {
-			s := &e.Spans[i]
-			s.Stacks = [2]stackRef{n.stack(call{stack: s.stacks[0]}), n.stack(call{stack: s.stacks[1]})}
+			e.Spans[i].export(n)
 		}
 	}
 	if c.partial {
@@ -201,5 +238,19 @@ func (c *timelines) export(m *model, n *catalog, detail int) {
 	}
 	if c.unseen > 0 {
 		m.omit("Only the worst %d locks have a timeline.", timelineLocks)
+	}
+}
+
+func (s *span) export(n *catalog) {
+	for i, stack := range s.stacks {
+		s.Stacks[i] = n.stack(call{stack: stack, outer: true})
+	}
+	s.Parts = nil
+	for _, p := range s.parts {
+		frame := -1
+		if p.site.Function != "" {
+			frame = n.frame(p.site)
+		}
+		s.Parts = append(s.Parts, [4]int64{p.start, p.end - p.start, int64(n.text(p.kind)), int64(frame)})
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
@@ -26,6 +27,7 @@ const (
 	maxLocks      = 100 // the rest are pooled
 	maxSections   = 20
 	shownFindings = 6
+	shownCauses   = 3
 )
 
 // A model is what the page draws. Times are nanoseconds from the trace's start.
@@ -38,11 +40,13 @@ type model struct {
 	Served   bool              `json:"served"` // a server answers for any range
 	Caveats  []string          `json:"caveats"`
 	Omitted  []string          `json:"omitted"`
+	Verdict  verdict.Verdict   `json:"verdict"`
+	Blocked  []verdict.Blocked `json:"blocked"`
 	Findings []explain.Finding `json:"findings"`
+	Told     bool              `json:"told"`  // the verdict is the first of those
 	Hangs    int               `json:"hangs"` // the first findings
 	Cycles   []hang.Cycle      `json:"cycles"`
-	Stalls   []*stall          `json:"stalls"`
-	Requests []explain.Request `json:"requests"`
+	Requests []kind            `json:"requests"`
 	Sections []explain.Section `json:"sections"`
 	Locks    []lock            `json:"locks"` // and queues
 	Episodes []*episode        `json:"episodes"`
@@ -69,6 +73,24 @@ type lock struct {
 	Instances int              `json:"instances"`
 	Gain      float64          `json:"gain,omitempty"`
 	Sentence  string           `json:"sentence,omitempty"` // on the gain
+
+	// These are of its main holder, as the terminal has them.
+	Causes  []explain.Cause `json:"causes,omitempty"`
+	Samples int64           `json:"samples,omitempty"`
+	Margin  int             `json:"margin,omitempty"`
+}
+
+func newLock(l *explain.Lock) lock {
+	out := lock{Name: spell.Clean(l.Name), Queue: l.Queue, Spread: l.Waits, Instances: l.Instances}
+	out.Gain = l.Ratio
+	out.Sentence = spell.Clean(l.Sentence())
+	if len(l.Holders) > 0 {
+		h := &l.Holders[explain.MainHolder(l.Holders)]
+		out.Causes = h.MainCauses(shownCauses)
+		out.Samples = h.Samples
+		out.Margin = explain.Margin(h.Samples)
+	}
+	return out
 }
 
 // A row is the waiting that has one value for each aspect, and one set of stacks.
@@ -84,6 +106,7 @@ type Options struct {
 	Excerpt explain.Excerpter // nil to leave the source out
 
 	served bool
+	focus  string // an instance that must have a timeline
 }
 
 // omit says on the page what it lacks.
@@ -99,14 +122,13 @@ func encode(t query.Source, o Options, budget int) ([]byte, *query.Totals, error
 	}
 	totals := first.totals
 	steps := &query.Steps{Start: head.Start, Length: head.End - head.Start, Count: maxBins}
-	table := newTable(steps, first.locks, first.survey.worstKeys(head))
+	table := newTable(steps, first, first.survey.labelAspects(head))
 	waits := newWaitList(first.locks)
-	timelines := newTimelines(totals, first.locks, first.survey)
-	_, err = t.Analyze(o.Filter, table.observer(), waits.observer(), timelines.observer(), first.stalls.observer())
+	timelines := newTimelines(totals, first.locks, first.survey, o.focus)
+	_, err = t.Analyze(o.Filter, table.observer(), waits.observer(), timelines.observer())
 	if err != nil {
 		return nil, nil, err
 	}
-	head.Stalls = first.stalls.list(totals)
 	for detail := 0; ; detail++ {
 		m := *head
 		m.Omitted = slices.Clone(head.Omitted)
@@ -128,23 +150,17 @@ type firstPass struct {
 	totals *query.Totals
 	locks  []explain.Lock // that are not pooled
 	survey *survey
-	stalls stallFinder
 }
 
 // begin makes the first pass, and the part of the model that needs no other.
 func begin(t query.Source, o Options) (*model, *firstPass, error) {
 	first := &firstPass{survey: newSurvey()}
-	waits := explain.NewCollector()
-	waits.Holds = explain.NewHoldCollector()
-	requests := explain.NewRequestCollector()
-	hangs := hang.Collector{NoOrder: true}
-	totals, err := t.Analyze(o.Filter, waits.Observer(), waits.Holds.Observer(), requests.Observer(),
-		hangs.Observer(), first.survey.observer(), query.Observer{Wait: first.stalls.add})
+	c := verdict.NewCollector()
+	totals, err := t.Analyze(o.Filter, c.Observers(first.survey.observer())...)
 	if err != nil {
 		return nil, nil, err
 	}
-	overview := waits.Overview(totals)
-	hung := hangs.Report(totals)
+	overview := c.Report(totals, o.Filter)
 	m := &model{
 		Totals:   explain.NewTotals(totals),
 		Start:    totals.Start,
@@ -152,20 +168,26 @@ func begin(t query.Source, o Options) (*model, *firstPass, error) {
 		Wall:     overview.Wall,
 		Filter:   spell.Clean(o.Filter.String()),
 		Served:   o.served,
-		Hangs:    min(hung.Lead(overview), shownFindings),
-		Cycles:   hung.Cycles[:min(len(hung.Cycles), shownFindings)],
-		Requests: requests.Requests(),
-		Sections: sections(overview.Locks, o.Excerpt),
+		Verdict:  overview.Verdict,
+		Blocked:  overview.Blocked[:min(len(overview.Blocked), shownFindings)],
+		Hangs:    min(overview.Hangs, shownFindings),
+		Cycles:   overview.Hung.Cycles[:min(len(overview.Hung.Cycles), shownFindings)],
+		Told:     overview.FollowsFinding(),
+		Sections: sections(overview.All(), o.Excerpt),
 		Omitted:  []string{},
 		Locks:    []lock{},
 	}
 	m.Findings = overview.Findings[:min(len(overview.Findings), maxLocks)]
+	m.Requests = kindsOf(overview.Requests, m)
+	if len(m.Requests) > 0 {
+		m.NoPaths = explain.WhyNoPaths(totals)
+	}
 	m.Caveats = m.Totals.Caveats()
 	all := overview.All()
 	first.totals = totals
 	first.locks = all[:min(len(all), maxLocks)]
 	for _, l := range first.locks {
-		m.Locks = append(m.Locks, lock{spell.Clean(l.Name), l.Queue, l.Waits, l.Instances, l.Ratio, l.Sentence()})
+		m.Locks = append(m.Locks, newLock(&l))
 	}
 	if pooled := len(all) - len(first.locks); pooled > 0 {
 		m.Locks = append(m.Locks, lock{Name: query.Other})
@@ -180,7 +202,7 @@ func sections(locks []explain.Lock, excerpt explain.Excerpter) []explain.Section
 	for _, l := range locks {
 		for _, h := range l.Holders {
 			if h.File != "" {
-				all = append(all, explain.Section{Lock: spell.Clean(l.Name), Charge: h})
+				all = append(all, explain.Section{Lock: spell.Clean(l.Name), IsPool: l.Queue != "", Charge: h})
 			}
 		}
 	}

@@ -82,7 +82,7 @@ func TestEveryViewAgreesWithTheCommandLine(t *testing.T) {
 }
 
 func (b tab) agree(trace Trace, f query.Filter, selection string) {
-	want, err := report.NewScreen(trace, f, false, 0)
+	want, err := report.NewScreen(trace, f, report.ScreenOptions{})
 	Check(b, err)
 	Equal(b, selection, b.figures("#total, #waits"), fmt.Sprintf("total=%d waits=%d", want.Nanos, want.Waits))
 	if want.Nanos == 0 {

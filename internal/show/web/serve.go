@@ -51,6 +51,7 @@ func (s *server) serveRange(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	o := s.options
+	o.focus = r.FormValue("instance")
 	o.Filter.From = max(o.Filter.From, from)
 	o.Filter.To = min(cmp.Or(o.Filter.To, to), to)
 	s.busy.Lock()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/query"
@@ -13,13 +14,16 @@ import (
 
 const (
 	maxLabelKeys = 8
+	maxValues    = 64 // of a label, and instances
 	worstPerLock = 5
-	maxSurveyed  = 4096 // classes
+	maxSurveyed  = 4096 // classes, and values of one ranking
 )
 
 // A survey is the first pass: it finds what deserves detail.
 type survey struct {
-	labelKeys map[string]int64 // the waiting of the goroutines that have each
+	labelKeys ranking[string] // by the time of the goroutines that have each
+	labels    map[string]ranking[string]
+	instances ranking[instance]
 	classes   map[string]*surveyed
 }
 
@@ -28,30 +32,79 @@ type surveyed struct {
 	worst []*explain.Wait // longest first, no two of one episode
 }
 
+// An instance is a lock's identity in both passes.
+type instance struct {
+	process string
+	object  ids.Object
+}
+
+func instanceOf(l *blame.Lock) instance { return instance{l.Process.Label, l.Object} }
+
+func compareInstances(a, b instance) int {
+	return cmp.Or(cmp.Compare(a.process, b.process), cmp.Compare(a.object, b.object))
+}
+
+// A ranking has the time of those values that have most.
+type ranking[V comparable] map[V]int64
+
+func (r ranking[V]) add(value V, nanos int64) {
+	r[value] += nanos
+	if len(r) > maxSurveyed {
+		median := slices.Sorted(maps.Values(r))[len(r)/2]
+		maps.DeleteFunc(r, func(_ V, nanos int64) bool { return nanos <= median })
+	}
+}
+
+// worst returns up to n values, the worst first. compare orders those that are equal.
+func (r ranking[V]) worst(n int, compare func(a, b V) int) []V {
+	values := slices.SortedFunc(maps.Keys(r), func(a, b V) int { return cmp.Or(cmp.Compare(r[b], r[a]), compare(a, b)) })
+	return values[:min(len(values), n)]
+}
+
+func setOf[V comparable](values []V) map[V]bool {
+	set := map[V]bool{}
+	for _, v := range values {
+		set[v] = true
+	}
+	return set
+}
+
 func newSurvey() *survey {
-	return &survey{labelKeys: map[string]int64{}, classes: map[string]*surveyed{}}
+	return &survey{ranking[string]{}, map[string]ranking[string]{}, ranking[instance]{}, map[string]*surveyed{}}
 }
 
 func (s *survey) observer() query.Observer {
 	hold := func(h *blame.Hold) { s.note(h.Lock, &h.Goroutine, h.End-h.Start) }
-	return query.Observer{Wait: s.wait, Queue: s.wait, Hold: hold}
+	return query.Observer{Wait: s.wait, Queue: s.wait, Hold: hold, Loan: hold}
 }
 
-// worstKeys returns the keys of labels that have the most waiting, and says if there are more.
-func (s *survey) worstKeys(m *model) []string {
-	keys := slices.SortedFunc(maps.Keys(s.labelKeys), func(a, b string) int {
-		return cmp.Or(cmp.Compare(s.labelKeys[b], s.labelKeys[a]), cmp.Compare(a, b))
-	})
-	if len(keys) > maxLabelKeys {
+// labelAspects returns those of the labels that have most waiting, and says what it leaves out.
+func (s *survey) labelAspects(m *model) (aspects []query.Aspect) {
+	if len(s.labelKeys) > maxLabelKeys {
 		m.omit("Only the %d keys of labels with the most waiting can be grouped by.", maxLabelKeys)
 	}
-	return keys[:min(len(keys), maxLabelKeys)]
+	isPooled := len(s.instances) > maxValues
+	for _, key := range s.labelKeys.worst(maxLabelKeys, cmp.Compare) {
+		values := setOf(s.labels[key].worst(maxValues, cmp.Compare))
+		isPooled = isPooled || len(s.labels[key]) > maxValues
+		for _, a := range query.By("waiter-label:" + key + ",holder-label:" + key) {
+			aspects = append(aspects, a.Only(values))
+		}
+	}
+	if isPooled {
+		m.omit("Of instances and of each label, all but the %d worst values are %s.", maxValues, query.Other)
+	}
+	return aspects
 }
 
 func (s *survey) note(l *blame.Lock, g *blame.Goroutine, nanos int64) *surveyed {
 	for _, label := range g.Labels {
-		if label.Key != "" && !strings.Contains(label.Key, ",") && len(s.labelKeys) < maxSurveyed {
-			s.labelKeys[label.Key] += nanos
+		if s.labels[label.Key] == nil && len(s.labels) < maxValues && label.Key != "" && !strings.Contains(label.Key, ",") {
+			s.labels[label.Key] = ranking[string]{}
+		}
+		if values := s.labels[label.Key]; values != nil {
+			s.labelKeys.add(label.Key, nanos)
+			values.add(label.Value, nanos)
 		}
 	}
 	k := s.classes[l.Class.Name]
@@ -67,6 +120,7 @@ func (s *survey) note(l *blame.Lock, g *blame.Goroutine, nanos int64) *surveyed 
 
 func (s *survey) wait(w *blame.Wait) {
 	k := s.note(w.Lock, &w.Goroutine, w.Nanos)
+	s.instances.add(instanceOf(w.Lock), w.Nanos)
 	length := w.Longest()
 	if len(k.worst) == worstPerLock && length <= k.worst[worstPerLock-1].Nanos {
 		return

@@ -2,12 +2,12 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 const (
@@ -15,7 +15,6 @@ const (
 	minBins   = 32
 	maxRows   = 4096   // in the model, at each grain
 	maxLeaves = 30_000 // while they are collected
-	maxValues = 64     // of an instance or a label
 )
 
 // The aspects of a row, in the order in which a small row keeps them.
@@ -23,7 +22,7 @@ var (
 	lockAspect  = query.By("lock")
 	siteAspects = query.By("holder,holder-line,waiter,waiter-line,root,root-line," +
 		"cause,cause-func,cause-line,waiter-own,holder-own,request,holder-request," +
-		"mode,package,module,process,phase,via")
+		"mode,package,module,process,phase,via,chain")
 	stackAspects = query.By("waiter-stack,holder-stack,root-stack,cause-stack")
 )
 
@@ -54,21 +53,22 @@ type fact struct {
 
 // A table is the second pass: waiting by aspect and time.
 type table struct {
-	tree     *query.Tree // with a level for each grain
-	varied   []query.Aspect
-	locks    map[string]bool   // those that are not pooled
-	distinct []map[string]bool // the values of each varied aspect that are not pooled
-
-	pooledValues bool
+	tree      *query.Tree // with a level for each grain
+	varied    []query.Aspect
+	locks     map[string]bool // those that are not pooled, like instances
+	instances map[instance]bool
+	pooled    map[*blame.Class]*blame.Lock // that stands for the other instances
 }
 
-func newTable(steps *query.Steps, locks []explain.Lock, labelKeys []string) *table {
-	t := &table{varied: query.By("instance"), locks: map[string]bool{}}
-	for _, l := range locks {
-		t.locks[l.Name] = true
+func newTable(steps *query.Steps, first *firstPass, labels []query.Aspect) *table {
+	t := &table{
+		varied:    append(query.By("instance"), labels...),
+		locks:     map[string]bool{},
+		instances: setOf(first.survey.instances.worst(maxValues, compareInstances)),
+		pooled:    map[*blame.Class]*blame.Lock{},
 	}
-	for _, key := range labelKeys {
-		t.varied = append(t.varied, query.By("waiter-label:"+key+",holder-label:"+key)...)
+	for _, l := range first.locks {
+		t.locks[l.Name] = true
 	}
 	levels := []query.Aspect{
 		lockAspect[0],
@@ -83,10 +83,22 @@ func newTable(steps *query.Steps, locks []explain.Lock, labelKeys []string) *tab
 
 func (t *table) observer() query.Observer {
 	aspects := slices.Concat(t.varied, siteAspects)
-	return query.Observer{Aspects: aspects, Wait: t.tree.AddWait, Queue: t.tree.AddWait}
+	return query.Observer{Aspects: aspects, Wait: t.add, Queue: t.add}
 }
 
-// facts returns the leaves of the tree, and chooses the values to tell apart.
+func (t *table) add(w *blame.Wait) {
+	l := w.Lock
+	if !t.instances[instanceOf(l)] {
+		if p := t.pooled[l.Class]; p == nil || p.Process != l.Process {
+			t.pooled[l.Class] = &blame.Lock{Class: l.Class, Process: l.Process}
+		}
+		w.Lock = t.pooled[l.Class]
+	}
+	t.tree.AddWait(w)
+	w.Lock = l
+}
+
+// facts returns the leaves of the tree.
 func (t *table) facts() (facts []*fact) {
 	for _, leaf := range t.tree.Root.Leaves() {
 		keys := leaf.Keys()
@@ -102,29 +114,7 @@ func (t *table) facts() (facts []*fact) {
 		}
 		facts = append(facts, f)
 	}
-	t.distinct = nil
-	for _, a := range t.varied {
-		worst := worstValues(facts, a)
-		t.distinct = append(t.distinct, worst)
-		t.pooledValues = t.pooledValues || len(worst) == maxValues
-	}
 	return facts
-}
-
-// worstValues returns the values of a that have the most waiting.
-func worstValues(facts []*fact, a query.Aspect) map[string]bool {
-	tree := query.NewTree([]query.Aspect{a}, query.Measure{})
-	for _, f := range facts {
-		if f.grain == everything {
-			tree.Add(*f.example, 0, f.sum.Nanos)
-		}
-	}
-	values := tree.Root.Children()
-	worst := map[string]bool{}
-	for _, n := range values[:min(len(values), maxValues)] {
-		worst[n.Key] = true
-	}
-	return worst
 }
 
 // values returns the value of each aspect in f, at the grain g.
@@ -137,9 +127,9 @@ func (t *table) values(f *fact, g grain) []string {
 		}
 		values = append(values, value)
 	}
-	for i, a := range t.varied {
+	for _, a := range t.varied {
 		value := query.Other
-		if g == everything && t.distinct[i][a.Value(f.example)] {
+		if g == everything && (a.Form == query.Label || t.instances[instanceOf(f.example.Lock)]) {
 			value = a.Value(f.example)
 		}
 		values = append(values, value)
@@ -152,7 +142,7 @@ func calls(f *fact, g grain) (calls [4]call) {
 	if g < onlyLocks {
 		for i, a := range stackAspects {
 			caller := a.Caller(f.example)
-			calls[i] = call{caller.Stack, caller.Asleep, g >= noCallers}
+			calls[i] = call{stack: caller.Stack, asleep: caller.Asleep, brief: g >= noCallers}
 		}
 	}
 	return calls
@@ -162,13 +152,16 @@ func calls(f *fact, g grain) (calls [4]call) {
 // become one.
 func (t *table) merge(facts []*fact, g grain) (merged []*fact) {
 	type key struct {
-		values string
+		values symbol.Hash
 		calls  [4]call
 	}
 	byKey := map[key]*fact{}
 	for _, f := range facts {
 		coarser := max(f.grain, g)
-		k := key{fmt.Sprintf("%q", t.values(f, coarser)), calls(f, coarser)}
+		k := key{calls: calls(f, coarser)}
+		for _, value := range t.values(f, coarser) {
+			k.values = k.values.Text(value)
+		}
 		if coarser >= noCallers { // the values have the lines
 			k.calls = [4]call{}
 		}
@@ -213,9 +206,6 @@ func (t *table) export(m *model, n *catalog, detail int) {
 		}
 		m.Rows = append(m.Rows, r)
 		byGrain[f.grain] += f.sum.Nanos
-	}
-	if t.pooledValues {
-		m.omit("Of instances and of each label, all but the %d worst values are %s.", maxValues, query.Other)
 	}
 	for g := noInstances; g <= onlyLocks; g++ {
 		if byGrain[g] > 0 {

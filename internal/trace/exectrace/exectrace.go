@@ -3,6 +3,7 @@
 // Such a trace has no lock addresses. It says that a goroutine parked in a lock
 // method, and who woke it. So each park becomes a wait for a lock of its own,
 // released by the waker, and naming later gathers those locks into classes.
+// Its tasks become requests, with their paths.
 package exectrace
 
 import (
@@ -22,7 +23,11 @@ import (
 	"github.com/lcttrace/lcttrace/metadata"
 )
 
-const chunkEvents = 1 << 16
+// A chunk ends after so many events, or after so many nanoseconds if it has requests to count.
+const (
+	chunkEvents = 1 << 16
+	chunkTime   = 500e6
+)
 
 type converter struct {
 	out     io.Writer
@@ -34,6 +39,7 @@ type converter struct {
 	objects ids.Allocator[ids.Object]
 	waits   map[trace.GoID]*wait
 	early   map[trace.GoID]bool // asleep since before the trace, which does not say on what
+	tasks   *tasks
 	pauses  int64
 	stopped int64 // when the latest pause began
 }
@@ -59,10 +65,11 @@ func Convert(dst io.Writer, src io.Reader, name string) error {
 	if err != nil {
 		return fmt.Errorf("not a Go execution trace: %w", err)
 	}
-	c := &converter{out: dst, waits: map[trace.GoID]*wait{}, early: map[trace.GoID]bool{}}
+	c := &converter{out: dst, waits: map[trace.GoID]*wait{}, early: map[trace.GoID]bool{}, tasks: newTasks()}
 	c.chunk.Header = format.Header{
 		Stream:   ids.NewStream(),
 		Imported: true,
+		Paths:    true,
 		Process:  format.Process{Name: format.Clip(name), Recorder: "imported"},
 	}
 	c.begin()
@@ -78,7 +85,8 @@ func Convert(dst io.Writer, src io.Reader, name string) error {
 			return cmp.Or(c.flush(), error(&CutError{err}))
 		}
 		c.event(e)
-		if len(c.chunk.Events) >= chunkEvents+len(c.waits) {
+		isOld := len(c.tasks.ended) > 0 && c.now-c.chunk.Start >= chunkTime
+		if isOld || len(c.chunk.Events) >= chunkEvents+len(c.waits) {
 			if err := c.flush(); err != nil {
 				return err
 			}
@@ -114,6 +122,7 @@ func (c *converter) begin() {
 }
 
 func (c *converter) flush() error {
+	c.putCounts()
 	c.chunk.End = c.now
 	_, err := c.out.Write(format.Append(nil, &c.chunk))
 	c.chunk.Index++
@@ -123,9 +132,14 @@ func (c *converter) flush() error {
 }
 
 func (c *converter) add(e format.Event, g trace.GoID, w *wait) {
-	e.Time = c.now
 	e.Lock = c.tables.Lock(metadata.Lock{Object: w.object})
 	e.Goroutine = c.tables.Goroutine(metadata.Goroutine{ID: ids.Goroutine(g)})
+	c.put(e)
+}
+
+// put adds an event that happens now.
+func (c *converter) put(e format.Event) {
+	e.Time = c.now
 	c.chunk.Events = append(c.chunk.Events, e)
 }
 
@@ -134,7 +148,12 @@ func (c *converter) event(e trace.Event) {
 		c.origin = e.Time()
 	}
 	c.now = min(max(c.now, int64(e.Time()-c.origin)), format.MaxTime)
+	c.tasks.advance(c.now)
 	switch e.Kind() {
+	case trace.EventTaskBegin:
+		c.beginTask(e.Task())
+	case trace.EventTaskEnd:
+		c.endTask(e.Task().ID, e.Goroutine())
 	case trace.EventSync:
 		if clock := e.Sync().ClockSnapshot; clock != nil && c.chunk.Epoch == 0 && c.chunk.Index == 0 {
 			c.chunk.Epoch = clock.Wall.UnixNano() - int64(clock.Trace-c.origin)
@@ -147,13 +166,7 @@ func (c *converter) event(e trace.Event) {
 		} else if stop {
 			c.pauses++
 			text := c.tables.Text(format.Clip(strings.TrimSuffix(reason, ")")))
-			c.chunk.Events = append(c.chunk.Events, format.Event{
-				Kind:  format.Pause,
-				Time:  c.now,
-				Span:  c.now - c.stopped,
-				Value: c.pauses,
-				Text:  text,
-			})
+			c.put(format.Event{Kind: format.Pause, Span: c.now - c.stopped, Value: c.pauses, Text: text})
 		}
 	case trace.EventStateTransition:
 		if t := e.StateTransition(); t.Resource.Kind == trace.ResourceGoroutine {
@@ -166,8 +179,11 @@ func (c *converter) event(e trace.Event) {
 func (c *converter) transition(e trace.Event, t trace.StateTransition) {
 	g := t.Resource.Goroutine()
 	from, to := t.Goroutine()
+	if g <= 0 {
+		return
+	}
+	c.tasks.transition(g, e, t)
 	switch {
-	case g <= 0:
 	case to == trace.GoWaiting && from == trace.GoUndetermined:
 		c.found(g, t.Stack)
 	case to == trace.GoWaiting && t.Reason == "sync" && c.waits[g] == nil:

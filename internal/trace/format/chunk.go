@@ -55,6 +55,7 @@ type Header struct {
 	Imported bool // made from an execution trace
 	Rotated  bool // the file was finished for the stream to go on in another
 	Causes   bool // the recorder could tell what holders were doing
+	Paths    bool // the recorder could follow requests through other goroutines
 	HasFacts bool // the source has been asked about its stacks
 
 	Process Process
@@ -67,6 +68,14 @@ type Usage struct {
 	CPU      int64  // 0 if it is not known
 	Overhead int64  // of that, an estimate of spinning for locks and scheduling, while somebody waited
 	Cores    uint64 // that it could have used: GOMAXPROCS, or the machine's if they are fewer
+
+	// These are known if HasWaits.
+	HasWaits  bool
+	RunQueue  int64  // that its threads were ready, and on the kernel's run queue
+	Throttled int64  // that its cgroup was stopped by its quota
+	Quota     uint64 // that quota, in thousandths of a core; 0 for none
+
+	Own int64 // of CPU, the recorder's, by its own measure
 }
 
 // A Process is the program that wrote a stream.

@@ -60,16 +60,17 @@ const (
 	// the trace, and this is only a sample of what such holds do.
 	Activity
 
-	// Found: a look at every goroutine, taken because a wait was long, found this one at
-	// the stack. Value more were at the same place, and have no event. If Open, none could run.
+	// Found: a census found this goroutine doing Text at the stack. Value more were at the
+	// same place, and have no event. If Open, none could run.
 	Found
 
 	// Queued: the goroutine has waited for the last Span in a queue of the kind Text. If
-	// Thinned, it stands for Value waits. If Open, it is still waiting when the chunk ends.
+	// Thinned, it stands for Value waits. If Open, it is still waiting when the chunk ends,
+	// and Value units of the pool had been taken when it came.
 	Queued
 
 	// Returned: the goroutine gave back to the queue what it had for the last Span, as far
-	// as anybody waited. If Open, it has it still, and is at the stack.
+	// as anybody waited. If Open, it has Value units still, and is at the stack.
 	Returned
 
 	// Requests: Value requests named Text have ended since the last chunk, and took Span
@@ -81,7 +82,21 @@ const (
 	Peak
 
 	// Finish: the goroutine's request, which has had a wait, ends with a latency of Value.
+	// Only a trace without paths has it.
 	Finish
+
+	// Path: the goroutine's request ends with a latency of Value, and its steps follow at once,
+	// earliest first. They stand for Span of the time of such requests. Text is its trace ID.
+	Path
+
+	// Through: the steps that follow pass through the lock or, with a Text, the queue of that
+	// kind. A goroutine waited for it at the stack, and the call Holder released it.
+	Through
+
+	// Step: for Span of the path its root was doing Text at the stack. The request's own
+	// goroutine was asleep at Holder, unless it was the root. The way between them is the last
+	// Value events of the kind Through.
+	Step
 
 	// NumKinds bounds the kinds.
 	NumKinds
@@ -98,12 +113,14 @@ const (
 	Spin                       // this thinned wait ended unseen by the holder
 	Try                        // acquired by TryLock or TryRLock
 	Open                       // it has not ended
+	Aside                      // these requests are no work of their own: they are parts of others, or streams
+	Cut                        // the stack is not whole, or is where the goroutine was a moment ago
 
 	allFlags = 1<<iota - 1
 )
 
 // FlagNames spells the flags, lowest first.
-var FlagNames = [...]string{"read", "thinned", "weighted", "spin", "try", "open"}
+var FlagNames = [...]string{"read", "thinned", "weighted", "spin", "try", "open", "aside", "cut"}
 
 // An Event is one thing that happened. Times are nanoseconds since the start of
 // the stream. Fields that the kind does not have are zero.
@@ -145,12 +162,16 @@ var Specs = [NumKinds]Spec{
 	Shed:    {Name: "shed", Lock: true},
 
 	Activity: {Name: "activity", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true},
-	Found:    {Name: "found", Goroutine: true, Stack: true},
+	Found:    {Name: "found", Goroutine: true, Stack: true, Text: true},
 	Queued:   {Name: "queued", Lock: true, Goroutine: true, Stack: true, Text: true},
 	Returned: {Name: "returned", Lock: true, Goroutine: true, Stack: true, Text: true},
 	Requests: {Name: "requests", Text: true},
 	Peak:     {Name: "peak", Text: true},
 	Finish:   {Name: "finish", Goroutine: true},
+
+	Path:    {Name: "path", Goroutine: true, Text: true},
+	Through: {Name: "through", Lock: true, Stack: true, Text: true, Holder: true},
+	Step:    {Name: "step", Stack: true, Text: true, Holder: true},
 }
 
 // String returns the kind's name in the text form.
@@ -161,5 +182,9 @@ func (k Kind) String() string {
 	return Specs[k].Name
 }
 
-// Nobody is the ID of a goroutine that was found by a look that gives no IDs.
+// Nobody is the ID of a goroutine that was found by a census that gives no IDs.
 const Nobody = 1<<56 - 1
+
+// HangTime is for how many nanoseconds a wait lasts before it may be a hang. The recorder then
+// takes a census, and a report looks for the holder.
+const HangTime = 1e9

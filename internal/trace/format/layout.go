@@ -22,6 +22,7 @@ var layouts = []layout{
 	usageTable,
 	factTable,
 	classTable,
+	cpuTable,
 }
 
 func headerTable(c *codec, k *Chunk) {
@@ -33,7 +34,8 @@ func headerTable(c *codec, k *Chunk) {
 		number(c, "end", &k.End)
 		number(c, "epoch", &k.Epoch)
 		number(c, "minimum wait", &k.MinWait)
-		c.flags("chunk flags", &k.All, &k.Marker, &k.Final, &k.Imported, &k.Rotated, &k.Causes, &k.HasFacts)
+		c.flags("chunk flags", &k.All, &k.Marker, &k.Final, &k.Imported, &k.Rotated, &k.Causes, &k.HasFacts,
+			&k.Paths)
 	})
 }
 
@@ -160,4 +162,15 @@ func factTable(c *codec, k *Chunk) {
 
 func classTable(c *codec, k *Chunk) {
 	rows(c, "classes", &k.Classes, func(class *string) { c.text("class", class) })
+}
+
+func cpuTable(c *codec, k *Chunk) {
+	u := &k.Usage
+	c.single("CPU waits", func() {
+		c.flags("CPU flags", &u.HasWaits)
+		number(c, "run queue time", &u.RunQueue)
+		number(c, "throttled time", &u.Throttled)
+		number(c, "CPU quota", &u.Quota)
+		number(c, "recorder's time", &u.Own)
+	})
 }

@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Validate checks that c's references resolve and its times are in order. Code
@@ -13,7 +14,7 @@ func (c *Chunk) Validate() error {
 		return fmt.Errorf("chunk runs from %d to %d", c.Start, c.End)
 	case c.MinWait < 0 || c.Before > MaxTime:
 		return errors.New("chunk header: minimum wait or event count is out of range")
-	case min(c.Usage.CPU, c.Usage.Overhead) < 0 || max(c.Usage.CPU, c.Usage.Overhead) > MaxTime:
+	case !c.Usage.isValid():
 		return errors.New("chunk header: CPU time is out of range")
 	case c.Marker && len(c.Events) > 0:
 		return errors.New("marker chunk has events")
@@ -82,4 +83,9 @@ func (c *Chunk) validateTables() error {
 		}
 	}
 	return nil
+}
+
+func (u *Usage) isValid() bool {
+	times := []int64{u.CPU, u.Overhead, u.RunQueue, u.Throttled, u.Own}
+	return slices.Min(times) >= 0 && slices.Max(times) <= MaxTime
 }

@@ -3,8 +3,10 @@ package symbol
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
@@ -49,6 +51,7 @@ type Stack struct {
 	Serial uint64            // tells the stacks of one Table apart, for hashing
 
 	outside *Stack
+	hash    Hash
 }
 
 // Outside returns s, which may be nil, with its site outside the standard library if it can be.
@@ -61,6 +64,22 @@ func (s *Stack) Outside() *Stack {
 		s.outside.Site = s.User
 	}
 	return s.outside
+}
+
+// From returns the stack of the frame with index i, as it was at an earlier line.
+func (s *Stack) From(i, line int) *Stack {
+	frames := slices.Clone(s.Frames[i:])
+	frames[0].Line = line
+	from := &Stack{Frames: frames, Site: frames[0], User: frames[0], Own: frames[0], Serial: s.Serial}
+	if own := slices.IndexFunc(frames, func(f Frame) bool { return f.Origin == Main }); own >= 0 {
+		from.Own = frames[own]
+	}
+	return from
+}
+
+// Has reports whether any frame of s is of the function called name.
+func (s *Stack) Has(name string) bool {
+	return slices.ContainsFunc(s.Frames, func(f Frame) bool { return f.Name == name })
 }
 
 // FactsOn returns what the source says of the frame with index i.
@@ -129,4 +148,13 @@ func Calls(s *Stack) []Site {
 		}
 	}
 	return calls
+}
+
+// directories matches an import path up to the element that names its package.
+var directories = regexp.MustCompile(`^(?:[\w.~%-]+/)*?([\w.~%-]+(?:/v\d+)?\.[^/]*)$`)
+
+// Short drops the leading directories of a function's import path, and undoes
+// the linker's escaping of dots.
+func Short(function string) string {
+	return strings.ReplaceAll(directories.ReplaceAllString(function, "$1"), "%2e", ".")
 }

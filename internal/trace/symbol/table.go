@@ -155,5 +155,8 @@ func IsWrapper(f Frame, facts []format.Claims) bool {
 	wraps := func(c format.Claims) bool {
 		return c.Role == format.Wraps && (c.Class == "" || literal.MatchString(f.Name))
 	}
+	if slices.ContainsFunc(facts, func(c format.Claims) bool { return c.Role == format.Owns }) {
+		return false
+	}
 	return slices.ContainsFunc(facts, wraps) || lockMethod.MatchString(path.Base(f.Name))
 }

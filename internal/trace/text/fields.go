@@ -89,7 +89,10 @@ func chunkFields(h *format.Header) []field {
 		required("start", &h.Start), required("end", &h.End), number("epoch", &h.Epoch), number("min-wait", &h.MinWait),
 		flag("all", &h.All), flag("marker", &h.Marker), flag("final", &h.Final), flag("imported", &h.Imported),
 		flag("rotated", &h.Rotated), flag("causes", &h.Causes), flag("facts", &h.HasFacts),
+		flag("paths", &h.Paths),
 		number("cpu", &h.Usage.CPU), number("overhead", &h.Usage.Overhead), number("cores", &h.Usage.Cores),
+		flag("cpu-waits", &h.Usage.HasWaits), number("run-queue", &h.Usage.RunQueue),
+		number("throttled", &h.Usage.Throttled), number("quota", &h.Usage.Quota), number("own", &h.Usage.Own),
 	}
 }
 
@@ -140,12 +143,18 @@ func factFields(c *format.Claims) []field {
 
 // roleNames spells the roles of facts.
 var roleNames = []string{
-	format.Wraps:    "wraps",
-	format.Operates: "operates",
-	format.Reaches:  "reaches",
-	format.Inside:   "inside",
-	format.Keeps:    "keeps",
-	format.Uses:     "uses",
+	format.Wraps:      "wraps",
+	format.Operates:   "operates",
+	format.Reaches:    "reaches",
+	format.Inside:     "inside",
+	format.Keeps:      "keeps",
+	format.Uses:       "uses",
+	format.Owns:       "owns",
+	format.Reads:      "reads",
+	format.LetsGo:     "lets-go",
+	format.Confined:   "confined",
+	format.ReleasedBy: "released-by",
+	format.Defers:     "defers",
 }
 
 // An event is a format.Event with names in place of references.

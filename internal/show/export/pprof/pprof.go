@@ -29,6 +29,7 @@ const (
 	Waiter Side = "waiter"
 	Root   Side = "root"
 	Cause  Side = "cause"
+	Path   Side = "path" // the causes of the time of requests, with or without a lock
 )
 
 // otherSides are the labels that a profile of each side has, beside the lock.
@@ -37,6 +38,7 @@ var otherSides = map[Side][]string{
 	Waiter: {"holder"},
 	Root:   {"holder", "waiter"},
 	Cause:  {"cause", "holder"},
+	Path:   {"cause", "request", "waiter"},
 }
 
 // stackAspect is the place of the stack among a builder's aspects.
@@ -47,9 +49,13 @@ const stackAspect = 1
 func New(side Side, labels []string) (*Builder, error) {
 	others, ok := otherSides[side]
 	if !ok {
-		return nil, fmt.Errorf("unknown side %q: choose from holder, waiter, root, cause", side)
+		return nil, fmt.Errorf("unknown side %q: choose from holder, waiter, root, cause, path", side)
 	}
-	names := append([]string{"lock", string(side) + "-stack"}, others...)
+	stack := string(side) + "-stack"
+	if side == Path {
+		stack = "cause-stack"
+	}
+	names := append([]string{"lock", stack}, others...)
 	for _, name := range labels {
 		if !slices.Contains(names, name) {
 			names = append(names, name)
@@ -61,6 +67,9 @@ func New(side Side, labels []string) (*Builder, error) {
 
 // Observer returns the observer that fills b, with the waits in queues too.
 func (b *Builder) Observer() query.Observer {
+	if b.side == Path {
+		return b.PathObserver()
+	}
 	return query.Observer{Aspects: b.Aspects, Wait: b.AddWait, Queue: b.AddWait}
 }
 
@@ -88,6 +97,9 @@ func (b *Builder) Profile(t *query.Totals, lockFrame bool) *profile.Profile {
 		Comments:      new(explain.NewTotals(t)).Caveats(),
 	}
 	if why := explain.NewTotals(t).NoCauses; why != "" && b.side == Cause {
+		p.Comments = append(p.Comments, why)
+	}
+	if why := explain.WhyNoPaths(t); why != "" && b.side == Path {
 		p.Comments = append(p.Comments, why)
 	}
 	locate := locator(p)

@@ -4,7 +4,7 @@ const axisHeight = base.began ? 33 : 20;
 
 // axis marks round times between from and to, and the clock's time below each.
 function axis(from, to, left, width, top, bottom) {
-  const rough = ((to - from) * 120) / width;
+  const rough = ((to - from) * 140) / width;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(1, power * [1, 2, 5, 10].find((n) => n * power >= rough));
   const [size, unit] = unitFor(to);
@@ -12,7 +12,7 @@ function axis(from, to, left, width, top, bottom) {
   const marks = [];
   for (let t = Math.ceil(from / step) * step; t <= to && marks.length < 60; t += step) {
     const x = left + ((t - from) / (to - from)) * width;
-    const anchor = x > left + width - 40 ? "end" : "middle";
+    const anchor = x > left + width - 60 ? "end" : "middle";
     const label = (y, text) => svg("text", { x, y, "text-anchor": anchor }, text);
     marks.push(svg("line", { class: "grid", x1: x, x2: x, y1: top, y2: bottom + 3 }));
     marks.push(label(bottom + 15, `${(t / size).toFixed(digits)} ${unit}`));
@@ -60,19 +60,20 @@ function brushable(plot, left, width, pick) {
   return plot;
 }
 
-// steer moves or zooms a range within its bounds, by keyboard.
-function steer(event, from, to, low, high, choose) {
-  const quarter = (to - from) / 4;
+// steer moves or zooms a range within its bounds, by keyboard, in whole steps.
+function steer(event, { from, to, low, high, step }, choose) {
+  const quarter = Math.max(1, Math.round((to - from) / 4 / step)) * step;
+  const inward = to - from > 2.5 * step ? quarter : 0;
   const back = Math.min(quarter, from - low);
   const forward = Math.min(quarter, high - to);
   const ranges = {
     ArrowLeft: [from - back, to - back],
     ArrowRight: [from + forward, to + forward],
-    "+": [from + quarter, to - quarter],
-    "=": [from + quarter, to - quarter],
+    "+": [from + inward, to - inward],
+    "=": [from + inward, to - inward],
     "-": [Math.max(low, from - 2 * quarter), Math.min(high, to + 2 * quarter)],
   };
-  if (ranges[event.key] && !event.ctrlKey && !event.metaKey && !event.altKey) {
+  if (ranges[event.key] && event.target === event.currentTarget && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();
     choose(...ranges[event.key]);
   }

@@ -58,7 +58,7 @@ function chart(view, fullWidth) {
     tabindex: 0,
     role: "group",
     "aria-label": "Goroutines waiting over time. Plus and minus narrow and widen the range, and the arrows move it.",
-    onkeydown: (event) => steer(event, view.from, view.to, base.start, base.end, chooseRange),
+    onkeydown: (event) => steer(event, { ...view, low: base.start, high: base.end, step: grain() }, chooseRange),
   };
   const plot = svg("svg", attributes, [
     axis(base.start, base.end, left, width, top, bottom),

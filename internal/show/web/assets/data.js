@@ -75,11 +75,12 @@ function select() {
 // loadRange makes the model that of the chosen range, if there is a server to ask.
 async function loadRange(signal) {
   const { from, to } = chosenRange();
-  if (!base.served || (from <= base.start && to >= base.end)) {
+  const isWholeTrace = from <= base.start && to >= base.end;
+  if (!base.served || (isWholeTrace && !state.has("instance"))) {
     model = base;
     return;
   }
-  const address = `range?from=${from}&to=${to}`;
+  const address = `range?${new URLSearchParams({ from, to, instance: state.get("instance") ?? "" })}`;
   if (model.address !== address) {
     const response = await fetch(address, { signal });
     if (!response.ok) {

@@ -65,12 +65,19 @@ function choice(label, id, value, options, pick) {
   return html("select", { id, "aria-label": label, onchange: (event) => pick(event.target.value) }, items);
 }
 
-// searchBox keeps its text in the state, under name.
+// searchBox keeps its text in the state, under name. A search is one step for Back, however long.
 function searchBox(id, name, label) {
-  const oninput = (event) => replaceState({ [name]: event.target.value || null });
+  const oninput = (event) => (state.has(name) ? replaceState : change)({ [name]: event.target.value || null });
   const value = state.get(name) ?? "";
   const size = label.length;
   return html("input", { id, type: "search", placeholder: label, "aria-label": label, size, value, oninput });
+}
+
+// searcher returns a test of whether a text has what is searched for under name, whatever its spaces.
+function searcher(name) {
+  const plain = (text) => text.toLowerCase().replace(/\s+/g, " ").trim();
+  const wanted = plain(state.get(name) ?? "");
+  return Object.assign((text) => plain(text).includes(wanted), { isSet: wanted !== "" });
 }
 
 function table(id, head, rows) {
@@ -102,13 +109,14 @@ function shareCell(part, whole, background) {
 // rove makes the items of a container one tab stop, and lets the arrows move among them.
 function rove(container, selector) {
   const items = [...container.querySelectorAll(selector)];
+  const first = items.find((item) => item.matches(".chosen")) ?? items[0];
   const steps = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
   for (const item of items) {
-    item.tabIndex = item === items[0] ? 0 : -1;
+    item.tabIndex = item === first ? 0 : -1;
   }
   container.addEventListener("keydown", (event) => {
     const next = items[items.indexOf(event.target) + steps[event.key]];
-    if (next) {
+    if (next && items.includes(event.target)) {
       event.preventDefault();
       next.focus();
     }

@@ -12,6 +12,11 @@ function flames(view) {
   const blamed = blameSides.has(state.get("side")) ? state.get("side") : "holder";
   const waiters = { name: "waiter", title: "Who waited", stack: "waiter", path: state.getAll("waiter") };
   const holders = { name: "holder", title: blameSides.get(blamed), stack: blamed, path: state.getAll("holder") };
+  for (const side of [waiters, holders]) {
+    if (!view.rows.some((row) => startsWith(pathOf(row, side), side.path))) {
+      side.path = []; // it was chosen in another range
+    }
+  }
   function graph(side, other, link) {
     const rows = view.rows.filter((row) => startsWith(pathOf(row, other), other.path));
     const items = rows.map((row) => ({ nanos: row.nanos, path: pathOf(row, side), row }));
@@ -53,8 +58,8 @@ function flame(side, all) {
   if (total === 0) {
     return html("div", { class: "empty" }, "These two frames never met. Reset to start again.");
   }
-  const search = (state.get("q") ?? "").toLowerCase();
-  const matches = (name) => search !== "" && unescaped(name).toLowerCase().includes(search);
+  const search = searcher("q");
+  const matches = (name) => search.isSet && search(short(name));
   const frames = [];
   let deepest = 0;
   function place(members, path, left, nanos) {
@@ -72,10 +77,10 @@ function flame(side, all) {
   const style = { height: `${frameHeight * (deepest + 1)}px` };
   const found = nanosOf(items.filter((item) => item.path.some(matches)));
   const largest = group(items, (item) => item.row.stacks[stackOf[side.stack]])[0].key;
-  const showStack = () => pin([{ title: side.title, frames: framesOf(largest) }]);
+  const showStack = () => pin("Stack", [], [{ title: side.title, frames: framesOf(largest) }]);
   return [
     rove(html("div", { id: `${side.name}s`, class: `flame ${side.name}`, style }, frames), "button"),
-    search !== "" && html("p", { class: "faint" }, `The search matches ${duration(found)}, ${percent(found, total)}.`),
+    search.isSet && html("p", { class: "faint" }, `The search matches ${duration(found)}, ${percent(found, total)}.`),
     html("p", {}, button({ class: "plain link", id: `pin-${side.name}` }, showStack, "Show the largest stack")),
   ];
 }

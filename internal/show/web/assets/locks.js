@@ -11,32 +11,26 @@ const lockColumns = [
   ["gain", "Gain"],
 ];
 
-// locksIn returns the figures of each lock that has waiting in the view, and matches the search.
+// locksIn returns the figures of each lock that has waiting in the view.
 function locksIn(view) {
   const waits = Map.groupBy(view.waits, (wait) => wait.lock);
-  const search = (state.get("find") ?? "").toLowerCase();
   function figuresOf({ key, rows, nanos }) {
     const lock = model.locks.find((each) => each.name === key) ?? { name: key };
     const own = waits.get(key) ?? [];
     const isExact = view.isWholeModel && lock.spread?.count > 0;
     const spread = isExact ? lock.spread : spreadOf(own);
-    const gain = (view.isWholeModel && lock.gain) || 0;
     return {
-      ...lock,
+      gain: 0,
+      ...(view.isWholeModel ? lock : { name: key, queue: lock.queue, isCut: true }),
       ...spread,
       rows,
       nanos,
       share: nanos,
-      gain,
       waits: own,
       mark: !isExact && model.sampled ? "≈ " : "",
     };
   }
-  const matches = (row) =>
-    ["lock", "holder", "waiter"].some((a) => unescaped(keyOf(row, a)).toLowerCase().includes(search));
-  return groupBy(view.all, "lock")
-    .filter(({ rows }) => rows.some(matches))
-    .map(figuresOf);
+  return groupBy(view.all, "lock").map(figuresOf);
 }
 
 function lockTable(view) {
@@ -57,10 +51,13 @@ function lockTable(view) {
   const high = Math.max(...octaves, low);
   const head = [lockColumns.map(sortHeading), heading("Lengths"), heading("Main holder, and what it was doing")];
   const whole = nanosOf(view.all);
-  const rows = locks.map((lock, i) => lockRow(lock, i, whole, histogram(lock.name, lock.waits, low, high)));
+  const search = searcher("find");
+  const rows = locks
+    .map((lock, i) => lockRow(lock, i, whole, histogram(lock.name, lock.waits, low, high)))
+    .filter((row) => [...row.cells].some((cell) => search(cell.textContent)));
   return card(
-    bar(html("h2", { class: "grow" }, "Locks and queues"), searchBox("find", "find", "Search locks and functions")),
-    locks.length > 0 ? table("locks", head, rows) : html("div", { class: "empty" }, "No lock matches the search."),
+    bar(html("h2", { class: "grow" }, "Locks and queues"), searchBox("find", "find", "Search this table")),
+    rows.length > 0 ? table("locks", head, rows) : html("div", { class: "empty" }, "No lock matches the search."),
     model.no_causes && html("p", { class: "faint" }, model.no_causes),
   );
 }
@@ -80,24 +77,23 @@ function lockRow(lock, i, whole, lengths) {
     numberCell(lock.mark + duration(lock.p50_ns), lock.p50_ns),
     numberCell(lock.mark + duration(lock.p99_ns), lock.p99_ns),
     numberCell(duration(lock.max_ns), lock.max_ns),
-    numberCell(gain || faint("–")),
+    numberCell(gain || faint(lock.isCut ? "not for a range" : "not known")),
     html("td", {}, lengths),
     mainHolderCell(lock),
   ]);
 }
 
 function mainHolderCell(lock) {
-  const holders = groupBy(lock.rows, "holder-line");
+  const holders = groupBy(lock.rows, lock.queue ? "holder" : "holder-line");
   const holder = holders.find(({ key }) => !isPseudo(key)) ?? holders[0];
-  const kinds = groupBy(holder.rows, "cause").filter(
-    ({ key, nanos }) => causeKinds.has(key) && nanos >= holder.nanos / 20,
-  );
-  function causeLine({ key, rows, nanos }) {
-    const [line] = groupBy(rows, "cause-line");
-    const share = percent(nanos, holder.nanos);
-    const lineShare = percent(line.nanos, holder.nanos);
-    const place = lineShare === share ? short(line.key) : `with ${lineShare} at ${short(line.key)}`;
-    return html("div", { class: "under" }, causeLabel(key), ` ${share} `, faint(place));
+  function causeLine(cause) {
+    const share = cause.wait_ns > 0 ? percent(cause.wait_ns, holder.nanos) : "seen";
+    return html("div", { class: "under" }, causeLabel(cause.cause), ` ${share} `, faint(siteText(cause)));
   }
-  return codeCell(short(holder.key), " ", faint(percent(holder.nanos, lock.nanos)), kinds.slice(0, 3).map(causeLine));
+  const causes = lock.causes ?? [];
+  const samples = `from ${count(lock.samples ?? 0)} samples, so ±${lock.margin} points`;
+  return codeCell(short(holder.key), " ", faint(percent(holder.nanos, lock.nanos)), [
+    causes.map(causeLine),
+    lock.margin > 0 && causes[0]?.wait_ns > 0 && html("div", { class: "under faint" }, samples),
+  ]);
 }

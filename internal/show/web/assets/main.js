@@ -115,7 +115,7 @@ function body(view, width) {
   if (base.rows.length === 0) {
     const unseen = "The runtime's own locks, atomics and shared cache lines were not looked at.";
     const quiet = empty(`Nobody waited for a lock in the ${duration(base.duration_ns)} that was recorded. ${unseen}`);
-    return [quiet, base.requests.length > 0 && requests(view)];
+    return [quiet, blocked(), base.requests.length > 0 && requests(view)];
   }
   const tabButton = ([name, { title }]) =>
     button({ id: `tab-${name}`, "aria-current": name === currentTab() }, () => chooseTab(name), title);
@@ -139,7 +139,7 @@ function draw() {
     html("div", {}, [
       header(view),
       base.filter && html("p", { id: "filter", class: "note" }, `This is only a part of the trace: ${base.filter}`),
-      hangs(),
+      verdict(view),
       base.caveats.map(note),
       body(view, width),
     ]),
@@ -193,7 +193,7 @@ function onKey(event) {
   } else if (event.key === "Escape" && !panel.hidden) {
     document.getElementById("unpin").click();
   } else if (event.key === "Escape") {
-    change({ ...noTimeline, from: null, to: null, lock: null });
+    change({ ...noTimeline, ...noFrames, from: null, to: null, lock: null });
   } else if (event.key === "/") {
     event.preventDefault();
     focusSearch();

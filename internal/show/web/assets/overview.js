@@ -4,29 +4,21 @@ const shownFindings = 6;
 const shownWaits = 8;
 
 function overview(view) {
-  return [findingCards(view), lockTable(view), worstWaits(view)];
-}
-
-// findingsFor returns those of the chosen range, or null if the page does not have them.
-function findingsFor(view) {
-  if (view.isWholeModel) {
-    const isCovered = (finding) => model === base && base.hangs > 0 && finding.kind === "still-waiting";
-    return model.findings.slice(model === base ? base.hangs : 0).filter((finding) => !isCovered(finding));
-  }
-  const isInside = (stall) => view.from <= stall.start && stall.end <= view.to;
-  const stall = model.stalls.filter(isInside).sort((a, b) => b.wait_ns - a.wait_ns)[0];
-  return stall && stall.wait_ns >= 0.95 * view.nanos ? stall.findings : null;
+  return [findingCards(view), lockTable(view), worstWaits(view), view.isWholeModel && blocked()];
 }
 
 function findingCards(view) {
-  const findings = findingsFor(view);
-  if (findings === null) {
-    return note(`A saved page has findings only for the whole trace and for single stalls. ${askElsewhere(view)}`);
+  if (!view.isWholeModel) {
+    const lacks = "findings, gains, causes and counts of instances";
+    return note(`A saved page has ${lacks} only for the whole trace. ${askElsewhere(view)}`);
   }
+  const told = Math.max(model.hangs, Number(model.told));
+  const isCovered = ({ kind }) => kind === "negligible" || (model.hangs > 0 && kind === "still-waiting");
+  const findings = model.findings.slice(told).filter((finding) => !isCovered(finding));
   function findingCard(finding) {
-    const gain = view.isWholeModel && model.locks.find((lock) => lock.name === finding.lock)?.sentence;
+    const gain = model.locks.find((lock) => lock.name === finding.lock)?.sentence;
     return html("section", { class: "card finding", "data-key": finding.kind, "data-value": finding.wait_ns }, [
-      html("h2", {}, finding.title, " ", faint(duration(finding.wait_ns))),
+      html("h2", {}, finding.title, " ", finding.wait_ns > 0 && faint(duration(finding.wait_ns))),
       html("p", {}, finding.evidence),
       html("p", {}, finding.advice),
       gain && html("p", { class: "gain" }, gain),
@@ -57,18 +49,26 @@ function worstOf(waits, limit) {
 
 function worstWaits(view) {
   function waitRow(wait, i) {
-    const show = () => change({ ...noTimeline, tab: "timeline", instance: wait.instance, wait: idOf(wait) });
+    const canShow = base.served || episodeOf(wait);
+    const link = canShow ? button({ class: "plain link", id: `worst-${i}` }, () => showWait(wait), "Timeline") : "";
     return html("tr", { "data-key": wait.instance }, [
       numberCell(duration(wait.length), wait.length),
       numberCell([duration(wait.start), " ", faint(clockTime(wait.start, true))]),
       codeCell(wait.instance),
       codeCell(short(frameOf(wait.waiter).join(" "))),
       codeCell(short(frameOf(wait.holder).join(" ")), wait.isCut && faint(" over the whole wait")),
-      numberCell(button({ class: "plain link", id: `worst-${i}` }, show, "Timeline")),
+      numberCell(link || faint("no timeline in a saved page")),
     ]);
   }
   const head = [numberHeading("Wait"), numberHeading("At"), ["Instance", "Waiter", "Mostly behind", ""].map(heading)];
   return card(html("h2", {}, "Worst waits"), table("worst", head, worstOf(view.waits, shownWaits).map(waitRow)));
+}
+
+// showWait opens the timeline of a wait. If the page has none, a server makes one for the time around it.
+function showWait(wait) {
+  const margin = Math.ceil((wait.end - wait.start) / 2) + 1;
+  const range = episodeOf(wait) ? {} : { from: wait.start - margin, to: wait.end + margin };
+  change({ ...noTimeline, ...range, tab: "timeline", instance: wait.instance, wait: idOf(wait) });
 }
 
 function idOf(wait) {

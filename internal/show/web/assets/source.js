@@ -1,9 +1,11 @@
 // The source of the critical sections, with the waiting that each line caused.
 
 function source(view) {
-  const byHolder = Map.groupBy(view.rows, (row) => `${keyOf(row, "lock")} ${keyOf(row, "holder-line")}`);
+  const byFunction = Map.groupBy(view.rows, (row) => `${keyOf(row, "lock")} ${keyOf(row, "holder")}`);
   function withRows(section) {
-    const rows = byHolder.get(`${section.lock} ${section.function} ${section.file}:${section.line}`) ?? [];
+    const line = `${section.function} ${section.file}:${section.line}`;
+    const isIn = (row) => section.pool || keyOf(row, "holder-line") === line; // a pool's holders are whole functions
+    const rows = (byFunction.get(`${section.lock} ${section.function}`) ?? []).filter(isIn);
     return { ...section, rows, nanos: nanosOf(rows) };
   }
   const sections = model.sections.map(withRows).filter((section) => section.nanos > 0);
@@ -21,7 +23,7 @@ function lineOf(section, row) {
   const frames = keyOf(row, "via") === "(none)" ? framesOf(row.stacks[stackOf.cause]) : [];
   const frame = frames.find(([name, place]) => name === section.function && place.startsWith(`${section.file}:`));
   const line = frame ? Number(frame[1].slice(section.file.length + 1)) : section.line;
-  const isShown = section.first_line <= line && line < section.first_line + section.source.length;
+  const isShown = !section.source || (section.first_line <= line && line < section.first_line + section.source.length);
   return isShown ? line : section.line;
 }
 
@@ -33,16 +35,8 @@ function sectionCard(view, section) {
     faint(percent(section.nanos, view.nanos)),
   );
   const place = html("p", { class: "code faint" }, unescaped(`${section.function} ${section.file}:${section.line}`));
-  if (!section.source) {
-    return card(
-      title,
-      place,
-      note("Its source was left out, was not at hand, or has changed since the build: see --source."),
-    );
-  }
   const heat = new Map(group(section.rows, (row) => lineOf(section, row)).map((line) => [line.key, line]));
-  function sourceLine(text, i) {
-    const number = section.first_line + i;
+  function sourceLine(number, text) {
     const line = heat.get(number);
     const kind = line && groupBy(line.rows, "cause")[0].key;
     const strength = line ? 12 + Math.round((48 * line.nanos) / section.nanos) : 0;
@@ -54,6 +48,11 @@ function sectionCard(view, section) {
       text,
     ]);
   }
-  const cut = section.lines_left_out && note(`The section is long: ${section.lines_left_out} more lines are left out.`);
-  return card(title, place, html("pre", { class: "listing" }, section.source.map(sourceLine)), cut);
+  const lines = section.source
+    ? section.source.map((text, i) => sourceLine(section.first_line + i, text))
+    : [...heat.keys()].sort((a, b) => a - b).map((number) => sourceLine(number, ""));
+  return card(title, place, html("pre", { class: "listing" }, lines), [
+    !section.source && note("Its source was left out, was not at hand, or has changed since the build: see --source."),
+    section.lines_left_out && note(`The section is long: ${section.lines_left_out} more lines are left out.`),
+  ]);
 }

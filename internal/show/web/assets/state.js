@@ -45,15 +45,21 @@ function numberIn(name, low, high, otherwise) {
 // A new range or lock makes these mean nothing.
 const noTimeline = { instance: null, wait: null, t0: null, t1: null };
 
-function chooseRange(from, to) {
+// A new lock makes the chosen frames mean nothing.
+const noFrames = { waiter: null, holder: null };
+
+function chooseRange(from, to, others = {}) {
   const range = snap(from, to);
   const isWhole = range.from <= base.start && range.to >= base.end;
-  change({ ...noTimeline, from: isWhole ? null : range.from, to: isWhole ? null : range.to });
+  change({ ...noTimeline, ...others, from: isWhole ? null : range.from, to: isWhole ? null : range.to });
 }
 
-function chooseLock(lock) {
-  change({ ...noTimeline, lock });
+function chooseLock(lock, others = {}) {
+  change({ ...noTimeline, ...noFrames, ...others, lock });
 }
+
+// grain is the step in which a range can be chosen.
+const grain = () => (base.served ? 1 : (base.end - base.start) / base.bins);
 
 // chosenRange returns the range, in nanoseconds from the trace's start.
 function chosenRange() {
@@ -68,5 +74,9 @@ function snap(from, to) {
     return { from: Math.round(from), to: Math.max(Math.round(to), Math.round(from) + 1) };
   }
   const edges = Array.from({ length: base.bins + 1 }, (_, bin) => timeOf(base, bin));
-  return { from: edges.findLast((t) => t <= from) ?? base.start, to: edges.find((t) => t >= to) ?? base.end };
+  const rounding = Math.min(2, (to - from) / 4);
+  return {
+    from: edges.findLast((t) => t <= from + rounding) ?? base.start,
+    to: edges.find((t) => t >= to - rounding) ?? base.end,
+  };
 }

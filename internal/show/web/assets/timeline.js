@@ -4,14 +4,22 @@ const maxLanes = 48;
 const laneHeight = 16;
 const laneLeft = 110;
 
+function overlaps(episode, from, to) {
+  return episode.start <= to && episode.end >= from;
+}
+
+// episodeOf returns the episode that has a wait, if the page has one.
+function episodeOf(wait) {
+  const hasIt = (episode) => episode.instance === wait.instance && episode.spans.some((span) => isSpanOf(span, wait));
+  return model.episodes.find((episode) => overlaps(episode, wait.start, wait.end) && hasIt(episode));
+}
+
 function timeline(view, fullWidth) {
-  const overlaps = (episode, from, to) => episode.start <= to && episode.end >= from;
   const episodes = model.episodes.filter((e) => (view.lock ?? e.lock) === e.lock && overlaps(e, view.from, view.to));
-  const episodeOf = (wait) => episodes.find((e) => e.instance === wait.instance && overlaps(e, wait.start, wait.end));
   const instance = state.get("instance");
   const candidates = view.waits.filter((wait) => instance === null || wait.instance === instance);
   const asked = candidates.find((wait) => idOf(wait) === state.get("wait"));
-  const wait = asked ?? worstOf(candidates.filter(episodeOf), 1)[0];
+  const wait = asked ?? worstOf(candidates, 4 * shownWaits).find(episodeOf);
   if (!wait || !episodeOf(wait)) {
     const way = base.served ? "Choose its lock and a narrower range." : askElsewhere(view);
     return empty(`This page has no timeline for that. ${way}`);
@@ -27,9 +35,9 @@ function timeline(view, fullWidth) {
   const instances = [...new Set(episodes.map((each) => each.instance))].map((name) => [name, name]);
   const controls = bar(
     choice("Instance", "instance", wait.instance, instances, (name) => change({ ...noTimeline, instance: name })),
-    button({ id: "zoom-out" }, () => zoom(low, high), "Zoom out"),
-    button({ id: "use-range" }, () => chooseRange(from, to), "Make this the range"),
-    faint("Drag to zoom. Click a bar to keep its stacks on show."),
+    button({ id: "zoom-out", disabled: from <= low && to >= high }, () => zoom(low, high), "Zoom out"),
+    button({ id: "use-range" }, () => chooseRange(from, to, { instance: wait.instance }), "Make this the range"),
+    faint("Drag to zoom. Choose a bar to keep it on show."),
   );
   return [controls, card(lanes(episode, wait, { from, to, low, high, zoom }, fullWidth))];
 }
@@ -59,7 +67,6 @@ function lanes(episode, wait, range, fullWidth) {
   const spans = episode.spans.filter((span) => span.t <= to && span.t + span.d >= from);
   const shown = chooseLanes(spans, wait, from, to);
   const hidden = shown.splice(maxLanes);
-  const causes = episode.causes.filter(([t, d]) => t <= to && t + d >= from);
   function drawLane({ key, rows }, i) {
     const y = i * laneHeight;
     const label = svg("text", { x: laneLeft - 8, y: y + 11, "text-anchor": "end" }, `goroutine ${key}`);
@@ -67,7 +74,7 @@ function lanes(episode, wait, range, fullWidth) {
       "g",
       { "data-key": key },
       label,
-      rows.map((span) => drawSpan(span, isSpanOf(span, wait), causes, xOf, y)),
+      rows.toSorted((a, b) => a.t - b.t).map((span) => drawSpan(span, episode.instance, isSpanOf(span, wait), xOf, y)),
     );
   }
   const bottom = shown.length * laneHeight;
@@ -77,11 +84,18 @@ function lanes(episode, wait, range, fullWidth) {
     tabindex: 0,
     role: "group",
     "aria-label": `Waits and holds of ${episode.instance}`,
-    onkeydown: (event) => steer(event, from, to, range.low, range.high, range.zoom),
+    onkeydown: (event) => steer(event, { ...range, step: 1 }, range.zoom),
   };
-  const plot = svg("svg", attributes, axis(from, to, laneLeft, width, 0, bottom), shown.map(drawLane));
+  const plot = rove(svg("svg", attributes, axis(from, to, laneLeft, width, 0, bottom), shown.map(drawLane)), ".span");
   const key = (kind, text) => html("span", {}, html("span", { class: `swatch ${kind}` }), text);
-  const kinds = new Set(causes.map(([, , kind]) => model.texts[kind]));
+  const kinds = new Set(
+    shown.flatMap(({ rows }) =>
+      rows
+        .filter((span) => span.hold)
+        .flatMap(partsOf)
+        .map(({ kind }) => kind),
+    ),
+  );
   return [
     brushable(plot, laneLeft, width, (a, b) => range.zoom(from + a * (to - from), from + b * (to - from))),
     html("div", { class: "bar legend" }, [
@@ -90,48 +104,4 @@ function lanes(episode, wait, range, fullWidth) {
       episode.omitted > 0 && faint(`The ${count(episode.omitted)} shortest waits and holds are left out.`),
     ]),
   ];
-}
-
-function drawSpan(span, isChosen, causes, xOf, y) {
-  const end = span.t + span.d;
-  const stretch = (a, b) => ({ x: xOf(a), y: y + 2, width: Math.max(1, xOf(b) - xOf(a)), height: laneHeight - 4 });
-  const stacks = stacksOf(span);
-  const kind = span.hold ? "hold" : "wait";
-  const tip = () => [describeSpan(span), stacks.map(stackLines)];
-  const whole = svg("rect", {
-    ...stretch(span.t, end),
-    class: isChosen ? `${kind} chosen` : kind,
-    tip,
-    onclick: () => pin(stacks),
-  });
-  if (!span.hold) {
-    return [whole, span.handoff && svg("rect", { ...stretch(end - span.handoff, end), class: "handoff part" })];
-  }
-  function part([t, d, cause]) {
-    const style = { fill: causeKinds.get(model.texts[cause]).color };
-    return svg("rect", { ...stretch(Math.max(t, span.t), Math.min(t + d, end)), class: "part", style });
-  }
-  return [whole, causes.filter(([t, d]) => t < end && t + d > span.t).map(part)];
-}
-
-function stacksOf(span) {
-  const [first, second] = span.s.map(framesOf);
-  if (span.hold) {
-    return [
-      { title: "Released at", frames: first },
-      { title: "Acquired at", frames: second },
-    ];
-  }
-  const behind = `Mostly behind (${duration(span.behind ?? 0)})`;
-  return [
-    { title: "Waiter", frames: first },
-    { title: behind, frames: second },
-  ];
-}
-
-function describeSpan(span) {
-  const verb = span.hold ? "held it" : "waited";
-  const mode = span.read ? " to read" : "";
-  const handoff = span.handoff ? ` The last ${duration(span.handoff)} were hand-off.` : "";
-  return `Goroutine ${span.g} ${verb}${mode} for ${duration(span.d)}, from ${duration(span.t)}.${handoff}`;
 }

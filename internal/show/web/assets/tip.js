@@ -47,18 +47,15 @@ function stackLines({ title, frames }) {
   );
 }
 
-// pin keeps stacks on show, whole. Each has a title and its frames.
-function pin(stacks) {
+// pin keeps stacks on show, whole, below some lines of text. Each has a title and its frames.
+function pin(title, lines, stacks) {
   const panel = document.getElementById("pinned");
   const opener = document.activeElement;
   const spell = ({ title, frames }) => [
     `${title}:`,
     ...frames.map(([name, place]) => `${unescaped(name)}\n\t${place}`),
   ];
-  const text = stacks
-    .filter((stack) => stack.frames.length > 0)
-    .flatMap(spell)
-    .join("\n");
+  const text = [...lines, ...stacks.filter((stack) => stack.frames.length > 0).flatMap(spell)].join("\n");
   const listing = html("pre", { tabindex: 0 }, text);
   const close = () => {
     panel.hidden = true;
@@ -66,7 +63,7 @@ function pin(stacks) {
   };
   const copy = button({ id: "copy" }, () => copyText(listing, copy), "Copy");
   panel.replaceChildren(
-    bar(html("h2", { class: "grow" }, "Stack"), copy, button({ id: "unpin" }, close, "Close")),
+    bar(html("h2", { class: "grow" }, title), copy, button({ id: "unpin" }, close, "Close")),
     listing,
   );
   panel.hidden = false;

@@ -7,7 +7,14 @@ function tree(view) {
   const chosen = state.getAll("by").filter((name) => model.aspects.includes(name));
   const levels = chosen.length > 0 ? chosen : defaultLevels;
   const head = [heading(levels.join(" › ")), heading("Share"), numberHeading("Waiting")];
-  return [levelBar(levels), card(table("tree", head, branches(view, levels, view.rows, [])))];
+  return [levelBar(levels), card(table("tree", head, branches(view, levels, view.rows, wholeRows(view), [])))];
+}
+
+// wholeRows returns those that the view would have without its range.
+function wholeRows({ lock, counts }) {
+  const isShown = (name) => (lock ?? name) === name && counts(name);
+  const withNanos = (row) => ({ ...row, nanos: sum(row.cells, ([, nanos]) => nanos) });
+  return base.rows.filter((row) => isShown(keyOf(row, "lock", base))).map(withNanos);
 }
 
 // levelBar lets the levels be moved, removed and added.
@@ -28,34 +35,36 @@ function levelBar(levels) {
       button(remove, () => choose(others), "×"),
     ]);
   }
-  const unused = model.aspects.filter((name) => !levels.includes(name)).map((name) => [name, name]);
+  const unused = model.aspects.filter((name) => !levels.includes(name) && name !== "chain").map((name) => [name, name]);
   const add = choice("Add a level", "add-level", "", [["", "Add a level…"], ...unused], (name) =>
     choose([...levels, name]),
   );
   return bar(levels.map(chip), add);
 }
 
-// branches returns the table rows below path. The largest branch of each level starts unfolded.
-function branches(view, levels, rows, path) {
+// branches returns the table rows below path. The branch that is largest in the whole trace
+// starts unfolded, so that a range changes no fold.
+function branches(view, levels, rows, whole, path) {
   const depth = path.length;
+  const wholeGroups = group(whole, (row) => keyOf(row, levels[depth], base));
   const groups = groupBy(rows, levels[depth]);
   const id = JSON.stringify(path);
   const isOpen = state.getAll("open").includes(id) || groups.length <= shownChildren + 1;
   const indent = { paddingLeft: `${8 + 20 * depth}px` };
-  function branch({ key, rows, nanos }, i) {
+  function branch({ key, rows, nanos }) {
     const own = JSON.stringify([...path, key]);
     const isLeaf = depth + 1 === levels.length;
-    const isUnfolded = !isLeaf && (i === 0) !== state.getAll("toggled").includes(own);
+    const isUnfolded = !isLeaf && (key === wholeGroups[0]?.key) !== state.getAll("toggled").includes(own);
     const attributes = { class: "plain code", id: `branch-${own}`, "aria-expanded": isUnfolded };
-    const label = isLeaf
-      ? short(key)
-      : button(attributes, () => toggle("toggled", own), isUnfolded ? "▾ " : "▸ ", short(key));
+    const text = spellKey(levels[depth], key);
+    const label = isLeaf ? text : button(attributes, () => toggle("toggled", own), isUnfolded ? "▾ " : "▸ ", text);
+    const below = wholeGroups.find((each) => each.key === key)?.rows ?? [];
     const row = html("tr", { "data-depth": depth, "data-key": key }, [
       html("td", { class: "code", style: indent }, label),
       shareCell(nanos, view.nanos),
       numberCell(duration(nanos), nanos),
     ]);
-    return [row, isUnfolded && branches(view, levels, rows, [...path, key])];
+    return [row, isUnfolded && branches(view, levels, rows, below, [...path, key])];
   }
   if (isOpen) {
     return groups.map(branch);

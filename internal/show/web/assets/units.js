@@ -34,7 +34,7 @@ function clockTime(nanos, withMillis) {
   if (!base.began) {
     return "";
   }
-  const format = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" };
+  const format = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23", timeZoneName: "short" };
   if (withMillis) {
     format.fractionalSecondDigits = 3;
   }
@@ -49,6 +49,11 @@ function unescaped(text) {
 // short drops the directories from import paths and file names.
 function short(text) {
   return unescaped(text.replace(/(^| )\S*?\/((?:[^\s/]+\/v\d+\.)?[^\s/]+)(?=$| )/g, "$1$2"));
+}
+
+// spellKey returns a value of an aspect as it is shown. Only functions and files are shortened.
+function spellKey(aspect, key) {
+  return /^(waiter|holder|root)(-line|-own)?$|^cause-(func|line)$/.test(aspect) ? short(key) : key;
 }
 
 // isPseudo reports whether a name, such as "(handoff)", is not that of any code.
@@ -70,6 +75,7 @@ const causeKinds = new Map([
   ["channel", { text: "on a channel", color: "var(--c6)" }],
   ["sync", { text: "waiting on sync", color: "var(--c8)" }],
   ["runnable", { text: "without a CPU", color: "var(--faint)" }],
+  ["lock", { text: "waiting for a lock", color: "var(--c1)" }],
 ]);
 
 function causeLabel(kind) {

@@ -1,5 +1,6 @@
-// The files named lcttrace are added to package runtime by lcttrace. The edits in
-// edits.go call them from the scheduler, and package rt calls what they export.
+// The files named lcttrace are added to package runtime by lcttrace. They are glue: the
+// edits in edits.go call them from the scheduler, package rt calls what they export, and
+// package sample makes the decisions.
 //
 // A function that checks its stack can be preempted there, and the runtime
 // counts on that not happening in places. So the hooks on the way into and out
@@ -9,49 +10,60 @@ package runtime
 
 import (
 	"internal/runtime/exithook"
+	"internal/runtime/sample"
 	"unsafe"
 )
 
-// lcttraceState is a field of every goroutine.
+// lcttraceState is a field of every goroutine. It has no pointer to a lock or a channel,
+// which would hide the goroutine from Go's leak profile.
 type lcttraceState struct {
-	born     int64
-	readied  int64 // when it was last woken, if watched
-	runnable int64 // while watched
-	sleep    *lcttraceSleep
-	unlisted lcttraceUnlisted
-	request  unsafe.Pointer
-	queued   lcttraceQueued
-	tokens   lcttraceTokens
-	pushed   uintptr // see LcttracePushed
-	log      lcttraceLog
-	depth    int16 // calls into the recorder, and locks of the recorder's that it holds
-	waiting  bool  // for a lock
-	watched  bool
-	seen     bool // the recorder wants to hear of its end
-	muted    bool // it must not enter the recorder
-	own      bool // it is one of the recorder's
+	born      int64
+	readied   sample.Time // when it was last woken, if watched
+	runnable  sample.Time // while watched
+	sleep     *lcttraceSleep
+	request   unsafe.Pointer
+	opener    *LcttraceOpener // for whom it gives back a connection
+	parked    lcttraceParked
+	queued    lcttraceQueued
+	tokens    sample.Tokens
+	log       sample.Log
+	depth     int16 // calls into the recorder, and locks of the recorder's that it holds
+	waiting   bool  // for a lock
+	watched   bool  // its time spent runnable is being counted
+	yielded   bool  // it last left its thread to sleep, and was not preempted
+	paused    bool  // it last left its thread for the world to be stopped
+	unsampled bool  // it has been running where no signal could take its stack
+	seen      bool  // the recorder wants to hear of its end
+	muted     bool  // it must not enter the recorder
+	own       bool  // it is one of the recorder's
 }
 
-// LcttraceHooks are the recorder's functions that the runtime calls.
-type LcttraceHooks struct {
-	Park     func(lock *int32, start int64, how LcttraceHow) (parked unsafe.Pointer)
-	Enter    func(lock *int32, start int64, parked unsafe.Pointer, how LcttraceHow)
-	Acquire  func(lock *int32, how LcttraceHow)
-	Release  func(lock *int32, how LcttraceHow)
-	Claim    func(lock *int32)
-	Tick     func(now int64, running bool) // on the sampler's thread
-	Queued   func(queue *int32, kind LcttraceQueueKind, start, end int64, waits uint32)
-	Returned func(queue *int32, kind LcttraceQueueKind, taken, now int64)
-	Touch    func()
+// LcttraceStore has the logs of all goroutines, and what is known of queues.
+var LcttraceStore sample.Store
 
-	BeginRequest func(name string, routed bool) unsafe.Pointer
-	Route        func(name string)
-	EndRequest   func(request unsafe.Pointer, count, goroutines int, nanos int64)
+// LcttraceHooks are the recorder's functions that the runtime calls. Package record
+// documents them.
+type LcttraceHooks struct {
+	Park    func(lock *int32, start sample.Time, how sample.How) (parked unsafe.Pointer)
+	Enter   func(lock *int32, start sample.Time, parked unsafe.Pointer, how sample.How)
+	Acquire func(lock *int32, how sample.How)
+	Release func(lock *int32, how sample.How)
+	Claim   func(lock *int32)
+	Tick    func(now sample.Time, running bool) // on the sampler's thread
+
+	Queued   func(queue *int32, kind sample.QueueKind, start, end sample.Time, waits uint32)
+	Returned func(queue *int32, kind sample.QueueKind, taken, now sample.Time)
+	Touch    func()
+	Slept    func(kind sample.Activity, total, runnable int64, waker uint64, stack []uintptr)
+
+	BeginRequest  func(name string, source sample.Source, traceparent string) unsafe.Pointer
+	Route         func(method, pattern string)
+	ChangeRequest func(request unsafe.Pointer, change sample.Change)
+	EndRequest    func(request unsafe.Pointer, count, goroutines int, nanos int64)
 
 	Started func()
 	GoEnd   func()
 	Exit    func()
-	Slept   func(kind LcttraceActivity, total, runnable int64, waker uint64, stack []uintptr)
 }
 
 var lcttraceHooks LcttraceHooks
@@ -73,32 +85,38 @@ func lcttraceStarted() {
 var LcttraceCounter bool
 
 //go:nosplit
-func lcttraceNow() int64 {
+func lcttraceNow() sample.Time {
 	if LcttraceCounter {
-		return cputicks()
+		return sample.Time(cputicks())
 	}
-	return nanotime()
+	return sample.Time(nanotime())
 }
+
+//go:nosplit
+func lcttraceAddr(lock *int32) sample.Addr { return sample.Addr(uintptr(unsafe.Pointer(lock))) }
+
+// lcttracePointer undoes lcttraceAddr. Something else must be keeping the memory alive.
+func lcttracePointer(addr sample.Addr) *int32 { return *(**int32)(unsafe.Pointer(&addr)) }
 
 func lcttraceMayEnter() bool {
 	gp := getg()
 	return gp.lcttrace.depth == 0 && !gp.lcttrace.muted && gp.m.locks == 0
 }
 
-// LcttraceEnter reports whether the caller may call the recorder. If so, it must call
+// lcttraceTryEnter reports whether the caller may call the recorder. If so, it must call
 // LcttraceLeave afterwards.
-func LcttraceEnter() bool {
+func lcttraceTryEnter() bool {
 	if !lcttraceMayEnter() {
 		return false
 	}
-	LcttraceHold()
+	LcttraceEnter()
 	return true
 }
 
-// LcttraceHold is LcttraceEnter for a caller that is about to take a lock of the recorder's.
-func LcttraceHold() { getg().lcttrace.depth++ }
+// LcttraceEnter comes before a call of the recorder, or before a lock of the recorder's is taken.
+func LcttraceEnter() { getg().lcttrace.depth++ }
 
-// LcttraceLeave undoes LcttraceEnter or LcttraceHold.
+// LcttraceLeave undoes LcttraceEnter.
 func LcttraceLeave() {
 	getg().lcttrace.depth--
 	if lcttraceFrozen.Load() {
@@ -107,7 +125,9 @@ func LcttraceLeave() {
 }
 
 // LcttraceMute keeps the caller out of the recorder until LcttraceUnmute.
-func LcttraceMute()   { getg().lcttrace.muted = true }
+func LcttraceMute() { getg().lcttrace.muted = true }
+
+// LcttraceUnmute undoes LcttraceMute.
 func LcttraceUnmute() { getg().lcttrace.muted = false }
 
 // lcttraceIsRunning reports whether this thread is doing the recorder's work, which
@@ -130,15 +150,21 @@ func lcttraceRun(f func()) {
 // begin resets the state for a new goroutine, which may reuse an old one's record.
 func (s *lcttraceState) begin(parent *g) {
 	*s = lcttraceState{born: nanotime(), sleep: s.sleep}
-	if parent != nil && LcttraceGate.Recording {
-		s.request = parent.lcttrace.request
-		s.tokens.share(&parent.lcttrace.tokens)
+	if parent == nil || !LcttraceGate.Recording {
+		return
 	}
+	if parent != parent.m.curg { // timers run on the scheduler's stack
+		s.log.Begin(&LcttraceStore, nil)
+		return
+	}
+	s.request = parent.lcttrace.request
+	s.tokens.Inherit(&parent.lcttrace.tokens)
+	s.log.Begin(&LcttraceStore, &parent.lcttrace.log)
 }
 
 // lcttraceEnd runs last on a goroutine.
 func lcttraceEnd() {
-	if getg().lcttrace.seen && LcttraceEnter() {
+	if getg().lcttrace.seen && lcttraceTryEnter() {
 		lcttraceHooks.GoEnd()
 		LcttraceLeave()
 	}
@@ -157,8 +183,8 @@ func LcttraceIntroduce() (age int64) {
 // lcttraceGOROOT is the default of GOROOT. A program that lcttrace has launched is told
 // of the real one, so that a go command it runs from there builds ordinary programs.
 func lcttraceGOROOT() string {
-	if real := gogetenv("LCTTRACE_GOROOT"); real != "" && defaultGOROOT != "" {
-		return real
+	if root := gogetenv("LCTTRACE_GOROOT"); root != "" && defaultGOROOT != "" {
+		return root
 	}
 	return defaultGOROOT
 }

@@ -1,130 +1,54 @@
 package runtime
 
-import "unsafe"
-
-// A buffered channel is a pool if its users send and receive by turns, as they do with a
-// semaphore, a lock or a free list. Otherwise it is a stream, and only a send that finds
-// it full is a wait in a queue. A goroutine that receives from a stream is just idle.
-
-// lcttraceChan fits in the padding of hchan, whose lock guards it.
-type lcttraceChan struct {
-	score int8 // up for each goroutine that takes turns, and down for each that does not
-	flags uint8
-}
-
-const (
-	// A channel with this score is a stream for good, and costs nothing more.
-	lcttraceStream   = -16
-	lcttraceTopScore = 32
+import (
+	"internal/runtime/sample"
+	"unsafe"
 )
 
-const (
-	lcttraceHasSent = 1 << iota
-	lcttraceHasReceived
-	lcttraceSendersWait
-	lcttraceReceiversWait
-)
+// lcttraceChan is a field of every channel, and fits in its padding.
+type lcttraceChan = sample.Channel
 
-// A lcttraceToken is a goroutine's latest operation on one channel.
-type lcttraceToken struct {
-	stamp int64
-	key   uint32 // the channel's address, and these bits
-}
+func (c *hchan) lcttraceAddr() sample.Addr { return sample.Addr(uintptr(unsafe.Pointer(c))) }
 
-const (
-	lcttraceSent   = 1 << iota
-	lcttraceShared // with a goroutine that it has started, which may give it back
-
-	lcttraceTokenBits = lcttraceSent | lcttraceShared
-)
-
-// The second half of the tokens is for channels that have had waiters.
-type lcttraceTokens [4]lcttraceToken
-
-func lcttraceKey(queue *int32) uint32 { return uint32(uintptr(unsafe.Pointer(queue))) }
-
-func (tokens *lcttraceTokens) find(queue *int32) *lcttraceToken {
-	for i := range tokens {
-		if tokens[i].key&^lcttraceTokenBits == lcttraceKey(queue) {
-			return &tokens[i]
-		}
-	}
-	return nil
-}
-
-func (tokens *lcttraceTokens) put(queue *int32, bits uint32, waitedFor bool) {
-	t := tokens.find(queue)
-	if t == nil && waitedFor {
-		t = &tokens[2+lcttracePlace(queue)%2]
-	} else if t == nil {
-		t = &tokens[lcttracePlace(queue)%2]
-	}
-	*t = lcttraceToken{LcttraceTaken(queue), lcttraceKey(queue) | bits}
-}
-
-// share gives a new goroutine the tokens of the one that starts it.
-func (tokens *lcttraceTokens) share(parent *lcttraceTokens) {
-	for i := range parent {
-		if t := &parent[i]; t.key != 0 && t.key&lcttraceShared == 0 {
-			t.key |= lcttraceShared
-			tokens[i] = *t
-		}
-	}
-}
-
-func (c *hchan) lcttraceID() *int32 { return (*int32)(unsafe.Pointer(c)) }
+// lcttraceChanAt undoes lcttraceAddr, for a channel that a goroutine is waiting for.
+func lcttraceChanAt(addr sample.Addr) *hchan { return (*hchan)(unsafe.Pointer(lcttracePointer(addr))) }
 
 func (c *hchan) lcttraceCanQueue() bool {
 	return LcttraceGate.Recording && c.dataqsiz != 0 && c.timer == nil && c.bubble == nil
 }
 
-func (c *hchan) lcttraceKind() LcttraceQueueKind {
-	switch score := c.lcttrace.score; {
-	case score < 0 || score == 0 && c.elemsize != 0:
-		return lcttraceBacklog
-	case c.dataqsiz == 1:
-		return lcttraceChanLock
-	default:
-		return lcttracePool
+func (c *hchan) lcttraceShape() sample.Shape {
+	return sample.Shape{Capacity: c.dataqsiz, HasData: c.elemsize != 0}
+}
+
+// lcttraceDepth returns how much of the caller's stack lies above sp.
+func lcttraceDepth(sp uintptr) sample.Depth { return sample.Depth((getg().stack.hi - sp) / 4) }
+
+func (c *hchan) lcttraceOp(gp *g, send bool, depth sample.Depth) sample.Op {
+	addr := c.lcttraceAddr()
+	return sample.Op{Queue: addr, Goroutine: gp.goid, Stamp: LcttraceStore.Stamp(addr), Depth: depth, Send: send}
+}
+
+// lcttraceMoved notes that the caller, from the frame at sp, has sent to c's buffer or received
+// from it. c is locked, here and below. r is set if it has given back what others waited for.
+func (c *hchan) lcttraceMoved(send bool, sp uintptr, r *lcttraceReturn) {
+	if c.lcttrace.IsWatched() && LcttraceGate.Recording {
+		c.lcttraceVote(send, sp, r)
 	}
 }
 
-// lcttraceMoved notes that the caller has sent to c's buffer or received from it.
-func (c *hchan) lcttraceMoved(sent bool, r *lcttraceReturn) {
-	if c.lcttrace.score > lcttraceStream && LcttraceGate.Recording {
-		c.lcttraceVote(getg(), sent, r)
-	}
-}
-
-// lcttraceVote notes an operation of gp's, and reports whether that has undone its last.
-// r, which may be nil, is set if gp has given back what others waited for.
-func (c *hchan) lcttraceVote(gp *g, sent bool, r *lcttraceReturn) (undone bool) {
-	if c.lcttrace.score <= lcttraceStream || !c.lcttraceCanQueue() {
+// lcttraceVote does the work of lcttraceMoved, and reports whether the caller has undone its last operation.
+func (c *hchan) lcttraceVote(send bool, sp uintptr, r *lcttraceReturn) bool {
+	if !c.lcttrace.IsWatched() || !c.lcttraceCanQueue() {
 		return false
 	}
-	state := &c.lcttrace
-	var bits uint32
-	var seen uint8 = lcttraceHasReceived
-	var waiters uint8 = lcttraceSendersWait // for whom this is a giving back
-	if sent {
-		bits = lcttraceSent
-		seen = lcttraceHasSent
-		waiters = lcttraceReceiversWait
-	}
-	const bothWays = lcttraceHasSent | lcttraceHasReceived
-	switch last := gp.lcttrace.tokens.find(c.lcttraceID()); {
-	case last == nil:
-	case last.key&lcttraceSent != bits:
-		undone = true
-		state.score = min(state.score+1, lcttraceTopScore)
-		if r != nil && state.flags&waiters != 0 {
-			*r = lcttraceReturnOf(c.lcttraceID(), c.lcttraceKind(), last.stamp)
+	op := c.lcttraceOp(getg(), send, lcttraceDepth(sp))
+	stamp, undone := c.lcttrace.Vote(&getg().lcttrace.tokens, &op)
+	if undone {
+		if kind := c.lcttrace.Relieves(send, c.lcttraceShape()); kind != sample.NoQueue {
+			r.set(sample.Target{Addr: op.Queue, Queue: kind}, stamp)
 		}
-	case last.key&lcttraceShared == 0 && state.flags&bothWays == bothWays: // filling a pool is no vote
-		state.score -= 2
 	}
-	state.flags |= seen
-	gp.lcttrace.tokens.put(c.lcttraceID(), bits, state.flags&^bothWays != 0)
 	return undone
 }
 
@@ -135,75 +59,69 @@ func (c *hchan) lcttraceBeforeSend() {
 	}
 }
 
-// lcttraceBeforeSelect comes before a select that may block, and returns to pc.
-func lcttraceBeforeSelect(sends []scase, pc uintptr) {
-	if !LcttraceGate.Recording {
+// lcttraceBeforeReceive is the same for a receive.
+func (c *hchan) lcttraceBeforeReceive() {
+	if c.lcttrace.IsFreeList() && LcttraceGate.Recording && empty(c) {
+		lcttraceTellWriter()
+	}
+}
+
+// lcttraceBeforeSelect is the same for a select, whose first cases are the sends.
+func lcttraceBeforeSelect(cases []scase, sends int) {
+	if !LcttraceGate.Recording || lcttraceWriterTold.Load() {
 		return
 	}
-	if getg().lcttrace.pushed != 0 {
-		lcttraceJoinSemaphore(pc)
-	}
-	for _, send := range sends {
-		if send.c != nil {
-			send.c.lcttraceBeforeSend()
+	for i, each := range cases {
+		switch {
+		case each.c == nil:
+		case i < sends:
+			each.c.lcttraceBeforeSend()
+		default:
+			each.c.lcttraceBeforeReceive()
 		}
 	}
 }
 
-// lcttraceAwaitSend comes as the caller is about to sleep until it can send.
-func (c *hchan) lcttraceAwaitSend() {
+// lcttraceSleep comes as the caller is about to sleep until it can send or receive.
+func (c *hchan) lcttraceSleep(send bool, sp uintptr) {
 	if !c.lcttraceCanQueue() {
 		return
 	}
-	c.lcttrace.flags |= lcttraceSendersWait
-	kind := c.lcttraceKind()
-	if c.lcttrace.score == 0 { // one goroutine that has filled it by itself is a producer
-		last := getg().lcttrace.tokens.find(c.lcttraceID())
-		if last != nil && last.key&lcttraceTokenBits == lcttraceSent {
-			kind = lcttraceBacklog
-		}
-	}
-	lcttraceJoin(c.lcttraceID(), kind)
-}
-
-// lcttraceAwaitReceive comes as the caller is about to sleep until it can receive.
-func (c *hchan) lcttraceAwaitReceive() {
-	state := c.lcttrace
-	switch {
-	case state.score < 0 || state.flags&lcttraceHasReceived == 0 || !c.lcttraceCanQueue():
-	case state.score > 0 && state.flags&lcttraceReceiversWait != 0:
-		lcttraceJoin(c.lcttraceID(), c.lcttraceKind())
-	default:
-		lcttraceJoin(c.lcttraceID(), lcttraceUndecided)
+	s := &getg().lcttrace
+	op := c.lcttraceOp(getg(), send, lcttraceDepth(sp))
+	kind := c.lcttrace.Sleep(&s.tokens, &op, c.lcttraceShape())
+	s.queued.depth = op.Depth
+	if kind != sample.NoQueue || c.lcttrace.MayBeFreeList() {
+		lcttraceJoin(&op, kind, int64(c.dataqsiz))
 	}
 }
 
-// lcttraceHandOver notes that the caller is sending to, or receiving from, the sleeper gp.
-func (c *hchan) lcttraceHandOver(gp *g, sent bool, r *lcttraceReturn) {
+// lcttraceHandOver notes that the caller is about to send to, or receive from, the sleeper gp.
+func (c *hchan) lcttraceHandOver(gp *g, send bool, sp uintptr, r *lcttraceReturn) {
 	if !c.lcttraceCanQueue() {
 		return
 	}
-	queue := c.lcttraceID()
 	w := &gp.lcttrace.queued
-	if w.queue == queue && w.kind == lcttraceUndecided {
-		last := getg().lcttrace.tokens.find(queue)
-		if last != nil && last.key&lcttraceSent == 0 && c.lcttrace.score >= 0 {
-			c.lcttrace.flags |= lcttraceReceiversWait
-			w.kind = lcttracePool
-		}
+	waits := w.target.Addr == c.lcttraceAddr()
+	var since sample.Time
+	if waits {
+		since = max(LcttraceStore.Stamp(w.target.Addr), w.start)
 	}
-	waited := w.queue == queue && w.kind != lcttraceUndecided
-	var since int64
-	if waited {
-		since = max(LcttraceTaken(queue), w.start)
-		w.end = lcttraceStateOf(queue).endWait(queue)
+	if waits && (w.target.Queue != sample.NoQueue || c.lcttrace.IsFreeList()) {
+		w.stop()
 	}
-	undone := c.lcttraceVote(getg(), sent, r)
-	c.lcttraceVote(gp, !sent, nil)
-	if waited && undone && c.lcttrace.score > 0 {
-		w.kind = c.lcttraceKind()
+	undone := c.lcttraceVote(send, sp, r)
+	if c.lcttrace.IsWatched() {
+		op := c.lcttraceOp(gp, !send, w.depth)
+		c.lcttrace.Vote(&gp.lcttrace.tokens, &op)
 	}
-	if waited && !undone { // the waiter has waited for the caller to come round
-		*r = lcttraceReturnOf(queue, w.kind, since)
+	if !waits || w.end == 0 {
+		return
+	}
+	if undone || send {
+		w.target.Queue = c.lcttrace.Relieves(send, c.lcttraceShape())
+	}
+	if !undone && w.target.Queue != sample.NoQueue { // the waiter has waited for the caller to come round
+		r.set(w.target, since)
 	}
 }

@@ -1,6 +1,9 @@
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/sample"
+	"unsafe"
+)
 
 // LcttraceGate holds the operands of the fast paths, as in package rt. Its zero value
 // is open. The padding keeps the program's busy variables off its cache line.
@@ -12,46 +15,15 @@ var LcttraceGate struct {
 	_         [128]byte
 }
 
-// LcttraceSampled is rt's table of the locks that have nothing to record for now.
-var LcttraceSampled struct {
-	_       [128]byte
-	Epoch   uintptr
-	Gap     uint32 // between the latest two ticks
-	Certain uint32 // a wait of this length is always kept
-	_       [128]byte
-	Marks   [256]uintptr
-	_       [128]byte
-}
-
-// A LcttraceHow is an rt.How.
-type LcttraceHow uint8
-
-const (
-	LcttraceReading LcttraceHow = 1 << iota
-	LcttraceTrying
-	LcttraceQueued
-	LcttraceReleased
-	LcttraceSlept
-	LcttraceDrawn
-	LcttraceLogged
-)
-
 // LcttraceUntraced is the lock that is never traced: that of the pools, which the recorder uses.
 var LcttraceUntraced *int32
 
-// lcttracePlace returns a lock's place in a table of 256.
-func lcttracePlace(lock *int32) uint32 {
-	return uint32(uintptr(unsafe.Pointer(lock))) * 0x9e3779b1 >> 24
-}
-
-func lcttraceIsSampled(lock *int32) bool {
-	return LcttraceSampled.Marks[lcttracePlace(lock)] == uintptr(unsafe.Pointer(lock))+LcttraceSampled.Epoch
-}
+func lcttraceIsMarked(lock *int32) bool { return sample.Marked.Has(lcttraceAddr(lock)) }
 
 // LcttraceWanted reports whether anything has to be noted as lock changes hands.
 func LcttraceWanted(lock *int32) bool {
-	return LcttraceGate.Recording &&
-		(!lcttraceIsSampled(lock) || getg().lcttrace.log.settled != uintptr(unsafe.Pointer(lock)))
+	addr := sample.Addr(uintptr(unsafe.Pointer(lock)))
+	return LcttraceGate.Recording && (!sample.Marked.Has(addr) || !getg().lcttrace.log.IsCurrent(addr))
 }
 
 // lcttraceMayRecord reports whether the caller may tell the recorder about lock.
@@ -59,38 +31,42 @@ func lcttraceMayRecord(lock *int32) bool { return lock != LcttraceUntraced && lc
 
 // LcttraceAcquire notes that the caller has taken lock without a wait. It does not make
 // the lock escape to the heap, since Go's TryLock does not.
-func LcttraceAcquire(lock *int32, how LcttraceHow) {
+func LcttraceAcquire(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
-	getg().lcttrace.log.settle(lock)
-	if !lcttraceIsSampled(lock) {
-		LcttraceHold()
+	getg().lcttrace.log.ChangeHands(lcttraceAddr(lock))
+	if !lcttraceIsMarked(lock) {
+		LcttraceEnter()
 		lcttraceHooks.Acquire((*int32)(noescape(unsafe.Pointer(lock))), how)
 		LcttraceLeave()
 	}
 }
 
 // LcttraceRelease notes that the caller is releasing lock.
-func LcttraceRelease(lock *int32, how LcttraceHow) {
+func LcttraceRelease(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
+	addr := lcttraceAddr(lock)
 	log := &getg().lcttrace.log
-	if log.hold(lock).count != log.count {
-		how |= LcttraceLogged
+	if log.HasEntriesIn(addr) {
+		how |= sample.HasLog
+		if how&sample.Queued != 0 && LcttraceStore.IsHoldOfInterest(log, addr) {
+			lcttraceLogHold(addr, how)
+		}
 	}
-	if how&LcttraceLogged != 0 || !lcttraceIsSampled(lock) {
-		LcttraceHold()
+	if how&sample.HasLog != 0 || !lcttraceIsMarked(lock) {
+		LcttraceEnter()
 		lcttraceHooks.Release(lock, how)
 		LcttraceLeave()
 	}
-	log.settle(lock)
+	log.ChangeHands(addr)
 }
 
 // LcttraceClaim notes that the caller, a writer, now waits only for readers.
 func LcttraceClaim(lock *int32) {
-	if LcttraceGate.Recording && !lcttraceIsSampled(lock) && LcttraceEnter() {
+	if LcttraceGate.Recording && !lcttraceIsMarked(lock) && lcttraceTryEnter() {
 		lcttraceHooks.Claim(lock)
 		LcttraceLeave()
 	}

@@ -1,28 +1,45 @@
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/sample"
+	"unsafe"
+)
 
 // A LcttraceRequest is an *rt.Request, or nil.
 type LcttraceRequest struct{ request unsafe.Pointer }
 
-// LcttraceCurrentRequest and LcttraceSetRequest get and set the caller's, which the
-// goroutines that it starts inherit.
-func LcttraceCurrentRequest() unsafe.Pointer    { return getg().lcttrace.request }
+// LcttraceCurrentRequest returns the caller's, which the goroutines that it starts inherit.
+func LcttraceCurrentRequest() unsafe.Pointer { return getg().lcttrace.request }
+
+// LcttraceSetRequest sets the caller's.
 func LcttraceSetRequest(request unsafe.Pointer) { getg().lcttrace.request = request }
 
-// LcttraceBeginRequest begins a request of the caller's. If routed, LcttraceRoute may rename it.
-func LcttraceBeginRequest(name string, routed bool) (r LcttraceRequest) {
-	if LcttraceGate.Recording && LcttraceEnter() {
-		r.request = lcttraceHooks.BeginRequest(name, routed)
+// LcttraceBeginRequest begins a request of the caller's. traceparent is that header, or "".
+func LcttraceBeginRequest(name string, source sample.Source, traceparent string) (r LcttraceRequest) {
+	if LcttraceGate.Recording && lcttraceTryEnter() {
+		r.request = lcttraceHooks.BeginRequest(name, source, traceparent)
 		LcttraceLeave()
 	}
 	return r
 }
 
-// LcttraceRoute gives the caller's request a better name.
-func LcttraceRoute(name string) {
-	if LcttraceCurrentRequest() != nil && LcttraceEnter() {
-		lcttraceHooks.Route(name)
+// LcttraceRoute gives the caller's HTTP request a better name. The method may be "".
+func LcttraceRoute(method, pattern string) {
+	if LcttraceCurrentRequest() != nil && lcttraceTryEnter() {
+		lcttraceHooks.Route(method, pattern)
+		LcttraceLeave()
+	}
+}
+
+// LcttraceChangeRequest is [LcttraceRequest.Change] for the caller's.
+func LcttraceChangeRequest(change sample.Change) {
+	LcttraceRequest{LcttraceCurrentRequest()}.Change(change)
+}
+
+// Change tells the recorder what has become of r.
+func (r LcttraceRequest) Change(change sample.Change) {
+	if r.request != nil && lcttraceTryEnter() {
+		lcttraceHooks.ChangeRequest(r.request, change)
 		LcttraceLeave()
 	}
 }
@@ -33,7 +50,7 @@ func (r LcttraceRequest) End() { r.EndBatch(1, 1, 0) }
 // EndBatch ends r as count requests, on which so many goroutines each spent nanos.
 // A nanos of 0 is the time since r began.
 func (r LcttraceRequest) EndBatch(count, goroutines int, nanos int64) {
-	if r.request != nil && LcttraceEnter() {
+	if r.request != nil && lcttraceTryEnter() {
 		lcttraceHooks.EndRequest(r.request, count, goroutines, nanos)
 		LcttraceLeave()
 	}

@@ -1,63 +1,76 @@
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/sample"
+	"unsafe"
+)
 
-// A LcttraceGoroutine is an rt.Goroutine.
+// A LcttraceGoroutine is one as another has found it.
 type LcttraceGoroutine struct {
-	ID      uint64
-	Creator uintptr
+	sample.Goroutine
 	Labels  unsafe.Pointer
 	Request unsafe.Pointer
-	Stack   []uintptr
-
-	Lock  *int32
-	Start int64
-	How   LcttraceHow
-	Queue LcttraceQueueKind
-
-	Seen   bool
-	Asleep int64
-	Sleep  LcttraceActivity
-	Took   [len(lcttraceTokens{})]uint32
+	Lock    *int32 // or the queue
 }
 
 // LcttraceScan is rt.Unlisted. It does not stop the world.
 func LcttraceScan(yield func(*LcttraceGoroutine)) {
 	lcttraceWriterTold.Store(false)
-	if !lcttraceAnyUnlisted.Load() {
+	if !lcttraceLower(&lcttraceAnyUnlisted) {
 		return
 	}
-	lcttraceAnyUnlisted.Store(false)
 	found := new(LcttraceGoroutine)
-	pcs := make([]uintptr, lcttraceMaxDepth)
+	pcs := make([]uintptr, sample.MaxDepth)
 	forEachGRace(func(gp *g) {
 		s := &gp.lcttrace
-		wait := s.unlisted
-		queued := s.queued
-		if wait.lock == nil && (queued.queue == nil || queued.kind == lcttraceUndecided) {
+		if !s.parked.unlisted && s.queued.target.Queue == sample.NoQueue {
 			return
 		}
 		lcttraceAnyUnlisted.Store(true)
+		lcttraceAwaitLeakSearch()
+		parked, queued := s.parked, s.queued
 		found.describe(gp, pcs)
-		// It may have gone on meanwhile.
-		if wait.lock != nil && wait == s.unlisted {
-			found.Lock = wait.lock
-			found.Start = wait.start
-			found.How = wait.how
+		systemstack(func() { found.setWait(s, &parked, &queued) })
+		if found.Lock != nil {
 			yield(found)
-		} else if wait.lock == nil && queued == s.queued {
-			found.Lock = queued.queue
-			found.Start = queued.start
-			found.Queue = queued.kind
-			yield(found)
+			found.Lock = nil
 		}
 	})
 }
 
+// lcttraceAwaitLeakSearch lets a collection that looks for leaked goroutines finish. A pointer
+// to what one of them waits for would hide it.
+func lcttraceAwaitLeakSearch() {
+	search := &work.goroutineLeak
+	for (search.pending.Load() || search.enabled) && !lcttraceFrozen.Load() {
+		timeSleep(1e6)
+	}
+}
+
+// setWait sets the wait of the goroutine with the state s, unless that has gone on since it
+// had these. Its own stack keeps the lock alive while it waits. The collector cannot end a
+// cycle before the address is a pointer again, since this runs on the scheduler's stack.
+func (found *LcttraceGoroutine) setWait(s *lcttraceState, parked *lcttraceParked, queued *lcttraceQueued) {
+	switch {
+	case parked.unlisted && parked.lock != 0 && *parked == s.parked:
+		found.Lock = lcttracePointer(parked.lock)
+		found.Start = parked.start
+		found.How = parked.how
+	case queued.target.Addr != 0 && *queued == s.queued && queued.kind() != sample.NoQueue:
+		found.Lock = lcttracePointer(queued.target.Addr)
+		found.Start = queued.start
+		found.Queue = queued.target.Queue
+		found.InUse = int64(queued.inUse)
+	}
+}
+
+// lcttraceCensusDepth is deeper than the other stacks go, since a holder's frame may be anywhere.
+const lcttraceCensusDepth = 1 << 14
+
 // LcttraceCensus is rt.Census. It does not stop the world either.
 func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 	found := new(LcttraceGoroutine)
-	pcs := make([]uintptr, lcttraceMaxDepth)
+	pcs := make([]uintptr, lcttraceCensusDepth)
 	forEachGRace(func(gp *g) {
 		status := readgstatus(gp) &^ _Gscan
 		if status == _Gidle || status == _Gdead || status == _Gdeadextra || isSystemGoroutine(gp, false) {
@@ -65,53 +78,69 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 		}
 		s := &gp.lcttrace
 		found.describe(gp, pcs)
-		if len(found.Stack) == 0 {
-			found.Stack = s.log.latestSample(pcs)
-		}
 		if gp == getg() { // it may be the holder
 			found.Stack = pcs[:callers(1, pcs)]
 		}
-		found.Seen = s.seen
-		if z := s.sleep; z != nil && z.start != 0 && status == _Gwaiting {
-			found.Asleep = nanotime() - z.start
-			found.Sleep = lcttraceActivityOf(gp.waitreason)
+		found.Whole = len(found.Stack) > 0 && len(found.Stack) < len(pcs)
+		if len(found.Stack) == 0 {
+			found.Stack = pcs[:s.log.LatestSample(&LcttraceStore, (*sample.Stack)(pcs))]
 		}
-		for i, t := range s.tokens {
-			if t.key&lcttraceTokenBits == lcttraceSent {
-				found.Took[i] = t.key &^ lcttraceTokenBits
-			}
+		if len(found.Stack) == 0 && gp.startpc != 0 {
+			found.Stack = append(pcs[:0], gp.startpc+1) // as if it were a return address
+		}
+		found.Seen = s.seen
+		if s.queued.target.Addr == 0 || !s.queued.repeats { // a dispatcher may have passed on what it took
+			found.Tokens = s.tokens
+		}
+		switch status {
+		case _Gwaiting, _Gleaked:
+			found.Doing = lcttraceActivityOf(gp.waitreason)
+		case _Gsyscall:
+			found.Doing = sample.Syscall
+		default:
+			found.Doing = sample.Running
+		}
+		if z := s.sleep; z != nil && z.start != 0 && found.Doing <= sample.WaitGroup {
+			found.Asleep = nanotime() - z.start
 		}
 		yield(found)
 	})
 }
 
-// latestSample returns the stack of the latest sample in the log, in pcs, if there is one.
-func (l *lcttraceLog) latestSample(pcs []uintptr) []uintptr {
-	r := LcttraceLogReader{chain: lcttraceSamples, next: l.heads[lcttraceSamples]}
-	if !r.follow() {
-		return nil
-	}
-	return pcs[:copy(pcs, r.Stack())]
-}
-
 // describe sets all but the wait. A goroutine that is running gets no stack.
 func (found *LcttraceGoroutine) describe(gp *g, pcs []uintptr) {
+	// A stop of the world cannot take the P of a goroutine in a system call whose scan bit is
+	// set, and then waits for that call to return. So none may begin meanwhile.
+	noStop := readgstatus(gp)&^_Gscan == _Gsyscall && cansemacquire(&worldsema)
 	depth := 0
-	systemstack(func() {
-		// The scan bit keeps gp off a CPU, and its stack in place. The collector may have it.
-		for range 100 {
-			status := readgstatus(gp) &^ _Gscan
-			if status != _Gwaiting && status != _Grunnable && status != _Gsyscall {
-				return
-			}
-			if castogscanstatus(gp, status, status|_Gscan) {
-				depth = gcallers(gp, 0, pcs)
-				casfrom_Gscanstatus(gp, status|_Gscan, status)
-				return
-			}
-			osyield()
+	systemstack(func() { depth = lcttraceInspect(gp, pcs, noStop) })
+	if noStop {
+		semrelease(&worldsema)
+	}
+	*found = LcttraceGoroutine{Labels: gp.labels, Request: gp.lcttrace.request}
+	found.ID = gp.goid
+	found.Creator = gp.gopc
+	found.Stack = pcs[:depth]
+}
+
+// lcttraceInspect returns the stack of gp, if that can be kept off a CPU for the time.
+func lcttraceInspect(gp *g, pcs []uintptr, mayBeInSyscall bool) (depth int) {
+	for range 100 { // the collector may have the scan bit
+		status := readgstatus(gp) &^ _Gscan
+		stopped := status == _Gwaiting || status == _Gleaked || status == _Grunnable
+		if !stopped && (status != _Gsyscall || !mayBeInSyscall) {
+			return 0
 		}
-	})
-	*found = LcttraceGoroutine{ID: gp.goid, Creator: gp.gopc, Labels: gp.labels, Stack: pcs[:depth]}
-	found.Request = gp.lcttrace.request
+		if castogscanstatus(gp, status, status|_Gscan) {
+			if gp.waitreason == waitReasonCoroutine || gp.m != nil { // its latest stop was not seen
+				depth = gcallers(gp, 0, pcs)
+			} else {
+				depth = lcttraceStackOf(gp, pcs)
+			}
+			casfrom_Gscanstatus(gp, status|_Gscan, status)
+			return depth
+		}
+		osyield()
+	}
+	return 0
 }

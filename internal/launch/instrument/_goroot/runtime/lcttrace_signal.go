@@ -2,10 +2,14 @@
 
 package runtime
 
+import "internal/runtime/sample"
+
 // lcttraceMaySignal reports whether the sampler may use the preemption signal. A program
-// that subscribes to it could lose other signals in the flood.
+// that subscribes to it could lose other signals in the flood, and one that ignores it would
+// keep every sampled system call waiting for it.
 func lcttraceMaySignal() bool {
-	return preemptMSupported && debug.asyncpreemptoff == 0 && sig.wanted[sigPreempt/32]&(1<<(sigPreempt%32)) == 0
+	subscribed := sig.wanted[sigPreempt/32]&(1<<(sigPreempt%32)) != 0
+	return preemptMSupported && debug.asyncpreemptoff == 0 && !subscribed && !signal_ignored(sigPreempt)
 }
 
 // lcttraceHandleSignal logs where the signal found gp, if the sampler has asked for that.
@@ -18,11 +22,11 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	status := readgstatus(mp.curg) &^ _Gscan
 	// A goroutine that waited for the signal was running at the tick. But if a lock has
 	// changed hands since, it was not doing so inside the hold that it is in now.
-	if s.depth > 0 || status == _Gcopystack || status == _Gsyscall && s.log.settled != 0 {
+	if s.depth > 0 || status == _Gcopystack || status == _Gsyscall && s.log.HasChangedHands() {
 		return
 	}
 	var u unwinder
-	var pcs [lcttraceMaxDepth]uintptr
+	var pcs sample.Stack
 	switch {
 	case usesLibcall() && mp.libcallg != 0 && mp.libcallpc != 0 && mp.libcallsp != 0:
 		u.initAt(mp.libcallpc, mp.libcallsp, 0, mp.libcallg.ptr(), unwindSilentErrors)
@@ -31,5 +35,5 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	default:
 		u.initAt(pc, sp, lr, gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
-	s.log.addSample(mp, pcs[:tracebackPCs(&u, 0, pcs[:])])
+	s.log.Sample(&LcttraceStore, lcttracePlace(mp, pcs[:tracebackPCs(&u, 0, pcs[:])]))
 }

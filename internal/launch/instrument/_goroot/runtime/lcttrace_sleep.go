@@ -1,6 +1,9 @@
 package runtime
 
-import "internal/runtime/atomic"
+import (
+	"internal/runtime/atomic"
+	"internal/runtime/sample"
+)
 
 // A lcttraceSleep is a goroutine's current sleep, unless start is 0.
 type lcttraceSleep struct {
@@ -48,7 +51,7 @@ func (z *lcttraceSleep) wake() {
 // LcttraceEndSleep comes after a sleep, with nothing locked.
 //
 //go:nosplit
-func LcttraceEndSleep(kind LcttraceActivity) {
+func LcttraceEndSleep(kind sample.Activity) {
 	gp := getg()
 	z := gp.lcttrace.sleep
 	if z == nil || z.start == 0 {
@@ -61,8 +64,15 @@ func LcttraceEndSleep(kind LcttraceActivity) {
 	if z.woken != 0 {
 		runnable = now - z.woken
 	}
-	if total >= lcttraceMinSleep && !isSystemGoroutine(gp, false) && LcttraceEnter() {
+	if total >= lcttraceMinSleep && !isSystemGoroutine(gp, false) && lcttraceTryEnter() {
 		lcttraceHooks.Slept(kind, total, runnable, z.waker, z.stack[:z.depth])
 		LcttraceLeave()
 	}
 }
+
+// The edited files of this package do not import package sample.
+const (
+	lcttraceChanSend    = sample.ChanSend
+	lcttraceChanReceive = sample.ChanReceive
+	lcttraceSelect      = sample.Select
+)

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"internal/runtime/atomic"
+	"internal/runtime/sample"
 	"unsafe"
 )
 
@@ -11,18 +12,19 @@ import (
 // nothing to record, its waits are unlisted: they do not enter the recorder unless they
 // are drawn for the sample, and [LcttraceScan] finds those that are open.
 type LcttraceWait struct {
-	start  int64
-	paused int64          // until then it last spun or slept, if that is known
+	start  sample.Time
+	paused sample.Time    // until then it last spun or slept, if that is known
 	parked unsafe.Pointer // the recorder's, unless the wait is unlisted
 	slept  bool
 	scale  uint8 // for how many waits its time spent runnable stands
 }
 
-// lcttraceUnlisted is a goroutine's unlisted wait, unless lock is nil.
-type lcttraceUnlisted struct {
-	lock  *int32
-	start int64
-	how   LcttraceHow
+// lcttraceParked is the wait of a goroutine that has parked for a lock, unless lock is 0.
+type lcttraceParked struct {
+	lock     sample.Addr
+	start    sample.Time
+	how      sample.How
+	unlisted bool
 }
 
 // lcttraceAnyUnlisted is set if the next scan may find something.
@@ -60,51 +62,41 @@ func (w *LcttraceWait) Begun() bool { return w.start != 0 }
 // that took the fast path has had the lock since before this wait began.
 func (w *LcttraceWait) Lead(lock *int32) {
 	if w.start != 0 {
-		first := &lcttraceFirstWaits[lcttracePlace(lock)]
-		first.lock = uintptr(unsafe.Pointer(lock))
-		first.start = w.start
+		LcttraceStore.Lead(lcttraceAddr(lock), w.start)
 	}
 }
 
-// lcttraceFirstWaits says since when a lock has had a queue. Its words race harmlessly.
-var lcttraceFirstWaits [256]struct {
-	lock  uintptr
-	start int64
-}
-
 // Park notes that the caller is about to sleep.
-func (w *LcttraceWait) Park(lock *int32, how LcttraceHow) {
+func (w *LcttraceWait) Park(lock *int32, how sample.How) {
 	if w.start != 0 && !w.slept {
 		w.park(lock, how)
 	}
 }
 
-func (w *LcttraceWait) park(lock *int32, how LcttraceHow) {
+func (w *LcttraceWait) park(lock *int32, how sample.How) {
 	s := &getg().lcttrace
 	w.slept = true
-	listed := !lcttraceIsSampled(lock)
+	listed := !lcttraceIsMarked(lock)
 	if listed {
-		LcttraceHold()
+		LcttraceEnter()
 		w.parked = lcttraceHooks.Park(lock, w.start, how)
 		LcttraceLeave()
 		w.scale = 1
-	} else {
-		s.unlisted = lcttraceUnlisted{lock, w.start, how}
-		if cheaprandn(lcttraceWatchEvery) == 0 {
-			w.scale = lcttraceWatchEvery
-		}
+	} else if cheaprandn(lcttraceWatchEvery) == 0 {
+		w.scale = lcttraceWatchEvery
 	}
+	s.parked = lcttraceParked{lcttraceAddr(lock), w.start, how, !listed}
 	s.watched = w.scale != 0
 	s.runnable = 0
-	lcttraceAddWaiters(1)
+	lcttraceSampler.waiters.add(1)
 	if !listed && !lcttraceAnyUnlisted.Load() {
 		lcttraceAnyUnlisted.Store(true)
 	}
-	lcttraceSampler.tell()
+	lcttraceSampler.raise(&lcttraceSampler.news)
 }
 
 // End notes that the caller has lock, whether or not it had to wait.
-func (w *LcttraceWait) End(lock *int32, how LcttraceHow) {
+func (w *LcttraceWait) End(lock *int32, how sample.How) {
 	if w.start == 0 {
 		if LcttraceWanted(lock) {
 			LcttraceAcquire(lock, how)
@@ -112,18 +104,19 @@ func (w *LcttraceWait) End(lock *int32, how LcttraceHow) {
 		return
 	}
 	s := &getg().lcttrace
-	s.log.settle(lock)
+	s.log.ChangeHands(lcttraceAddr(lock))
 	if w.slept {
-		how |= LcttraceSlept
-		s.runnable *= int64(w.scale)
+		how |= sample.Slept
+		s.runnable *= sample.Time(w.scale)
 	}
 	switch {
-	case w.parked != nil || !lcttraceIsSampled(lock):
+	case w.parked != nil || !lcttraceIsMarked(lock):
 		w.enter(lock, how)
 	case w.isDrawn():
-		w.enter(lock, how|LcttraceDrawn)
+		w.enter(lock, how|sample.Drawn)
 	}
 	w.finish(s)
+	KeepAlive(lock) // for a scan, which may have seen its address
 }
 
 // isDrawn draws the wait for the sample, with a chance in proportion to its length.
@@ -131,12 +124,11 @@ func (w *LcttraceWait) isDrawn() bool {
 	if w.paused == 0 {
 		w.paused = lcttraceNow()
 	}
-	length := w.paused - w.start
-	return length >= int64(LcttraceSampled.Certain) || int64(cheaprandn(LcttraceSampled.Gap)) < length
+	return sample.Marked.Keeps(w.paused-w.start, cheaprand())
 }
 
-func (w *LcttraceWait) enter(lock *int32, how LcttraceHow) {
-	LcttraceHold()
+func (w *LcttraceWait) enter(lock *int32, how sample.How) {
+	LcttraceEnter()
 	lcttraceHooks.Enter(lock, w.start, w.parked, how)
 	LcttraceLeave()
 }
@@ -145,19 +137,22 @@ func (w *LcttraceWait) finish(s *lcttraceState) {
 	s.waiting = false
 	if w.slept {
 		s.watched = false
-		s.unlisted.lock = nil
-		lcttraceAddWaiters(-1)
+		s.parked = lcttraceParked{}
+		lcttraceSampler.waiters.add(-1)
 	}
 }
 
 // LcttraceRunnable is rt.Runnable.
-func LcttraceRunnable() int64 { return getg().lcttrace.runnable }
+func LcttraceRunnable() sample.Time { return getg().lcttrace.runnable }
 
 // lcttraceWake runs on the goroutine that is about to make gp runnable.
 //
 //go:nosplit
 func lcttraceWake(gp *g) {
 	s := &gp.lcttrace
+	if waker := getg(); waker == waker.m.curg && !waker.lcttrace.own { // timers run on the scheduler's stack
+		s.log.WakeBy(&LcttraceStore, &waker.lcttrace.log)
+	}
 	if s.watched {
 		s.readied = lcttraceNow()
 	} else if s.sleep != nil && s.sleep.start != 0 {

@@ -6,6 +6,7 @@
 package sync
 
 import (
+	"internal/runtime/sample"
 	"runtime"
 	"unsafe"
 )
@@ -40,7 +41,7 @@ func (rw *RWMutex) lcttraceClaim(wait *runtime.LcttraceWait) {
 func (rw *RWMutex) lcttraceLocked(wait *runtime.LcttraceWait, readers int32) {
 	how := rw.w.mu.LcttraceQueue()
 	if readers != 0 { // they saw the claim
-		how = runtime.LcttraceQueued
+		how = sample.Queued
 	}
 	wait.End(rw.lcttraceID(), how)
 }
@@ -48,9 +49,9 @@ func (rw *RWMutex) lcttraceLocked(wait *runtime.LcttraceWait, readers int32) {
 // lcttraceUnlocked is for a writer that has so many readers to wake. It mutes the caller.
 func (rw *RWMutex) lcttraceUnlocked(readers int32) {
 	if runtime.LcttraceWanted(rw.lcttraceID()) {
-		how := runtime.LcttraceReleased | rw.w.mu.LcttraceQueue()
+		how := sample.Released | rw.w.mu.LcttraceQueue()
 		if readers != 0 {
-			how |= runtime.LcttraceQueued
+			how |= sample.Queued
 		}
 		runtime.LcttraceRelease(rw.lcttraceID(), how)
 	}
@@ -60,7 +61,7 @@ func (rw *RWMutex) lcttraceUnlocked(readers int32) {
 // lcttraceTriedReading follows a TryRLock that has succeeded.
 func (rw *RWMutex) lcttraceTriedReading() {
 	if runtime.LcttraceGate.Floor != 0 {
-		runtime.LcttraceAcquire(rw.lcttraceID(), runtime.LcttraceTrying|runtime.LcttraceReading)
+		runtime.LcttraceAcquire(rw.lcttraceID(), sample.Trying|sample.Reading)
 	}
 }
 
@@ -72,35 +73,35 @@ func (rw *RWMutex) lcttraceRLock(count int32) {
 		if count == 1-rwmutexMaxReaders && rw.w.mu.LcttraceQueue() == 0 {
 			wait.Lead(rw.lcttraceID())
 		}
-		wait.Park(rw.lcttraceID(), runtime.LcttraceReading)
+		wait.Park(rw.lcttraceID(), sample.Reading)
 		runtime_SemacquireRWMutexR(&rw.readerSem, false, 1)
 	}
-	wait.End(rw.lcttraceID(), runtime.LcttraceReading)
+	wait.End(rw.lcttraceID(), sample.Reading)
 }
 
 // lcttraceRUnlocked is for a reader that has counted itself out. It reports whether a
 // writer waits, as one always does unless the gate is shut.
 func (rw *RWMutex) lcttraceRUnlocked(count int32) (writerWaits bool) {
 	if runtime.LcttraceWanted(rw.lcttraceID()) {
-		how := runtime.LcttraceReleased
+		how := sample.Released
 		if count < 0 {
-			how = runtime.LcttraceQueued
+			how = sample.Queued
 		}
-		runtime.LcttraceRelease(rw.lcttraceID(), runtime.LcttraceReading|how)
+		runtime.LcttraceRelease(rw.lcttraceID(), sample.Reading|how)
 	}
 	return count < 0
 }
 
 // The edited files do not import the runtime.
 const (
-	lcttraceCond      = runtime.LcttraceCond
-	lcttraceWaitGroup = runtime.LcttraceWaitGroup
+	lcttraceCond      = sample.Cond
+	lcttraceWaitGroup = sample.WaitGroup
 )
 
-func lcttraceMute()                                  { runtime.LcttraceMute() }
-func lcttraceUnmute()                                { runtime.LcttraceUnmute() }
-func lcttraceBeginSleep()                            { runtime.LcttraceBeginSleep() }
-func lcttraceEndSleep(kind runtime.LcttraceActivity) { runtime.LcttraceEndSleep(kind) }
+func lcttraceMute()                         { runtime.LcttraceMute() }
+func lcttraceUnmute()                       { runtime.LcttraceUnmute() }
+func lcttraceBeginSleep()                   { runtime.LcttraceBeginSleep() }
+func lcttraceEndSleep(kind sample.Activity) { runtime.LcttraceEndSleep(kind) }
 
 // LcttracePoolsLock returns the lock that is never traced: the recorder uses a Pool.
 func LcttracePoolsLock() *int32 { return (*int32)(unsafe.Pointer(&allPoolsMu)) }

@@ -2,18 +2,30 @@
 
 package testing
 
-import "runtime"
+import (
+	"internal/runtime/sample"
+	"runtime"
+)
 
-func (b *B) lcttraceBegin() runtime.LcttraceRequest {
-	b.lcttraceGoroutines = 1
-	return runtime.LcttraceBeginRequest(b.name, false)
+// A lcttraceRun is one run of a benchmark's function.
+type lcttraceRun struct {
+	request    runtime.LcttraceRequest
+	goroutines int
 }
 
+func (b *B) lcttraceBegin() {
+	b.lcttrace = lcttraceRun{runtime.LcttraceBeginRequest(b.name, sample.Benchmark, ""), 1}
+}
+
+func (r *lcttraceRun) startTimer() { r.request.Change(sample.StartTimer) }
+func (r *lcttraceRun) stopTimer()  { r.request.Change(sample.StopTimer) }
+func (r *lcttraceRun) resetTimer() { r.request.Change(sample.ResetTimer) }
+
 // lcttraceEnd counts each iteration of a run as a request.
-func (b *B) lcttraceEnd(r runtime.LcttraceRequest) {
+func (b *B) lcttraceEnd() {
 	iterations := b.N
 	if b.hasSub.Load() || b.name == "Main" {
 		iterations = 0
 	}
-	r.EndBatch(iterations, b.lcttraceGoroutines, int64(b.Elapsed()))
+	b.lcttrace.request.EndBatch(iterations, b.lcttrace.goroutines, int64(b.Elapsed()))
 }

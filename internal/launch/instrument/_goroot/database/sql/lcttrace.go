@@ -3,18 +3,33 @@
 package sql
 
 import (
+	"internal/runtime/sample"
 	"runtime"
 	"unsafe"
 )
 
-func (db *DB) lcttraceID() *int32 { return (*int32)(unsafe.Pointer(&db.connRequests)) }
+type (
+	lcttraceStamp  = sample.Time
+	lcttraceOpener = runtime.LcttraceOpener
+)
 
-// lcttraceWait comes before the select that waits for a connection.
-func (db *DB) lcttraceWait() { runtime.LcttraceJoin(db.lcttraceID(), runtime.LcttraceDatabase) }
+func (db *DB) lcttracePool() runtime.LcttracePool {
+	return runtime.LcttracePool{Queue: unsafe.Pointer(&db.connRequests), Kind: sample.Database}
+}
 
-// lcttraceTake notes that dc is taken into use. db.mu must be held, here and below.
-func (db *DB) lcttraceTake(dc *driverConn) { dc.lcttraceTaken = runtime.LcttraceTaken(db.lcttraceID()) }
+// lcttraceGot runs as the caller returns from asking for a connection, and has *dc or nil.
+func (db *DB) lcttraceGot(dc **driverConn) {
+	if *dc != nil {
+		db.lcttracePool().Ask(1, false)
+	}
+}
+
+// lcttraceWait comes before the select that waits for a connection. db.mu must be held, here and below.
+func (db *DB) lcttraceWait() { db.lcttracePool().Ask(int64(db.numOpen), true) }
+
+// lcttraceTake notes that dc is taken into use.
+func (db *DB) lcttraceTake(dc *driverConn) { dc.lcttraceTaken = db.lcttracePool().Stamp() }
 
 func (db *DB) lcttraceReturn(dc *driverConn) {
-	runtime.LcttraceReturn(db.lcttraceID(), runtime.LcttraceDatabase, dc.lcttraceTaken, db.connRequests.Len() > 0)
+	db.lcttracePool().GiveBack(1, dc.lcttraceTaken, db.connRequests.Len() > 0)
 }

@@ -6,6 +6,7 @@
 package poll
 
 import (
+	"internal/runtime/sample"
 	"runtime"
 	"unsafe"
 )
@@ -14,9 +15,9 @@ type lcttraceWait = runtime.LcttraceWait
 
 func (mu *fdMutex) lcttraceID() *int32 { return (*int32)(unsafe.Pointer(&mu.wsema)) }
 
-func lcttraceQueue(state uint64) runtime.LcttraceHow {
+func lcttraceQueue(state uint64) sample.How {
 	if state&mutexWMask != 0 {
-		return runtime.LcttraceQueued
+		return sample.Queued
 	}
 	return 0
 }
@@ -45,6 +46,6 @@ func (mu *fdMutex) lcttraceLocked(wait *lcttraceWait, state uint64) {
 func (mu *fdMutex) lcttraceUnlocked(state uint64) {
 	how := lcttraceQueue(state)
 	if (how != 0 || runtime.LcttraceGate.Free != 0) && runtime.LcttraceWanted(mu.lcttraceID()) {
-		runtime.LcttraceRelease(mu.lcttraceID(), runtime.LcttraceReleased|how)
+		runtime.LcttraceRelease(mu.lcttraceID(), sample.Released|how)
 	}
 }

@@ -7,6 +7,7 @@
 package sync
 
 import (
+	"internal/runtime/sample"
 	"runtime"
 	"sync/atomic"
 	"unsafe"
@@ -24,10 +25,10 @@ func (m *Mutex) LcttraceID() *int32 { return (*int32)(unsafe.Pointer(m)) }
 // LcttraceIsAlone reports whether nobody has queued behind m's holder, and the gate is open.
 func (m *Mutex) LcttraceIsAlone() bool { return m.state == runtime.LcttraceGate.Free+mutexLocked }
 
-// LcttraceQueue returns LcttraceQueued if anyone has queued for m, which is locked.
-func (m *Mutex) LcttraceQueue() runtime.LcttraceHow {
+// LcttraceQueue returns sample.Queued if anyone has queued for m, which is locked.
+func (m *Mutex) LcttraceQueue() sample.How {
 	if m.state > mutexLocked {
-		return runtime.LcttraceQueued
+		return sample.Queued
 	}
 	return 0
 }
@@ -44,15 +45,15 @@ func (m *Mutex) TryLock() bool {
 // LcttraceTried follows a TryLock that has succeeded.
 func (m *Mutex) LcttraceTried() {
 	if !m.LcttraceIsAlone() && runtime.LcttraceWanted(m.LcttraceID()) {
-		runtime.LcttraceAcquire(m.LcttraceID(), runtime.LcttraceTrying|m.LcttraceQueue())
+		runtime.LcttraceAcquire(m.LcttraceID(), sample.Trying|m.LcttraceQueue())
 	}
 }
 
 // lcttraceUnlocked is for a caller that has left word in m.
 func (m *Mutex) lcttraceUnlocked(word int32) {
-	how := runtime.LcttraceReleased
+	how := sample.Released
 	if word != 0 {
-		how |= runtime.LcttraceQueued
+		how |= sample.Queued
 	}
 	runtime.LcttraceRelease(m.LcttraceID(), how)
 }

@@ -1,10 +1,10 @@
 package rt
 
 import (
+	"internal/runtime/sample"
 	"math"
 	"runtime"
 	"sync"
-	"time"
 )
 
 // In a patched GOROOT this file replaces the one of the same name, which documents it.
@@ -17,7 +17,7 @@ const (
 type Mutex struct{ mu sync.Mutex }
 
 func (m *Mutex) Lock() {
-	runtime.LcttraceHold()
+	runtime.LcttraceEnter()
 	m.mu.Lock()
 }
 
@@ -26,11 +26,7 @@ func (m *Mutex) Unlock() {
 	runtime.LcttraceLeave()
 }
 
-type How = runtime.LcttraceHow
-
 func Host() any { return nil }
-
-var sampled = &runtime.LcttraceSampled
 
 //go:norace
 func shareGate(recording, all bool) {
@@ -50,7 +46,7 @@ func spawn(f func()) { runtime.LcttraceGo(f) }
 
 func Freeze() { runtime.LcttraceFreeze() }
 
-func Runnable() Ticks { return Ticks(runtime.LcttraceRunnable()) }
+func Runnable() sample.Time { return runtime.LcttraceRunnable() }
 
 func Introduce() int64 { return runtime.LcttraceIntroduce() }
 
@@ -88,26 +84,29 @@ func Census(yield func(*Goroutine)) {
 
 //go:norace
 func (g *Goroutine) set(found *runtime.LcttraceGoroutine) {
-	*g = Goroutine{
-		ID:      found.ID,
-		Creator: found.Creator,
-		Labels:  labelsAt(found.Labels),
-		Request: (*Request)(found.Request).live(),
-		Stack:   found.Stack,
-		Lock:    found.Lock,
-		Start:   Ticks(found.Start),
-		How:     found.How,
-		Queue:   QueueKind(found.Queue),
-		Seen:    found.Seen,
-		Asleep:  time.Duration(found.Asleep),
-		Sleep:   Activity(found.Sleep),
-		Took:    found.Took,
-	}
+	*g = Goroutine{found.Goroutine, labelsAt(found.Labels), (*Request)(found.Request).live(), found.Lock}
 }
 
-type LogReader struct{ runtime.LcttraceLogReader }
+//go:norace
+func ReadHold(r *sample.Reader, l Lock) {
+	r.Open(&runtime.LcttraceStore, runtime.LcttraceLog(), Addr(l))
+}
 
 //go:norace
-func (r *LogReader) Entry() Logged {
-	return Logged{Ticks(r.Start), Ticks(r.Woken), Ticks(r.End), Activity(r.Before), Activity(r.After)}
+func ReadReturn(r *sample.Reader, stamp sample.Time) []uintptr {
+	log, stack := runtime.LcttraceHolder()
+	r.OpenSince(&runtime.LcttraceStore, log, runtime.LcttraceLog(), stamp)
+	return stack
+}
+
+func LatestTick() sample.Time { return runtime.LcttraceStore.Latest() }
+
+func AddRequests(n int32) { runtime.LcttraceAddRequests(n) }
+
+func Sampled(tick, start sample.Time) (from, to sample.Time) {
+	return runtime.LcttraceStore.Span(tick, start)
+}
+
+func Follow(w *sample.Walk, from, to sample.Time) {
+	w.Run(&runtime.LcttraceStore, runtime.LcttraceLog(), from, to)
 }

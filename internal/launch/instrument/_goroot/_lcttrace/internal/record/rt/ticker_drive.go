@@ -1,6 +1,9 @@
 package rt
 
-import "runtime"
+import (
+	"internal/runtime/sample"
+	"runtime"
+)
 
 // In a patched GOROOT this file replaces the one of the same name. The runtime's
 // sampler gives the ticks.
@@ -12,8 +15,8 @@ type driver struct{ started bool }
 var driven, retired *Ticker
 
 //go:norace
-func (t *Ticker) Start(p Pace) {
-	t.Pace = p
+func (t *Ticker) Start(d Durations) {
+	t.Durations = d
 	t.started = true
 	retired = driven
 	driven = t
@@ -31,8 +34,8 @@ func (t *Ticker) Want() {
 // OnTick runs on the sampler's thread.
 //
 //go:norace
-func OnTick(now int64, running bool) {
+func OnTick(now sample.Time, running bool) {
 	if t := driven; t != nil {
-		t.Tick(Ticks(now), running && t.count > 0)
+		t.Tick(now, running && t.count > 0)
 	}
 }

@@ -1,0 +1,93 @@
+package runtime
+
+import (
+	"internal/runtime/sample"
+	"internal/runtime/sys"
+	"unsafe"
+)
+
+// A LcttracePool is a semaphore or a database, whose own code says what its users do.
+type LcttracePool struct {
+	Queue unsafe.Pointer
+	Kind  sample.QueueKind
+}
+
+func (p LcttracePool) addr() sample.Addr { return sample.Addr(uintptr(p.Queue)) }
+
+// Stamp returns the time to note for something that is taken from p now.
+func (p LcttracePool) Stamp() sample.Time { return LcttraceStore.Stamp(p.addr()) }
+
+// Ask notes that the caller has got so many units. If it must wait for them, in the select
+// that comes next, then units are those that others have.
+//
+//go:noinline
+func (p LcttracePool) Ask(units int64, mustWait bool) {
+	if !LcttraceGate.Recording {
+		return
+	}
+	op := sample.Op{Queue: p.addr(), Stamp: p.Stamp(), Depth: lcttraceDepth(sys.GetCallerSP()), Send: true}
+	if mustWait {
+		lcttraceTellWriter()
+		lcttraceJoin(&op, p.Kind, units)
+	} else {
+		getg().lcttrace.tokens.Take(&op, p.Kind, units)
+	}
+}
+
+// GiveBack notes that the caller gives back so many units, which got the stamp taken. Only
+// a database knows that. For a semaphore the caller's own token says, as far as it can.
+func (p LcttracePool) GiveBack(units int64, taken sample.Time, anyWaiters bool) {
+	if !LcttraceGate.Recording {
+		return
+	}
+	own, known := getg().lcttrace.tokens.GiveBack(p.addr(), units)
+	switch {
+	case p.Kind == sample.Database:
+	case known:
+		taken = own
+	default:
+		taken = p.Stamp()
+	}
+	if anyWaiters {
+		LcttraceStore.EndWait(p.addr(), lcttraceQueueNow())
+	}
+	var r lcttraceReturn
+	r.set(sample.Target{Addr: p.addr(), Queue: p.Kind}, taken)
+	r.report()
+}
+
+// A LcttraceOpener is the call that has opened rows or a transaction. If those are left for
+// their context to close, another goroutine gives the connection back, and this is to blame.
+type LcttraceOpener struct {
+	g     guintptr
+	id    uint64
+	depth int
+	pcs   [24]uintptr
+}
+
+// Note makes the caller the opener.
+func (o *LcttraceOpener) Note() {
+	if LcttraceGate.Recording {
+		o.g.set(getg())
+		o.id = getg().goid
+		o.depth = lcttraceCallers(o.pcs[:])
+	}
+}
+
+// ActFor makes the caller, which ends soon after, give back on behalf of o.
+func (o *LcttraceOpener) ActFor() { getg().lcttrace.opener = o }
+
+// LcttraceHolder returns the log of whoever has had what the caller is giving back. If that
+// is not the caller, it returns that holder's stack too.
+func LcttraceHolder() (log *sample.Log, stack []uintptr) {
+	s := &getg().lcttrace
+	o := s.opener
+	switch {
+	case o == nil || o.g == 0:
+		return &s.log, nil
+	case o.g.ptr().goid != o.id: // it has ended, and its record is another's
+		return &s.log, o.pcs[:o.depth]
+	default:
+		return &o.g.ptr().lcttrace.log, o.pcs[:o.depth]
+	}
+}

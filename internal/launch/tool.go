@@ -1,0 +1,48 @@
+package launch
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+)
+
+// ToolCommand as the first argument asks for [Tool].
+const ToolCommand = "exec-tool"
+
+// toolFlag returns the -toolexec flag that makes go run its tools through [Tool], and then
+// through whatever the user has asked for.
+func (j *job) toolFlag() (instrument.Flag, error) {
+	self, err := quotedSelf()
+	command := self + " " + ToolCommand + " " + j.tools.Value(j.args, "toolexec")
+	return instrument.NewFlag("toolexec", strings.TrimSpace(command)), err
+}
+
+func quotedSelf() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return instrument.Quote(self)
+}
+
+// Tool becomes the tool that argv names, unless it has compiled an edited dependency. If the
+// edits do not compile, the original is built as it would have been.
+func Tool(argv []string) error {
+	if len(argv) == 0 {
+		return fmt.Errorf("%s is only for the go command to call", ToolCommand)
+	}
+	if edited := instrument.EditDependency(os.Getenv("TOOLEXEC_IMPORTPATH"), argv); edited != nil {
+		if out, err := exec.Command(edited[0], edited[1:]...).CombinedOutput(); err == nil {
+			_, err := os.Stdout.Write(out)
+			return err
+		}
+	}
+	path, err := exec.LookPath(argv[0])
+	if err != nil {
+		return err
+	}
+	return become(path, argv)
+}

@@ -1,0 +1,75 @@
+package sample
+
+// Marks are the hot locks that have nothing more to record until the next tick. Asking
+// costs two loads from lines that change once in a tick, where asking the clock would
+// cost more than a short critical section does.
+//
+// Its words are read and written without synchronisation. A stale one moves one sample
+// by some nanoseconds, or sends one operation down the slower path.
+type Marks struct {
+	_       [cacheLine]byte
+	epoch   Epoch
+	gap     uint32 // between the latest two ticks
+	certain uint32 // a wait of this length is always kept
+	_       [cacheLine]byte
+	marks   [1 << placeBits]uintptr // a lock's address, plus the epoch of its mark
+	_       [cacheLine]byte
+}
+
+// Marked is the table that the locks and the recorder share.
+var Marked Marks
+
+// An Epoch is the time between two ticks.
+type Epoch uintptr
+
+// Has reports whether the lock has nothing more to record until the next tick.
+//
+//go:nosplit
+//go:norace
+func (m *Marks) Has(lock Addr) bool { return m.marks[lock.place()] == uintptr(lock)+uintptr(m.epoch) }
+
+// Epoch returns the current one. Call it before reading the ticks that [Marks.Set] depends on.
+//
+//go:norace
+func (m *Marks) Epoch() Epoch { return m.epoch }
+
+// Set marks the lock for what is left of e.
+//
+//go:norace
+func (m *Marks) Set(lock Addr, e Epoch) { m.marks[lock.place()] = uintptr(lock) + uintptr(e) }
+
+// Clear makes every mark stale. The step is odd, so that no mark comes back for billions
+// of ticks, and large, so that none comes to stand for a lock nearby.
+//
+//go:nosplit
+//go:norace
+func (m *Marks) Clear() { m.epoch += 0x6a09e667 }
+
+// longestGap bounds a gap, so that it fits in a word that every CPU reads whole.
+const longestGap = 1 << 31
+
+// Tick begins an epoch, a gap after the last. A wait that lasts for certain is always kept.
+//
+//go:nosplit
+//go:norace
+func (m *Marks) Tick(gap, certain Time) {
+	gap = min(gap, longestGap)
+	m.gap = uint32(gap)
+	m.certain = uint32(min(gap, certain))
+	m.Clear()
+}
+
+// Keeps reports whether a wait for a marked lock is drawn for the sample.
+//
+//go:norace
+func (m *Marks) Keeps(length Time, random uint32) bool {
+	return length >= Time(m.certain) || Draw(length, Time(m.gap), random)
+}
+
+// Draw draws a wait for the sample, with a chance of length in gap. One that is drawn
+// stands for a whole gap of waiting, so the total is unbiased.
+//
+//go:norace
+func Draw(length, gap Time, random uint32) bool {
+	return Time(uint64(random)*uint64(min(gap, longestGap))>>32) < length
+}

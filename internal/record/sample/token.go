@@ -1,0 +1,147 @@
+package sample
+
+// A Depth is how much of its stack a goroutine was using. It tells a loop that comes back to
+// one operation from a call that does the same further down.
+type Depth uint16
+
+// A Token is a goroutine's latest operation on one queue. Taking from a semaphore or a
+// database counts as a send, and giving back as a receive.
+type Token struct {
+	Stamp   Time   // from [Store.Stamp]
+	key     uint32 // the low half of the queue's address; 0 for none
+	depth   Depth
+	balance int8 // its sends less its receives, as far as that fits
+	flags   tokenFlags
+}
+
+type tokenFlags uint8
+
+const (
+	sent      tokenFlags = 1 << iota
+	shared               // a goroutine that it has started since may be the one to undo it
+	inherited            // it is a copy of such a token
+	personal             // it is never shared
+)
+
+// Tokens are those of one goroutine. The second half is for queues that have had waiters
+// or turns, so that channels which are used once do not push those out.
+type Tokens [4]Token
+
+// Find returns the token for queue, or nil.
+//
+//go:norace
+func (ts *Tokens) Find(queue Addr) *Token {
+	for i := range ts {
+		if ts[i].key == uint32(queue) {
+			return &ts[i]
+		}
+	}
+	return nil
+}
+
+// put notes an operation that moves so many units, and returns its token.
+//
+//go:norace
+func (ts *Tokens) put(op *Op, units int, matters bool) *Token {
+	t := ts.Find(op.Queue)
+	if t == nil {
+		t = ts.spare(op.Queue, matters)
+		*t = Token{key: uint32(op.Queue)}
+	}
+	t.Stamp = op.Stamp
+	t.depth = op.Depth
+	t.flags = sent
+	if !op.Send {
+		t.flags = 0
+		units = -units
+	}
+	t.balance = int8(min(max(int(t.balance)+units, -maxBalance), maxBalance))
+	return t
+}
+
+const maxBalance = 127
+
+// spare returns the token to replace.
+//
+//go:norace
+func (ts *Tokens) spare(queue Addr, matters bool) *Token {
+	half := ts[:2]
+	if matters {
+		half = ts[2:]
+	}
+	first := queue.place() % 2
+	if half[first].balance != 0 && half[1-first].balance == 0 {
+		return &half[1-first]
+	}
+	return &half[first]
+}
+
+// Take notes that the goroutine has taken so many units of a semaphore or a database.
+//
+//go:norace
+func (ts *Tokens) Take(op *Op, kind QueueKind, units int64) {
+	op.Send = true
+	t := ts.put(op, int(min(units, maxBalance)), true)
+	if kind == Database { // package sql starts a goroutine for each transaction
+		t.flags |= personal
+	}
+}
+
+// GiveBack undoes [Tokens.Take]. It returns the stamp of that, if it is known.
+//
+//go:norace
+func (ts *Tokens) GiveBack(queue Addr, units int64) (stamp Time, known bool) {
+	t := ts.Find(queue)
+	if t == nil {
+		return 0, false
+	}
+	t.balance = int8(max(int64(t.balance)-units, 0))
+	return t.Stamp, true
+}
+
+// Inherit gives a new goroutine the tokens of the one that starts it, which has taken
+// something on its behalf if it is a dispatcher.
+//
+//go:norace
+func (ts *Tokens) Inherit(parent *Tokens) {
+	for i := range parent {
+		if t := &parent[i]; t.key != 0 && t.flags&(shared|personal) == 0 {
+			t.flags |= shared
+			ts[i] = *t
+			ts[i].flags |= inherited
+			ts[i].balance = 0
+		}
+	}
+}
+
+// Key returns the low half of the address of the token's queue.
+//
+//go:norace
+func (t *Token) Key() uint32 { return t.key }
+
+// Holds returns how many units of a pool the goroutine is known to have for itself.
+//
+//go:norace
+func (ts *Tokens) Holds(queue Addr, kind QueueKind) int {
+	t := ts.Find(queue)
+	switch {
+	case t == nil || t.flags&shared != 0:
+		return 0
+	case kind == FreeList:
+		return max(-int(t.balance), 0)
+	default:
+		return max(int(t.balance), 0)
+	}
+}
+
+// Repeats reports whether op is the goroutine's last operation on its queue once more, at the
+// same depth of its stack. A producer or a consumer does that, and the user of a pool does not.
+//
+//go:norace
+func (ts *Tokens) Repeats(op *Op) bool {
+	t := ts.Find(op.Queue)
+	return t != nil && t.flags&(shared|personal) == 0 && t.isSend() == op.Send && t.depth == op.Depth
+}
+
+//go:norace
+func (t *Token) isSend() bool { return t.flags&sent != 0 }
