@@ -21,7 +21,7 @@ import (
 // contests are the workloads that time their own waits and holds.
 var contests = []string{
 	"contest-3to1", "contest-9to1", "contest-3to1-two", "contest-rare",
-	"contest-grid", "contest-tick", "contest-readers",
+	"contest-grid", "contest-tick", "contest-readers", "contest-call",
 }
 
 // A verdict is what a tool says of a contest, in nanoseconds of waiting.
@@ -35,6 +35,15 @@ func (v *verdict) charge(function string, nanos int64) {
 	case strings.HasSuffix(function, "slowHolder"):
 		v.slow += float64(nanos)
 	case strings.HasSuffix(function, "fastHolder"), strings.HasSuffix(function, "readSide.Unlock"):
+		v.fast += float64(nanos)
+	}
+}
+
+// chargeCause takes a system call as the slow holder, and computing as the fast one.
+func (v *verdict) chargeCause(cause blame.Cause, nanos int64) {
+	if cause == blame.Syscall {
+		v.slow += float64(nanos)
+	} else if cause != "" {
 		v.fast += float64(nanos)
 	}
 }
@@ -55,11 +64,14 @@ func analyze(trace io.Reader, observers ...query.Observer) *query.Totals {
 }
 
 func readTrace(data []byte) (v verdict) {
-	totals := analyze(bytes.NewReader(data), query.Observer{Wait: func(w *blame.Wait) {
+	totals := analyze(bytes.NewReader(data), query.Observer{Aspects: query.By("cause"), Wait: func(w *blame.Wait) {
 		if w.Length > int64(time.Millisecond) {
 			v.longWaits++
 		}
 		for _, s := range w.Shares {
+			if strings.HasSuffix(s.Holder.Name(), "computeAndCall") {
+				v.chargeCause(s.Cause.Cause, s.Nanos)
+			}
 			v.charge(s.Holder.Name(), s.Nanos)
 		}
 	}})
@@ -87,7 +99,7 @@ func accuracy() {
 		"Error, points", "Worst run", "Total / timed", "Waits over 1 ms missed")
 	for _, name := range contests {
 		for _, v := range variants {
-			judged := v.tracer == "lcttrace" || v.tracer == "profiles"
+			judged := v == recording || name != "contest-call" && (v.tracer == "lcttrace" || v.tracer == "profiles")
 			if judged && regexp.MustCompile(*only).MatchString(name) && regexp.MustCompile(*among).MatchString(v.name) {
 				judge(cell{name, v})
 			}

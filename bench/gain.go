@@ -18,6 +18,9 @@ var twins = []struct{ workload, class string }{
 	{"sql", "sql.DB"},
 	{"gzip", "main.compressor.mu"},
 	{"fetch", "main.rateCache.mu"},
+	{"applier", "main.ledger.mu"},
+	{"fan-out", "main.shard.mu"},
+	{"in-pool", "main.ledger.mu"},
 }
 
 // gain compares what reports predict with what the twins gain, untraced.

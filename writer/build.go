@@ -142,6 +142,8 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		return
 	case fromOpen:
 		entry = &f.open[s.index]
+	case fromCrowd:
+		entry = &f.crowds[s.index]
 	default:
 		entry = &f.entries[s.index]
 	}
@@ -163,10 +165,13 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		e.Flags &= format.Read | format.Thinned
 		e.Span = 0
 		e.Value = 0
+		if entry.Marks&buffer.OneOfMany != 0 {
+			e.Value = buffer.Many
+		}
 		if entry.Time < f.from && f.header.Index > 0 {
 			e.Span = max(1, f.clock.length(f.from-entry.Time))
 		}
-	case format.Queued, format.Returned, format.Through:
+	case format.Queued, format.Returned, format.Through, format.Crowd:
 		e.Text = b.tables.Text(string(format.KindOf(entry.Queue)))
 		if s.source == fromOpen {
 			e.Span = f.clock.length(f.from - entry.Time)
@@ -219,17 +224,26 @@ func (b *builder) goroutine(f *flusher, e *buffer.Entry) metadata.GoroutineRef {
 	})
 }
 
-func (b *builder) addFrames(calls []call) metadata.StackRef {
+func (b *builder) addFrames(calls []*call) metadata.StackRef {
 	frames := make([]metadata.Frame, len(calls))
 	for i, c := range calls {
-		pkg := b.tables.Package(metadata.Package{Path: c.pkg, Module: b.tables.Module(c.module)})
-		frames[i] = metadata.Frame{
-			Function: b.tables.Function(metadata.Function{Name: c.name, File: c.file, Package: pkg}),
-			Line:     uint32(min(max(c.line, 0), math.MaxInt32)),
+		if c.chunk != b.chunk.Index+1 {
+			c.chunk = b.chunk.Index + 1
+			c.frame = b.addFrame(c)
 		}
-		b.addFacts(frames[i], c.facts)
+		frames[i] = c.frame
 	}
 	return b.tables.Stack(frames)
+}
+
+func (b *builder) addFrame(c *call) metadata.Frame {
+	pkg := b.tables.Package(metadata.Package{Path: c.pkg, Module: b.tables.Module(c.module)})
+	frame := metadata.Frame{
+		Function: b.tables.Function(metadata.Function{Name: c.name, File: c.file, Package: pkg}),
+		Line:     uint32(min(max(c.line, 0), math.MaxInt32)),
+	}
+	b.addFacts(frame, c.facts)
+	return frame
 }
 
 func (b *builder) resetFacts() {

@@ -26,11 +26,14 @@ type flusher struct {
 	from, to sample.Time // the next chunk holds what happened in [from, to)
 	entries  []buffer.Entry
 	open     []buffer.Entry // waits that had not ended when they were collected
+	crowds   []buffer.Entry // that stand for further such waits
 	notes    []buffer.Note
 	phase    string
 
 	quiet     int    // flushes in a row that have had no news
 	collected int64  // when, in nanoseconds
+	took      int64  // of CPU, in the last flush
+	spent     int64  // of that, by the recorder, up to the last chunk
 	purged    int64  // likewise
 	pause     uint64 // ID of the last pause written
 	meter     meter
@@ -83,6 +86,7 @@ func (f *flusher) collect(lag sample.Time) (entries int, over time.Duration) {
 	f.entries = f.buffers.Drain(f.entries)
 	f.entries = f.buffers.Paths(f.entries, f.lookup.traceIDs)
 	f.dropEnded()
+	f.open, f.crowds = poolCrowds(f.open, f.to)
 	f.lookup.learn(f.buffers.Names())
 	f.notes = append(f.notes, f.buffers.Notes()...)
 	f.noteLosses()
@@ -149,6 +153,8 @@ func (f *flusher) encode() *chunk {
 	h.End = max(h.End, f.clock.since(f.to))
 	f.addPauses()
 	h.Usage = f.meter.read()
+	h.Usage.Own = f.buffers.Spent() - f.spent
+	f.spent += h.Usage.Own
 	if f.lookup.cache != nil {
 		h.Cache = format.CacheStats(f.lookup.cache.Stats())
 	}
@@ -188,7 +194,7 @@ func (f *flusher) dropWritten() {
 
 // purge lets go of unused stacks, and of the room that a past burst needed.
 func (f *flusher) purge() {
-	f.lookup.purge(f.entries, f.open)
+	f.lookup.purge(f.entries, slices.Concat(f.open, f.crowds))
 	f.builder.symbols.forget()
 	if len(f.entries) < cap(f.entries)/2 {
 		f.entries = slices.Clone(f.entries)

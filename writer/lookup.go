@@ -12,6 +12,7 @@ type lookup struct {
 	cache    *stackcache.Cache // may be nil
 	stacks   map[buffer.StackID]*stackcache.Entry
 	classes  map[ids.Object]string
+	complete buffer.StackID                      // stacks has nearly all up to this one
 	traceIDs map[buffer.RequestID]buffer.TraceID // of the paths that are yet to be written
 }
 
@@ -28,9 +29,14 @@ func newLookup(cache *stackcache.Cache) lookup {
 func (l *lookup) stack(id buffer.StackID) *stackcache.Entry {
 	if _, known := l.stacks[id]; !known && l.cache != nil {
 		l.stacks[id] = nil // so that the cache is searched only once for it
+		latest := l.complete
 		for _, entry := range l.cache.Entries() {
-			l.stacks[buffer.StackID(entry.ID())] = entry
+			if found := buffer.StackID(entry.ID()); found > l.complete || found == id {
+				l.stacks[found] = entry
+				latest = max(latest, found)
+			}
 		}
+		l.complete = latest
 	}
 	return l.stacks[id]
 }
@@ -65,6 +71,7 @@ func (l *lookup) purge(needed ...[]buffer.Entry) {
 		}
 	}
 	l.stacks = kept
+	l.complete = 0
 	if l.cache != nil {
 		l.cache.PurgeUnused()
 	}

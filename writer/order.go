@@ -28,6 +28,7 @@ const (
 	fromEntry source = iota
 	fromEnd          // of a wait's entry
 	fromOpen
+	fromCrowd
 	fromNote
 )
 

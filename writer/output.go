@@ -19,6 +19,9 @@ const (
 
 	// patience is how long anyone waits for a sink that makes no progress.
 	patience = 2 * time.Second
+
+	// A job that takes longer than longestJob has been waiting for its sink.
+	longestJob = 200 * time.Millisecond
 )
 
 var errStalled = errors.New("the output is stalled; the end of the trace was not written")
@@ -130,7 +133,9 @@ func (o *Output) run() {
 			o.wake.Wait()
 			continue
 		}
+		watch := rt.StartStopwatch()
 		err := attempt(j.do)
+		o.w.buffers.Spend(min(watch.Read(), int64(longestJob)))
 		o.mu.Lock()
 		o.queued -= j.bytes
 		o.err = cmp.Or(o.err, err)

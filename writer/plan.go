@@ -11,7 +11,7 @@ import (
 
 // maxBackdating is more than thinning takes off an event's time. An event that is dated
 // before its chunk is written at the chunk's start, but must keep its order there.
-const maxBackdating = 10 * time.Millisecond
+const maxBackdating = 20 * time.Millisecond
 
 // plan returns the next chunk's events as steps, in order.
 func (b *builder) plan(f *flusher) []step {
@@ -41,6 +41,9 @@ func (b *builder) plan(f *flusher) []step {
 		if o.add(f.open[i].Time, afterChange, fromOpen, i) {
 			b.open++
 		}
+	}
+	for i := range f.crowds {
+		o.add(f.to-1, afterChange, fromCrowd, i)
 	}
 	for i, n := range f.notes {
 		o.add(n.Time, beforeChange, fromNote, i)

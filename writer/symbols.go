@@ -1,8 +1,6 @@
 package writer
 
 import (
-	"runtime"
-
 	"github.com/lcttrace/lcttrace/internal/record/catalog"
 	"github.com/lcttrace/lcttrace/internal/record/frames"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -14,6 +12,10 @@ import (
 type call struct {
 	*function
 	line int
+
+	// Its frame in the tables of one chunk, whose index is 1 less.
+	frame metadata.Frame
+	chunk uint64
 }
 
 type function struct {
@@ -22,12 +24,14 @@ type function struct {
 	facts           []catalog.Span // on its file
 }
 
-// maxCalls bounds the frames that symbols remembers.
-const maxCalls = 1 << 16
+// maxCalls bounds the frames of all the stacks that symbols remembers.
+const maxCalls = 1 << 18
 
 // symbols names stacks, and remembers the names from chunk to chunk.
 type symbols struct {
-	stacks    map[*stackcache.Entry][]call
+	expander  frames.Expander
+	stacks    map[*stackcache.Entry][]*call
+	named     map[*frames.Frame]*call
 	functions map[[2]string]*function
 	files     map[[2]string][]catalog.Span
 	calls     int
@@ -36,7 +40,7 @@ type symbols struct {
 
 func (s *symbols) forget() { *s = symbols{linked: s.linked} }
 
-func (s *symbols) stack(e *stackcache.Entry) []call {
+func (s *symbols) stack(e *stackcache.Entry) []*call {
 	calls, ok := s.stacks[e]
 	if ok {
 		return calls
@@ -45,9 +49,9 @@ func (s *symbols) stack(e *stackcache.Entry) []call {
 		s.forget()
 	}
 	if e.Overflow() {
-		calls = s.name([]runtime.Frame{{Function: format.Overflow}})
+		calls = s.name([]*frames.Frame{{Function: format.Overflow}})
 	} else {
-		calls = s.name(frames.Expand(e.PCs()))
+		calls = s.name(s.expander.Expand(e.PCs()))
 	}
 	s.stacks[e] = calls
 	s.calls += len(calls) + 1
@@ -55,33 +59,39 @@ func (s *symbols) stack(e *stackcache.Entry) []call {
 }
 
 // site names the one call that returns to pc.
-func (s *symbols) site(pc uintptr) []call {
-	frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
-	if frame.Function == "" {
+func (s *symbols) site(pc uintptr) []*call {
+	calls := s.expander.At(pc)
+	if len(calls) == 0 || calls[0].Function == "" {
 		return nil
 	}
-	return s.name([]runtime.Frame{frame})
+	return s.name(calls[:1])
 }
 
-func (s *symbols) name(stack []runtime.Frame) []call {
+func (s *symbols) name(stack []*frames.Frame) []*call {
 	if s.stacks == nil {
-		s.stacks = map[*stackcache.Entry][]call{}
+		s.stacks = map[*stackcache.Entry][]*call{}
+		s.named = map[*frames.Frame]*call{}
 		s.functions = map[[2]string]*function{}
 		s.files = map[[2]string][]catalog.Span{}
 	}
-	calls := make([]call, min(len(stack), format.MaxDepth))
-	for i := range calls {
-		key := [2]string{stack[i].Function, stack[i].File}
-		f := s.functions[key]
-		if f == nil {
-			pkg := metadata.PackageOf(key[0])
-			f = &function{format.Clip(key[0]), format.Clip(key[1]), format.Clip(pkg), moduleOf(pkg), nil}
-			f.facts = s.facts(pkg, key[1])
-			s.functions[key] = f
+	calls := make([]*call, min(len(stack), format.MaxDepth))
+	for i, f := range stack[:len(calls)] {
+		if calls[i] = s.named[f]; calls[i] == nil {
+			calls[i] = &call{function: s.function(f), line: f.Line}
+			s.named[f] = calls[i]
 		}
-		calls[i] = call{f, stack[i].Line}
 	}
 	return calls
+}
+
+func (s *symbols) function(f *frames.Frame) *function {
+	key := [2]string{f.Function, f.File}
+	if s.functions[key] == nil {
+		pkg := metadata.PackageOf(f.Function)
+		facts := s.facts(pkg, f.File)
+		s.functions[key] = &function{format.Clip(f.Function), format.Clip(f.File), format.Clip(pkg), moduleOf(pkg), facts}
+	}
+	return s.functions[key]
 }
 
 func (s *symbols) facts(pkg, file string) []catalog.Span {

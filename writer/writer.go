@@ -73,17 +73,33 @@ func (w *Writer) resize() {
 // run flushes an interval after the first news, or sooner if the buffers are filling.
 func (w *Writer) run() {
 	defer close(w.done)
+	interval := w.config.Interval
 	for w.buffers.News.Wait(); !w.closing.Load(); w.buffers.News.Wait() {
 		w.buffers.Rearm()
-		timer := time.AfterFunc(w.config.Interval, w.buffers.Filling.Raise)
+		timer := time.AfterFunc(interval, w.buffers.Filling.Raise)
 		w.buffers.Filling.Wait()
 		if early := timer.Stop(); early { // some events may not be visible yet
 			w.buffers.Touch()
 		}
 		w.mu.Lock()
 		w.flush(timed)
+		interval = w.nextInterval()
 		w.mu.Unlock()
 	}
+}
+
+const (
+	// A flush has to look at every open wait, however little has happened. If those are a
+	// crowd, it comes only after crowdShare times what the last took, up to longestInterval.
+	crowdShare      = 100
+	longestInterval = 5 * time.Second
+)
+
+func (w *Writer) nextInterval() time.Duration {
+	if len(w.flusher.crowds) == 0 {
+		return w.config.Interval
+	}
+	return max(w.config.Interval, min(crowdShare*time.Duration(w.flusher.took), longestInterval))
 }
 
 // Flush ends the current chunk now and queues it for every output.
@@ -108,6 +124,7 @@ func (w *Writer) flush(why reason) {
 		return
 	}
 	f := &w.flusher
+	watch := rt.StartStopwatch()
 	force := why != timed
 	lag := w.config.Grid
 	if force {
@@ -131,8 +148,12 @@ func (w *Writer) flush(why reason) {
 	if f.hasLeftovers() {
 		w.buffers.Touch()
 	}
+	f.took = watch.Read()
+	w.buffers.Spend(f.took)
 	if w.config.Flushed != nil {
+		watch = rt.StartStopwatch()
 		w.config.Flushed(records, over)
+		w.buffers.Spend(watch.Read())
 	}
 	w.resize()
 }

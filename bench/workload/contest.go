@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/record/rt"
@@ -27,6 +29,7 @@ var contests = map[string]contest{
 	"contest-grid":     {8, periodic(10*unit, counterPhase)},
 	"contest-tick":     {8, periodic(unit, clockPhase)},
 	"contest-readers":  {8, readOrWrite},
+	"contest-call":     {8, computeAndCall},
 }
 
 func alternate(ratio int) func(*player, int) {
@@ -80,6 +83,17 @@ func readOrWrite(p *player, _ int) {
 	p.state = steps(p.state, unit)
 }
 
+// computeAndCall computes for some 20 µs in each hold, and then makes a quick system call. The
+// time of that counts as the slow holder's.
+func computeAndCall(p *player, _ int) {
+	p.hold(&p.table.mu, 40*unit, holdingFast)
+	began := p.table.now()
+	must(syscall.Pwrite(int(p.table.file.Fd()), p.table.block[:], 0))
+	p.spans = append(p.spans, span{holdingSlow, began, p.table.now()})
+	p.table.mu.Unlock()
+	p.state = steps(p.state, 10*unit)
+}
+
 type tryLocker interface {
 	sync.Locker
 	TryLock() bool
@@ -97,6 +111,8 @@ type table struct {
 	rw    sync.RWMutex
 	_     [128]byte
 	began time.Time
+	file  *os.File
+	block [32 << 10]byte
 }
 
 func (t *table) now() time.Duration { return time.Since(t.began) }
@@ -150,9 +166,9 @@ func (p *player) fastHolder(l tryLocker, n int) {
 }
 
 // seat returns the players of c, and their workers.
-func (c contest) seat() (players []*player, workers []worker) {
+func (c contest) seat(dir string) (players []*player, workers []worker) {
 	rt.Calibrate()
-	t := &table{began: time.Now()}
+	t := &table{began: time.Now(), file: must(os.Create(dir + "/block"))}
 	for number := range c.goroutines {
 		p := &player{table: t, number: number, spans: make([]span, 1<<23/c.goroutines)}
 		clear(p.spans) // so that no page faults come later

@@ -59,6 +59,12 @@ var workloads = map[string]workload{
 	"gzip-fixed":         compressors(compressorCount),
 	"fetch":              fetchers(false),
 	"fetch-fixed":        fetchers(true),
+	"applier":            applier(false),
+	"applier-fixed":      applier(true),
+	"fan-out":            fanOut(false),
+	"fan-out-fixed":      fanOut(true),
+	"in-pool":            inPool(false),
+	"in-pool-fixed":      inPool(true),
 }
 
 // ballast is heap that every variant has. Without it a tracer's few megabytes would make
@@ -90,7 +96,7 @@ func main() {
 	var workers []worker
 	var players []*player
 	if c, ok := contests[flag.Arg(0)]; ok {
-		players, workers = c.seat()
+		players, workers = c.seat(dir)
 	} else if prepare, ok := workloads[flag.Arg(0)]; ok {
 		workers = prepare(dir)
 		faultIn()

@@ -13,7 +13,7 @@ import (
 )
 
 // maxSamples bounds the memory of a cumulative profile.
-const maxSamples = 10_000
+const maxSamples = 5000
 
 // cumulative holds the waits that have ended since the handler was made. Open
 // ones are left out, so that no figure ever goes down.

@@ -3,6 +3,7 @@ package lctprom
 import (
 	"iter"
 	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -31,6 +32,7 @@ var (
 	queueingDesc = describe("queue_waiters", "Goroutines that are waiting for a pool or a full channel.", "queue")
 
 	lostDesc  = describe("lost_events_total", "Events that could not be written.")
+	costDesc  = describe("cpu_seconds_total", "CPU time that recording has taken, by its own measure.")
 	stateDesc = describe("recording", "Whether contention is being recorded.")
 )
 
@@ -50,7 +52,7 @@ func NewCollector() prometheus.Collector {
 }
 
 func (*collector) Describe(out chan<- *prometheus.Desc) {
-	all := []*prometheus.Desc{waitDesc, thinDesc, waitersDesc, queueDesc, queueingDesc, lostDesc, stateDesc}
+	all := []*prometheus.Desc{waitDesc, thinDesc, waitersDesc, queueDesc, queueingDesc, lostDesc, costDesc, stateDesc}
 	for _, d := range all {
 		out <- d
 	}
@@ -71,6 +73,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 			metrics = append(metrics, s.histogram(queueDesc, l))
 			add(queueingDesc, prometheus.GaugeValue, float64(s.waiters), l)
 		}
+		add(costDesc, prometheus.CounterValue, time.Duration(a.Totals().OwnCPU).Seconds())
 		add(lostDesc, prometheus.CounterValue, float64(a.Totals().Lost+record.Get().Unwritten()))
 	})
 	var recording float64

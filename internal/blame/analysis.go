@@ -104,6 +104,9 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 			sum.RecordedPaths += end - start
 		}
 		sum.Load.add(c, end-start)
+		part := float64(end-start) / float64(max(c.End-c.Start, 1))
+		sum.OwnCPU += int64(part * float64(c.Usage.Own))
+		sum.CPU += int64(part * float64(c.Usage.CPU))
 	}
 	for _, class := range c.Classes {
 		if sum.Classes == nil {
@@ -189,7 +192,7 @@ func (a *Analysis) Waiting() iter.Seq2[*Lock, int] {
 	return func(yield func(*Lock, int) bool) {
 		for _, src := range a.order {
 			for _, l := range src.locks {
-				if l.waiters > 0 && !src.final && !yield(l.Lock, l.waiters) {
+				if l.waiters > 0 && !src.final && !yield(l.Lock, l.waiters+src.crowdAt(l.Lock)) {
 					return
 				}
 			}
@@ -202,7 +205,7 @@ func (a *Analysis) Queueing() iter.Seq2[*Lock, int] {
 	return func(yield func(*Lock, int) bool) {
 		for _, src := range a.order {
 			for _, q := range src.queues {
-				if len(q.open) > 0 && !src.final && !yield(q.Lock, len(q.open)) {
+				if len(q.open) > 0 && !src.final && !yield(q.Lock, len(q.open)+src.crowdAt(q.Lock)) {
 					return
 				}
 			}

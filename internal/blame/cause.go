@@ -92,6 +92,7 @@ var lengthClasses = [...]int64{128e3, 512e3, 2e6}
 type recent struct {
 	latest [len(lengthClasses) + 1]*Caller
 	any    *Caller
+	place  *symbol.Stack // where it was last seen running
 }
 
 type recentKey struct {
@@ -129,7 +130,7 @@ const usualTick = 2e6
 // foresee takes in an activity before the events of its chunk are played. So a release
 // finds its own, whatever their order, and the holds before the first sample can borrow it.
 func (s *stream) foresee(e *event, l *lock, holder *symbol.Stack, doing format.Doing) {
-	cause := s.callers.cause(doing, e.stack)
+	cause := s.causeOf(e, l, holder, doing)
 	if cause == nil || holder == nil {
 		return
 	}
@@ -148,6 +149,20 @@ func (s *stream) foresee(e *event, l *lock, holder *symbol.Stack, doing format.D
 	}
 }
 
+// causeOf returns the cause of the activity e, or nil if that is no sample. One that was running
+// and has no stack borrows the latest of its holder.
+func (s *stream) causeOf(e *event, l *lock, holder *symbol.Stack, doing format.Doing) *Caller {
+	if doing != format.Running {
+		return s.callers.cause(doing, e.stack)
+	}
+	p := s.recentOf(l, holder)
+	p.place = cmp.Or(e.stack, p.place)
+	if e.Span == 0 && e.is(format.Weighted) {
+		return nil
+	}
+	return s.callers.cause(doing, p.place)
+}
+
 const maxSampledSites = 1 << 14
 
 func (s *stream) countSamples(holder symbol.Site, nanos int64) {
@@ -158,7 +173,7 @@ func (s *stream) countSamples(holder symbol.Site, nanos int64) {
 
 // sample applies an activity whose hold has no release.
 func (s *stream) sample(e *event, l *lock, holder *symbol.Stack, doing format.Doing) {
-	if cause := s.callers.cause(doing, e.stack); cause != nil {
+	if cause := s.causeOf(e, l, holder, doing); cause != nil {
 		s.recentOf(l, holder).add(0, cause)
 	}
 }
@@ -207,7 +222,7 @@ func (s *stream) explain(o *ownership, l *lock, holder *symbol.Stack) {
 }
 
 // longestTick is more than the time between two samples, while waiters come and go.
-const longestTick = 8e6
+const longestTick = 12e6
 
 // A stretch is a time for which an owner was not blocked.
 type stretch struct{ from, to int64 }

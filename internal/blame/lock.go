@@ -68,6 +68,7 @@ func (s *stream) contend(e *event, l *lock) {
 	for _, w := range g.waits {
 		if w.lock == l && w.resumed && e.Span > 0 {
 			w.resumed = false
+			w.count = e.count()
 			w.stack = cmp.Or(e.stack, w.stack) // a later one has more facts
 			return
 		}
@@ -93,6 +94,7 @@ func (s *stream) contend(e *event, l *lock) {
 		start:   max(began, s.start),
 		read:    e.is(format.Read),
 		rounded: e.is(format.Thinned),
+		count:   e.count(),
 	}
 	g.waits = append(g.waits, w)
 	if l.waiters == 0 || w.start < l.busy {
@@ -100,6 +102,14 @@ func (s *stream) contend(e *event, l *lock) {
 	}
 	l.waiters++
 	s.waiters++
+}
+
+// count returns for how many waits the contend e stands, beyond what its enter says.
+func (e *event) count() int64 {
+	if e.is(format.Thinned) {
+		return max(e.Value, 1)
+	}
+	return 1
 }
 
 func (s *stream) enter(e *event, l *lock) {

@@ -179,6 +179,7 @@ type Coverage struct {
 	RecordedCauses int64 // of those, by a recorder that can tell causes
 	RecordedPaths  int64 // of those, by a recorder that can follow requests
 	Load           Load
+	CPU, OwnCPU    int64                 // nanoseconds that the processes used, and their recorders
 	Samples        map[symbol.Site]int64 // of what each holder was doing, if causes were asked for
 	Classes        map[string]bool       // that the programs have, if they say
 	Processes      []*Process

@@ -157,7 +157,7 @@ func (s *stream) emitQueue(q *queue, upTo int64) {
 	}
 	q.edges = nil
 	for _, w := range q.waits {
-		s.emitQueued(q, w, false)
+		s.emitQueued(q, w, 0)
 	}
 	q.waits = nil
 }
@@ -181,12 +181,13 @@ func (s *stream) finishQueues() {
 		s.emitQueue(q, s.now)
 		for _, w := range q.openWaits() {
 			w.end = s.now
-			s.emitQueued(q, w, true)
+			s.emitQueued(q, w, 1)
 		}
 	}
 }
 
-func (s *stream) emitQueued(q *queue, w queued, open bool) {
+// emitQueued emits w, which stands for so many open waits, or has ended if those are 0.
+func (s *stream) emitQueued(q *queue, w queued, open int64) {
 	from, to := s.clip(max(w.began, s.start), w.end)
 	if from >= to {
 		return
@@ -204,7 +205,7 @@ func (s *stream) emitQueued(q *queue, w queued, open bool) {
 		Weight:    max(w.weight, 1),
 		Nanos:     to - from,
 		Thinned:   w.weight > 0,
-		Open:      open,
+		Open:      open > 0,
 		Followed:  s.coverage.HasPaths(),
 		Shares:    out.Shares[:0],
 		analysis:  s.Analysis,
@@ -214,7 +215,9 @@ func (s *stream) emitQueued(q *queue, w queued, open bool) {
 		scale:     1,
 	}
 	out.Length = max(1, int64(float64(out.Nanos)/out.Weight))
-	if open {
+	if open > 0 {
+		out.multiply(open)
+		out.scale = out.Weight
 		out.Holders = q.holders
 		out.InUse = w.inUse
 		out.Still = s.stillSince(max(q.returned, w.began))

@@ -27,8 +27,9 @@ type stream struct {
 	locks      map[ids.Object]*lock
 	goroutines map[ids.Goroutine]*goroutine
 	queues     map[ids.Object]*queue
-	unemitted  int   // waits and edges of those
-	noLock     *Lock // of the steps that pass through none
+	unemitted  int     // waits and edges of those
+	noLock     *Lock   // of the steps that pass through none
+	crowds     []crowd // at the end of the latest chunk
 	sightings  []Sighting
 	allAsleep  bool                    // at the last census, once the stream ends
 	sleepers   map[ids.Goroutine]Sleep // that were asleep at the latest look
@@ -102,6 +103,7 @@ func (s *stream) play(c *format.Chunk) {
 	for _, q := range s.queues {
 		q.open = nil
 	}
+	s.crowds = nil
 	s.minWait = c.MinWait
 	if c.All {
 		s.allSince = min(s.allSince, s.base+c.Start)
@@ -143,6 +145,8 @@ func (s *stream) play(c *format.Chunk) {
 			if s.observer.Queue != nil {
 				s.returned(e, s.queue(&c.Locks[e.Lock]), lockOf(e.Lock))
 			}
+		case format.Crowd:
+			s.addCrowd(e, &c.Locks[e.Lock], format.QueueKind(c.Texts[e.Text]))
 		case format.Requests, format.Peak, format.Finish:
 			s.requests(e, c)
 		case format.Path:

@@ -18,6 +18,7 @@ type wait struct {
 	began   int64
 	start   int64 // began, but not before the trace
 	paused  int64 // the stream's total when it began
+	count   int64 // for how many it stands
 	read    bool
 	rounded bool // by thinning
 	resumed bool // the current chunk carries it on
@@ -124,6 +125,9 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 		out.Search = l.search
 		out.Still = s.stillSince(max(l.lastChange, w.began))
 	}
+	if w.count > 1 {
+		out.multiply(w.count)
+	}
 	s.account(&l.timeline, from, out.cut)
 	s.sums.add(rest, float64(to-out.cut))
 	if s.sums.total == 0 && out.Nanos > 0 { // thinning has rounded it to an instant
@@ -194,6 +198,7 @@ func (s *stream) finish() {
 	}
 	s.emitOpenHolds()
 	s.finishQueues()
+	s.emitCrowds()
 	s.emitOpenSleeps()
 	s.emitSightings()
 }

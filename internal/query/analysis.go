@@ -149,7 +149,7 @@ func (a *Analysis) wait(w *blame.Wait) {
 	t.Paused += w.Paused
 	t.Thinned = t.Thinned || w.Thinned
 	if w.Open {
-		t.OpenWaits++
+		t.OpenWaits += w.Goroutines()
 	}
 	for i := range a.observers {
 		tell(a.observers[i].Wait, w)

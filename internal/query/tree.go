@@ -117,7 +117,7 @@ func (t *Tree) addShare(leaf *Node, part *span, w *blame.Wait) {
 	}
 	leaf.Estimated += max(part.count-1, 0)
 	if w.Open {
-		leaf.Open.Count++
+		leaf.Open.Count += w.Goroutines()
 		leaf.Open.Nanos += part.nanos
 		leaf.Open.Oldest = max(leaf.Open.Oldest, w.Age)
 	}
@@ -161,6 +161,7 @@ func (t *Tree) leaf(s *Subject) *Node {
 	recent := t.cache.slot(&key)
 	if recent.leaf == nil || recent.key != key {
 		recent.key = key
+		t.cache.all.Limit = t.MaxLeaves
 		recent.leaf = t.cache.all.Get(key, func() *Node { return t.descend(*s) })
 	}
 	return recent.leaf

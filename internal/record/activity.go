@@ -29,13 +29,16 @@ func (s *session) explainHold(m *monitor, l rt.Lock, released sample.Time) {
 //go:norace
 func (s *session) putActivities(m *monitor, e *buffer.Entry, log *sample.Reader, taken, released sample.Time) {
 	for log.Next() {
-		if log.End <= taken {
+		if log.End <= taken && !log.IsLate() {
 			continue
 		}
 		if e.Holder == 0 {
 			e.Holder = s.stack()
 		}
 		e.Stack = s.sampledStack(log.Stack())
+		if log.IsLate() {
+			s.putPlace(m, *e, released)
+		}
 		s.putActivity(m, e, log.Before, max(log.Start, taken), log.Woken, released)
 		s.putActivity(m, e, log.After, max(log.Woken, taken), log.End, released)
 	}
@@ -49,6 +52,17 @@ func (s *session) putActivity(m *monitor, e *buffer.Entry, a sample.Activity, fr
 		e.Span = to - from
 		s.put(m, e)
 	}
+}
+
+// putPlace records the stack of e as a place where its holder computes.
+//
+//go:norace
+func (s *session) putPlace(m *monitor, e buffer.Entry, released sample.Time) {
+	e.Flags = format.Weighted
+	e.Doing = sample.Running
+	e.Time = released
+	e.Span = 0
+	s.put(m, &e)
 }
 
 // sampledStack returns the ID of pcs, or 0. Samples have any number of stacks, so they

@@ -49,6 +49,7 @@ type budget struct {
 	widest, narrowest sample.Time
 	prompt, ticking   sample.Time
 	busy              sample.Time
+	floor             sample.Time // the narrowest grid that the governor allows; 0 for none
 }
 
 func powerOfTwoBelow(t sample.Time) sample.Time { return 1 << (bits.Len64(uint64(t|1)) - 1) }
@@ -82,6 +83,7 @@ func (b *budget) press(entries int, over sample.Time, procs int) {
 //
 //go:norace
 func (s *session) spend(m *monitor, now sample.Time, events int32) {
+	s.charge(now)
 	m.spent += events
 	switch {
 	case m.full:
@@ -109,7 +111,7 @@ func (s *session) choosePoints(m *monitor, now sample.Time) {
 		}
 		return
 	}
-	cell, ago := gridPoint(now, max(m.width, 1))
+	cell, ago := sample.GridPoint(now, max(m.width, 1))
 	if cell <= m.changed {
 		return
 	}
@@ -155,4 +157,5 @@ func (m *monitor) review(b *budget, now sample.Time, ticking bool) {
 	case spent < allowed/4:
 		m.width = width / 2
 	}
+	m.width = max(m.width, b.floor)
 }

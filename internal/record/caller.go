@@ -82,8 +82,10 @@ func (s *session) put(m *monitor, e *buffer.Entry) {
 	}
 	s.identify(e)
 	e.Labels = s.buffers.Intern(rt.CurrentLabels())
-	if age := rt.Introduce(); age != 0 {
-		s.introduce(e, time.Duration(age))
+	if e.Flags&format.Thinned == 0 { // or it is never known as a holder that has ended
+		if age := rt.Introduce(); age != 0 {
+			s.introduce(e, time.Duration(age))
+		}
 	}
 	s.buffers.Put(e)
 }

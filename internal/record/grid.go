@@ -9,32 +9,8 @@ import (
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-// mix turns x into bits that look random.
-func mix(x uint64) uint64 {
-	x *= 0x9e3779b97f4a7c15
-	x ^= x >> 32
-	x *= 0xd6e8feb86659fd93
-	return x ^ x>>32
-}
-
 // randomAt returns a number that looks random, for a draw that is made now.
-func randomAt(now sample.Time) uint32 { return uint32(mix(uint64(now)) >> 32) }
-
-// The grid cuts time into cells of a lock's width, and has one point at a random
-// place in each. A sample is dated by the start of its point's cell, so that each
-// stands for the same time.
-
-// gridPoint returns the start of the cell of the latest point up to now, and how long
-// ago that point was.
-func gridPoint(now, width sample.Time) (cell, ago sample.Time) {
-	cell = now &^ (width - 1)
-	point := cell + sample.Time(mix(uint64(cell)))&(width-1)
-	if point > now {
-		cell -= width
-		point = cell + sample.Time(mix(uint64(cell)))&(width-1)
-	}
-	return cell, now - point
-}
+func randomAt(now sample.Time) uint32 { return uint32(sample.Mix(uint64(now)) >> 32) }
 
 // usesTicks reports whether m's points are ticks now, and not those of its grid.
 //
@@ -49,7 +25,7 @@ func (s *session) cell(m *monitor, now sample.Time) (previous, latest sample.Tim
 		return s.ticker.Cell(now)
 	}
 	width := max(m.width, 1) // another goroutine may just have ended the thinning
-	latest, _ = gridPoint(now, width)
+	latest, _ = sample.GridPoint(now, width)
 	return latest - width, latest
 }
 
@@ -107,7 +83,7 @@ var wokenReaders [1024]uint64
 //go:norace
 func wokenKey(m *monitor, point sample.Time) (place *uint64, key uint64) {
 	g := uint64(self())
-	return &wokenReaders[g%uint64(len(wokenReaders))], mix(g+uint64(m.addr)) + uint64(point)
+	return &wokenReaders[g%uint64(len(wokenReaders))], sample.Mix(g+uint64(m.addr)) + uint64(point)
 }
 
 //go:norace

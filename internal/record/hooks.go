@@ -28,7 +28,9 @@ func Begin() sample.Time {
 func Park(l rt.Lock, start sample.Time, how sample.How) (w *Wait) {
 	rt.Hide()
 	if s := active.Load(); s != nil {
+		began := s.clock.Now()
 		w = s.park(s.monitor(l), start, how)
+		s.charge(began)
 	}
 	rt.Show()
 	return w

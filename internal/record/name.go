@@ -52,7 +52,7 @@ func (s *session) isChosen(m *monitor) bool {
 
 func callingFunction() string {
 	var pcs [24]uintptr
-	for _, f := range frames.Expand(pcs[:rt.Callers(pcs[:])]) {
+	for _, f := range new(frames.Expander).Expand(pcs[:rt.Callers(pcs[:])]) {
 		if !frames.IsMachinery(f.Function) {
 			return f.Function
 		}

@@ -19,6 +19,7 @@ func Queued(queue rt.Lock, kind sample.QueueKind, start, end sample.Time, waits 
 	if s == nil || end-start < s.minWait || end <= s.began {
 		return
 	}
+	defer s.charge(s.clock.Now())
 	e := buffer.Entry{Kind: format.Queued, Queue: kind, Time: end, Span: end - max(start, s.began)}
 	if waits > 0 {
 		e.Flags = format.Thinned
@@ -39,6 +40,7 @@ func Returned(queue rt.Lock, kind sample.QueueKind, taken, now sample.Time) {
 	if s == nil || now <= max(taken, s.began) {
 		return
 	}
+	defer s.charge(s.clock.Now())
 	m := s.queueMonitor(queue, kind)
 	e := buffer.Entry{Kind: format.Returned, Queue: kind, Time: now, Span: now - max(taken, s.began)}
 	var log sample.Reader

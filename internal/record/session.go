@@ -21,7 +21,7 @@ const (
 	tickDelay = 50 * time.Microsecond
 
 	// maxRounding is more than thinning rounds a time down by: two slow ticks.
-	maxRounding = 8 * time.Millisecond
+	maxRounding = 18 * time.Millisecond
 )
 
 // Serial numbers count from 1. Monitors have them in place of pointers, which would
@@ -45,7 +45,12 @@ type stream struct {
 	waits   sync.Pool // of *Wait
 	walks   sync.Pool // of *sample.Walk
 
-	pools map[uint32]buffer.Entry // the writer's own: an open wait for each, by the low half of its address
+	isFake bool // its clock is
+
+	// These are the writer's own.
+	governor governor
+	ticked   int64                   // the ticker's CPU time, as far as it is counted
+	pools    map[uint32]buffer.Entry // an open wait for each, by the low half of its address
 }
 
 // newStream begins a stream. But for tests, fake is nil.
@@ -54,13 +59,15 @@ type stream struct {
 func newStream(interval time.Duration, fake func() sample.Time) *stream {
 	buffers := buffer.New(fake)
 	s := &stream{
-		serial:  streamSerial(lastSerial.Add(1)),
-		clock:   buffers.Clock,
-		began:   buffers.Clock.Now(),
-		buffers: buffers,
-		stacks:  stackcache.New(stackBytes),
-		ticker:  new(rt.Ticker),
-		pools:   map[uint32]buffer.Entry{},
+		serial:   streamSerial(lastSerial.Add(1)),
+		clock:    buffers.Clock,
+		began:    buffers.Clock.Now(),
+		buffers:  buffers,
+		stacks:   stackcache.New(stackBytes),
+		ticker:   new(rt.Ticker),
+		pools:    map[uint32]buffer.Entry{},
+		isFake:   fake != nil,
+		governor: governor{used: time.Duration(rt.CPUTime())},
 	}
 	if fake == nil {
 		s.ticker.Start(rt.Durations{Certain: s.clock.Span(longWait), Delay: s.clock.Span(tickDelay)})
@@ -91,7 +98,9 @@ func (s *stream) flushed(entries int, over time.Duration) {
 	defer rt.Show()
 	if session := s.session(); session != nil {
 		session.budget.press(entries, s.clock.Span(over), runtime.GOMAXPROCS(0))
+		session.govern(over)
 		session.sweep()
+		sample.Marked.SetCommonGrid(session.budget.floor)
 	}
 }
 
@@ -151,6 +160,7 @@ func activate(s *session, sleeps bool) {
 	rt.Hide()
 	active.Store(s)
 	rt.Show()
+	sample.Marked.SetCommonGrid(0)
 	rt.SetGate(s != nil, s != nil && s.all)
 	rt.WatchSleeps(sleeps)
 }

@@ -65,6 +65,9 @@ func (w *sweep) shard(h *shard) {
 func (w *sweep) judge(m *monitor, crowded bool) bool {
 	m.retiring = m.isDead() || crowded && !m.used && m.name == nil && !w.isBusy(m)
 	m.used = false
+	if m.width < w.budget.floor {
+		m.width = w.budget.floor
+	}
 	if !m.full && max(m.changed, m.reviewed) < w.idleSince {
 		m.session = 0
 	}

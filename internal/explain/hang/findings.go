@@ -16,7 +16,7 @@ func (r *Report) Findings() (findings []explain.Finding) {
 	waiting := map[string]int64{}
 	for _, s := range r.Stuck {
 		for _, w := range s.Waiters {
-			waiting[s.Lock] += w.Nanos
+			waiting[s.Lock] += w.Nanos * int64(1+w.More)
 		}
 	}
 	explained := map[string]bool{}
@@ -175,7 +175,7 @@ func (s *Stuck) finding() (f explain.Finding, ok bool) {
 	}
 	f.Lock = s.Lock
 	waiters := fmt.Sprintf("It has %s, the oldest for %s.",
-		spell.Plural(len(s.Waiters), "waiter"), spell.Duration(s.Waiters[0].Nanos))
+		spell.Plural(Count(s.Waiters), "waiter"), spell.Duration(s.Waiters[0].Nanos))
 	if s.leaked {
 		f.Inferred = true
 		f.Evidence = "Each function that takes it also releases it, and no goroutine is inside one. " + waiters +

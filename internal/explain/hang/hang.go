@@ -37,6 +37,8 @@ type Call struct {
 	Stack     []symbol.Site `json:"stack"`
 	Site      symbol.Site   `json:"site"`
 
+	More int `json:"more,omitempty"` // further waiters that it stands for
+
 	// These are for a holder.
 	Inferred  bool          `json:"inferred,omitempty"` // from where it is, and the source
 	Ended     bool          `json:"ended,omitempty"`    // its goroutine has
@@ -65,6 +67,15 @@ type Stuck struct {
 	isPool  bool
 	inUse   int64 // units of a pool; 0 if that is not known
 	leaked  bool  // every goroutine has left its critical sections
+}
+
+// Count returns the number of calls, with those that they stand for.
+func Count(calls []Call) int {
+	n := len(calls)
+	for i := range calls {
+		n += calls[i].More
+	}
+	return n
 }
 
 // A Step is a goroutine that has one lock and wants another.
@@ -149,6 +160,7 @@ func (c *Collector) wait(w *blame.Wait) {
 		return
 	}
 	call := newCall(w.Lock, w.Goroutine.ID, w.Read, w.Waiter.Stack, w.Age)
+	call.More = w.Goroutines() - 1
 	key := w.Lock.Instance()
 	matches := c.matcher.Wait(w)
 	c.waiters = append(c.waiters, &waiter{Call: call, lock: key, matches: matches})

@@ -40,17 +40,15 @@ var edits = map[string][]edit{
 		{"func (rw *RWMutex) TryRLock(", `return true`, "rw.lcttraceTriedReading(); $0"},
 		{"func (rw *RWMutex) RUnlock(", `; r < 0 \{`, "; r < runtime.LcttraceGate.Floor {"},
 		{"func (rw *RWMutex) rUnlockSlow(", `rw\.readerWait\.Add\(-1\) == 0`, "rw.lcttraceRUnlocked(r) && $0"},
-		{writeLock, `rw\.w\.Lock\(\)`, "var wait runtime.LcttraceWait; slow := !rw.w.mu.LcttraceFastLock(); " +
-			"if slow && rw.lcttraceQueue(&wait) { $0; lcttraceUnmute() }"},
-		{writeLock, `^\tr := .*$`, "$0; if r != 0 { rw.lcttraceClaim(&wait) }"},
-		{writeLock, `race\.Enabled \{\n\t\trace\.Enable\(\)`,
-			"slow || r != 0 { rw.lcttraceLocked(&wait, r) }; if $0"},
+		{writeLock, `rw\.w\.Lock\(\)`,
+			"slow := !rw.w.mu.LcttraceFastLock(); if slow && rw.lcttraceQueue() { $0; lcttraceUnmute() }"},
+		{writeLock, `^\tr := .*$`, "$0; if r != 0 { rw.lcttraceClaim() }"},
+		{writeLock, `race\.Enabled \{\n\t\trace\.Enable\(\)`, "slow || r != 0 { rw.lcttraceLocked(r) }; if $0"},
 		{tryWriteLock, `rw\.w\.TryLock\(\)`, "rw.w.mu.LcttraceTryLock()"},
 		{tryWriteLock, `rw\.w\.Unlock\(\)`, "lcttraceMute(); $0; lcttraceUnmute()"},
 		{tryWriteLock, `return true`, "rw.w.mu.LcttraceTried(); $0"},
-		{writeUnlock, `^\tfor `,
-			"slow := r != 0 || !rw.w.mu.LcttraceIsAlone(); if slow { rw.lcttraceUnlocked(r) }; $0"},
-		{writeUnlock, `rw\.w\.Unlock\(\)`, "$0; if slow { lcttraceUnmute() }"},
+		{writeUnlock, `^\tfor `, "if r != 0 { rw.lcttraceUnlocked() }; $0"},
+		{writeUnlock, `rw\.w\.Unlock\(\)`, "$0; if r != 0 { lcttraceUnmute() }"},
 	},
 	"sync/cond.go": {
 		{"func (c *Cond) Wait(", `runtime_notifyListWait\(.*\)`,
@@ -104,30 +102,33 @@ var edits = map[string][]edit{
 	"runtime/chan.go": {
 		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
 		{chanSend, lockChan, declareReturn + "if block { c.lcttraceBeforeSend() }; $0"},
-		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + callerSP + ", &returned); $0; returned.report()"},
+		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender + ", &returned); $0; returned.report()"},
 		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
-			"c.qcount++; c.lcttraceMoved(true, " + callerSP + ", &returned)$1; returned.report()"},
-		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(true, " + callerSP + "); $0"},
+			"c.qcount++; c.lcttraceMoved(true, " + sender + ", &returned)$1; returned.report()"},
+		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(true, " + sender + "); $0"},
 		{chanSend, `releaseSudog\(mysg\)`, "$0; " + leaveChan + "LcttraceEndSleep(lcttraceChanSend)"},
+		{"func chanrecv1(", opening, noteReceiver},
+		{"func chanrecv2(", opening, noteReceiver},
+		{"func selectnbrecv(", opening, noteReceiver},
 		{chanReceive, lockChan, declareReturn + "if block { c.lcttraceBeforeReceive() }; $0"},
 		{chanReceive, `recv\(c, sg, .*`,
-			"c.lcttraceHandOver(sg.g, false, " + callerSP + ", &returned); $0; returned.report()"},
+			"c.lcttraceHandOver(sg.g, false, " + receiver + ", &returned); $0; returned.report()"},
 		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`,
-			"c.qcount--; c.lcttraceMoved(false, " + callerSP + ", &returned)$1; returned.report()"},
-		{chanReceive, `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(false, " + callerSP + "); $0"},
+			"c.qcount--; c.lcttraceMoved(false, " + receiver + ", &returned)$1; returned.report()"},
+		{chanReceive, `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(false, " + receiver + "); $0"},
 		{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan + "LcttraceEndSleep(lcttraceChanReceive)"},
 	},
 	"runtime/select.go": {
 		{"import (", `^import \($`, `$0 lcttracesys "internal/runtime/sys"`},
 		{selectGo, `^\tscases := .*`,
 			"$0; " + declareReturn + "if block { lcttraceBeforeSelect(scases, nsends) }"},
-		{selectGo, `c\.sendq\.enqueue\(sg\)`, "c.lcttraceSleep(true, lcttracesys.GetCallerSP()); $0"},
-		{selectGo, `c\.recvq\.enqueue\(sg\)`, "c.lcttraceSleep(false, lcttracesys.GetCallerSP()); $0"},
+		{selectGo, `c\.sendq\.enqueue\(sg\)`, "c.lcttraceSleep(true, " + selector + "); $0"},
+		{selectGo, `c\.recvq\.enqueue\(sg\)`, "c.lcttraceSleep(false, " + selector + "); $0"},
 		{selectGo, `^\tgopark\(selparkcommit,`, "LcttraceBeginSleep(); $0"},
-		{selectGo, `c\.qcount--`, "$0; c.lcttraceMoved(false, lcttracesys.GetCallerSP(), &returned)"},
-		{selectGo, `c\.qcount\+\+`, "$0; c.lcttraceMoved(true, lcttracesys.GetCallerSP(), &returned)"},
-		{selectGo, `^\trecv\(c, sg,`, "c.lcttraceHandOver(sg.g, false, lcttracesys.GetCallerSP(), &returned); $0"},
-		{selectGo, `^\tsend\(c, sg,`, "c.lcttraceHandOver(sg.g, true, lcttracesys.GetCallerSP(), &returned); $0"},
+		{selectGo, `c\.qcount--`, "$0; c.lcttraceMoved(false, " + selector + ", &returned)"},
+		{selectGo, `c\.qcount\+\+`, "$0; c.lcttraceMoved(true, " + selector + ", &returned)"},
+		{selectGo, `^\trecv\(c, sg,`, "c.lcttraceHandOver(sg.g, false, " + selector + ", &returned); $0"},
+		{selectGo, `^\tsend\(c, sg,`, "c.lcttraceHandOver(sg.g, true, " + selector + ", &returned); $0"},
 		{selectGo, `^retc:$`, "$0 returned.report(); " + leaveSelect},
 		{selectGo, `panic\(plainError\("send on closed`, leaveSelect + "; $0"},
 	},
@@ -207,7 +208,10 @@ const (
 	selectGo    = "func selectgo("
 
 	lockChan      = `^\tlock\(&c\.lock\)$`
-	callerSP      = "sys.GetCallerSP()"
+	sender        = "sys.GetCallerSP(), callerpc"
+	receiver      = "sys.GetCallerSP(), lcttraceReceiver()"
+	selector      = "lcttracesys.GetCallerSP(), lcttracesys.GetCallerPC()"
+	noteReceiver  = "$0 lcttraceNoteReceiver(sys.GetCallerPC())"
 	declareReturn = "var returned lcttraceReturn; "
 	leaveChan     = "lcttraceLeaveQueue(); KeepAlive(c); "
 	leaveSelect   = "lcttraceLeaveQueue(); KeepAlive(cas0); LcttraceEndSleep(lcttraceSelect)"

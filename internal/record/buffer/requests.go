@@ -24,6 +24,9 @@ const (
 // Serial tells a request from the others of its time.
 func (id RequestID) Serial() uint32 { return uint32(id) >> kindBits }
 
+// Kind returns what id has in common with the others of its name. It is 0 only if id is.
+func (id RequestID) Kind() RequestID { return min(id, 1) * (id%(1<<kindBits) + 1) }
+
 // A requestTable counts requests by kind. A busy server has too many for an event each.
 type requestTable struct {
 	kinds  [1 << kindBits]atomic.Pointer[requestKind]

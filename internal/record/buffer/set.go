@@ -39,6 +39,9 @@ type Set struct {
 	queued   atomic.Int64 // notes
 
 	lost, lostFrom, lostTo atomic.Int64
+
+	_     [rt.CacheLine]byte
+	spent atomic.Int64
 }
 
 // New returns empty buffers. fake is nil but in tests, where it counts nanoseconds.
@@ -136,3 +139,9 @@ func (s *Set) Notes() []Note {
 	s.queued.Store(0)
 	return s.notes.drain()
 }
+
+// Spend counts nanoseconds of CPU that recording has taken.
+func (s *Set) Spend(nanos int64) { s.spent.Add(nanos) }
+
+// Spent returns all that has been counted.
+func (s *Set) Spent() int64 { return s.spent.Load() }

@@ -14,6 +14,8 @@ type driver struct {
 	pace    sample.Pace
 	wanted  bool // since the last tick
 	stopped bool
+	stretch int32
+	spent   int64
 	woken   atomic.Bool
 	wake    *Signal
 	done    chan struct{}
@@ -53,6 +55,16 @@ func (t *Ticker) Stop() {
 	t.wake.Raise()
 	<-t.done
 }
+
+// Stretch makes the slow ticks n times as far apart.
+//
+//go:norace
+func (t *Ticker) Stretch(n int64) { t.stretch = int32(n) }
+
+// CPUTime returns the nanoseconds that ticking has taken, as far as the system says.
+//
+//go:norace
+func (t *Ticker) CPUTime() int64 { return t.spent }
 
 // Want keeps the ticker going, or wakes it. Call it at least once in a tick.
 //

@@ -19,7 +19,8 @@ const CanTick = true
 //go:norace
 //go:nocheckptr
 func (t *Ticker) tickUntilRest(random uint64) {
-	var gap syscall.Timespec
+	var gap, used syscall.Timespec
+	var before int64
 	entersyscall()
 	t.Tick(Now(), false)
 	t.pace.Resume(Nanotime())
@@ -29,9 +30,15 @@ func (t *Ticker) tickUntilRest(random uint64) {
 		gap.Nsec = t.pace.Next(random >> 32).Nanos
 		// A signal only makes one gap shorter.
 		_, _, _ = syscall.RawSyscall(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&gap)), 0, 0)
-		t.pace.Tick(Nanotime(), sample.Demand{Thinning: t.wanted})
+		t.pace.Tick(Nanotime(), sample.Demand{Thinning: t.wanted, Stretch: int64(t.stretch)})
 		t.wanted = false
 		t.Tick(Now(), true)
+		_, _, _ = syscall.RawSyscall(syscall.SYS_CLOCK_GETTIME, ownThreadClock, uintptr(unsafe.Pointer(&used)), 0)
+		now := used.Sec*1e9 + used.Nsec
+		if before != 0 {
+			t.spent += now - before
+		}
+		before = now
 	}
 	t.Tick(Now(), false)
 	exitsyscall()

@@ -33,7 +33,7 @@ const (
 // What an operation adds to the score, given the same goroutine's last.
 const (
 	turnVote   = 2  // it undoes that
-	nestedVote = -1 // it does the same at another depth, as one who takes a second item would
+	nestedVote = -1 // it does the same at another site, as one who takes a second item would
 	repeatVote = -4 // it does the same again
 )
 
@@ -52,7 +52,7 @@ type Op struct {
 	Queue     Addr
 	Goroutine uint64
 	Stamp     Time // from [Store.Stamp]
-	Depth     Depth
+	Site      Site
 	Send      bool
 }
 
@@ -78,7 +78,7 @@ func (c *Channel) Vote(tokens *Tokens, op *Op) (stamp Time, undone bool) {
 		}
 	case last.flags&shared != 0: // a goroutine that it has started may have undone the last
 	case c.flags&bothWays != bothWays: // it may be filling a pool
-	case last.depth != op.Depth:
+	case last.site != op.Site:
 		c.add(nestedVote)
 	default:
 		c.add(repeatVote)

@@ -19,7 +19,7 @@ func play(shape Shape, script string) (kind QueueKind, c *Channel, tokens map[by
 		}
 		own := tokens[word[0]]
 		action, sleeps := strings.CutSuffix(word[1:], "?")
-		op := Op{Queue: channel, Goroutine: uint64(word[0]), Depth: Depth(len(action)), Send: action[0] == '>'}
+		op := Op{Queue: channel, Goroutine: uint64(word[0]), Site: Site(len(action)), Send: action[0] == '>'}
 		switch {
 		case action[0] == '+':
 			tokens[action[1]] = new(Tokens)

@@ -146,6 +146,19 @@ func (l *Log) Pass(s *Store, at Place) {
 	l.add(s, samples, &Entry{Start: l.end, Woken: l.end, End: l.end, Before: Running}, at)
 }
 
+// Late logs where a signal has found the goroutine, after a lock has changed hands. That stands
+// for no time, since [Log.Sample] was called then. But it is a place where such holds compute.
+//
+//go:norace
+func (l *Log) Late(s *Store, at Place) {
+	l.add(s, samples, &Entry{Start: l.end, Woken: l.end, End: l.end, Before: Running, After: Running}, at)
+}
+
+// IsLate reports whether e is from [Log.Late].
+//
+//go:norace
+func (e *Entry) IsLate() bool { return e.Start == e.End && e.Before == Running && e.After == Running }
+
 //go:norace
 func (l *Log) add(s *Store, c chain, e *Entry, at Place) {
 	l.count++

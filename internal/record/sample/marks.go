@@ -10,6 +10,7 @@ type Marks struct {
 	_       [cacheLine]byte
 	epoch   Epoch
 	gap     uint32 // between the latest two ticks
+	common  uint32 // the width of the grid that all locks are on, or 0
 	certain uint32 // a wait of this length is always kept
 	_       [cacheLine]byte
 	marks   [1 << placeBits]uintptr // a lock's address, plus the epoch of its mark
@@ -43,7 +44,17 @@ func (m *Marks) Set(lock Addr, e Epoch) { m.marks[lock.place()] = uintptr(lock) 
 //
 //go:nosplit
 //go:norace
-func (m *Marks) Clear() { m.epoch += 0x6a09e667 }
+func (m *Marks) Clear() { m.epoch += epochStep }
+
+const epochStep = 0x6a09e667
+
+// hadLately reports whether the lock has been marked since the last few ticks.
+//
+//go:norace
+func (m *Marks) hadLately(lock Addr) bool {
+	since := Epoch(uintptr(lock) + uintptr(m.epoch) - m.marks[lock.place()])
+	return since == 0 || since == epochStep || since == 2*epochStep
+}
 
 // longestGap bounds a gap, so that it fits in a word that every CPU reads whole.
 const longestGap = 1 << 31

@@ -27,6 +27,9 @@ const (
 	backOff = 64
 )
 
+// MaxStretch bounds [Demand.Stretch]. So ticks are at most 9 ms apart, while anything happens.
+const MaxStretch = requestSlowdown
+
 // A Demand says who needs a tick.
 type Demand struct {
 	Waiters  bool // a goroutine is parked for a lock
@@ -34,6 +37,10 @@ type Demand struct {
 	Requests bool // one is running
 	Arrivals bool // since the last tick one has begun
 	Thinning bool // since the last tick the recorder has asked for more
+
+	// Stretch is how many times as long the slow gaps are to be, to keep within a budget. It
+	// is taken as at least 1, and at most [MaxStretch].
+	Stretch int64
 }
 
 // A Gap is the sampler's sleep before a tick.
@@ -68,6 +75,7 @@ type Pace struct {
 	thinning  int   // ticks until the recorder is told no more
 	contended int   // ticks until the pace is that for requests alone
 	following int   // ticks until only waiters make a tick a sample
+	stretch   int64
 	lastNews  int64
 	latest    int64 // tick, or resumption
 	resumed   bool  // the next gap is the first
@@ -107,10 +115,11 @@ func (p *Pace) isQuick() bool {
 func (p *Pace) Next(random uint64) Gap {
 	nanos := shortestGap + int64(uint32(random)%gapSpread)
 	if !p.isQuick() {
-		nanos *= slowdown
+		stretch := min(max(p.stretch, 1), MaxStretch)
 		if p.following > 0 && p.contended == 0 && p.thinning == 0 {
-			nanos *= requestSlowdown
+			stretch = requestSlowdown
 		}
+		nanos *= slowdown * stretch
 	}
 	if p.resumed {
 		p.resumed = false
@@ -132,6 +141,7 @@ func (p *Pace) Tick(now int64, d Demand) Tick {
 	p.skipped = 0
 	p.latest = now
 	p.spent++
+	p.stretch = d.Stretch
 
 	wasThinning := p.thinning > 0
 	p.thinning = countDown(p.thinning, d.Thinning, restAfter)

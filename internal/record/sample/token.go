@@ -1,15 +1,15 @@
 package sample
 
-// A Depth is how much of its stack a goroutine was using. It tells a loop that comes back to
-// one operation from a call that does the same further down.
-type Depth uint16
+// A Site is a hash of where a goroutine is: its line, and how much of its stack it is using. It
+// tells a loop that comes back to one operation from a call that does the same further down.
+type Site uint16
 
 // A Token is a goroutine's latest operation on one queue. Taking from a semaphore or a
 // database counts as a send, and giving back as a receive.
 type Token struct {
 	Stamp   Time   // from [Store.Stamp]
 	key     uint32 // the low half of the queue's address; 0 for none
-	depth   Depth
+	site    Site
 	balance int8 // its sends less its receives, as far as that fits
 	flags   tokenFlags
 }
@@ -49,7 +49,7 @@ func (ts *Tokens) put(op *Op, units int, matters bool) *Token {
 		*t = Token{key: uint32(op.Queue)}
 	}
 	t.Stamp = op.Stamp
-	t.depth = op.Depth
+	t.site = op.Site
 	t.flags = sent
 	if !op.Send {
 		t.flags = 0
@@ -135,12 +135,12 @@ func (ts *Tokens) Holds(queue Addr, kind QueueKind) int {
 }
 
 // Repeats reports whether op is the goroutine's last operation on its queue once more, at the
-// same depth of its stack. A producer or a consumer does that, and the user of a pool does not.
+// same site. A producer or a consumer does that, and the user of a pool does not.
 //
 //go:norace
 func (ts *Tokens) Repeats(op *Op) bool {
 	t := ts.Find(op.Queue)
-	return t != nil && t.flags&(shared|personal) == 0 && t.isSend() == op.Send && t.depth == op.Depth
+	return t != nil && t.flags&(shared|personal) == 0 && t.isSend() == op.Send && t.site == op.Site
 }
 
 //go:norace

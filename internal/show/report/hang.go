@@ -51,7 +51,7 @@ func (r Deadlocks) Print(p *term.Page) {
 		p.Gap()
 	}
 	for _, s := range r.Stuck[:min(len(r.Stuck), shownStuck)] {
-		p.Wrap(term.Bold, "", "%s: %s still waiting", s.Instance, spell.Plural(len(s.Waiters), "goroutine"))
+		p.Wrap(term.Bold, "", "%s: %s still waiting", s.Instance, spell.Plural(hang.Count(s.Waiters), "goroutine"))
 		printHolders(p, &s)
 		printGroups(p, s.Waiters, "has waited")
 		p.Gap()
@@ -125,12 +125,12 @@ func printGroups(p *term.Page, calls []hang.Call, verb string) {
 			return
 		}
 		first := calls[0]
-		before := len(calls)
+		before := hang.Count(calls)
 		others := ""
 		calls = slices.DeleteFunc(calls, func(c hang.Call) bool {
 			return c.Mode == first.Mode && slices.Equal(c.Stack, first.Stack)
 		})
-		if n := before - len(calls) - 1; n > 0 {
+		if n := before - hang.Count(calls) - 1; n > 0 {
 			others = ", and " + spell.Count(n) + " more like it"
 		}
 		p.Wrap(term.Plain, "  ", "goroutine %d %s %s (%s)%s",
@@ -143,7 +143,7 @@ func printGroups(p *term.Page, calls []hang.Call, verb string) {
 		}
 	}
 	if len(calls) > 0 {
-		p.Line(term.Faint, "  and %s elsewhere", spell.Count(len(calls)))
+		p.Line(term.Faint, "  and %s elsewhere", spell.Count(hang.Count(calls)))
 	}
 }
 

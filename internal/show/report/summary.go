@@ -18,6 +18,8 @@ type Summary struct {
 	explain.Totals
 	Bytes   int64     `json:"bytes"`
 	Events  int64     `json:"events"`
+	CPU     int64     `json:"cpu_ns,omitempty"`
+	OwnCPU  int64     `json:"recorder_cpu_ns,omitempty"` // of that, by its own measure
 	Streams []*Stream `json:"streams"`
 
 	byID map[ids.Stream]*Stream
@@ -54,6 +56,8 @@ func NewSummary(t query.Source, each func(func(*format.Chunk) error) error, size
 		return nil, err
 	}
 	s := &Summary{Totals: explain.NewTotals(totals), Bytes: size, byID: map[ids.Stream]*Stream{}}
+	s.CPU = totals.CPU
+	s.OwnCPU = totals.OwnCPU
 	return s, each(s.add)
 }
 
@@ -88,6 +92,10 @@ func (s *Summary) Print(p *term.Page) {
 	p.Wrap(term.Bold, "", "%s in %s (%.1f bytes each), over %s; %s lost",
 		spell.Plural(s.Events, "event"), spell.Bytes(s.Bytes),
 		float64(s.Bytes)/float64(max(s.Events, 1)), spell.Duration(s.Duration), spell.Count(s.Lost))
+	if s.OwnCPU > 0 {
+		p.Wrap(term.Plain, "", "Recording took %s of CPU, which is %.1f%% of a core. The program and it used %s.",
+			spell.Duration(s.OwnCPU), 100*float64(s.OwnCPU)/float64(max(s.Duration, 1)), spell.Duration(s.CPU))
+	}
 	for _, stream := range s.Streams {
 		var kinds []string
 		for kind := range format.NumKinds {

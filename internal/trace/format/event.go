@@ -8,7 +8,8 @@ type Kind uint8
 // The kinds of event. Their numbers are part of the format.
 const (
 	// Contend: the goroutine found the lock held. A nonzero Span is how long
-	// the wait had already lasted, because it began before this chunk.
+	// the wait had already lasted, because it began before this chunk. If Thinned,
+	// a nonzero Value multiplies what the wait stands for.
 	Contend Kind = iota + 1
 
 	// Enter: the goroutine acquired the lock. After a wait, Value is the part
@@ -35,7 +36,7 @@ const (
 	// Value is the pause's ID.
 	Pause
 
-	// GoStart: the goroutine, seen for the first time, was created Span ago.
+	// GoStart: the goroutine, seen for the first time, was created at most Span ago.
 	GoStart
 
 	// GoEnd: the goroutine ends.
@@ -57,7 +58,8 @@ const (
 
 	// Activity: the goroutine, which had the lock until the call Holder, was doing Text
 	// for a Span that ended Value before now. If Weighted, the hold has no release in
-	// the trace, and this is only a sample of what such holds do.
+	// the trace, and this is only a sample of what such holds do. Without a Span it is not even
+	// that, but only a stack for the samples that were running and have none.
 	Activity
 
 	// Found: a census found this goroutine doing Text at the stack. Value more were at the
@@ -98,6 +100,9 @@ const (
 	// Value events of the kind Through.
 	Step
 
+	// Crowd: Value further goroutines, such as this one, are waiting at the stack when the chunk
+	// ends, and have been for Span on average. With a Text they are in a queue of that kind.
+	Crowd
 	// NumKinds bounds the kinds.
 	NumKinds
 )
@@ -172,6 +177,7 @@ var Specs = [NumKinds]Spec{
 	Path:    {Name: "path", Goroutine: true, Text: true},
 	Through: {Name: "through", Lock: true, Stack: true, Text: true, Holder: true},
 	Step:    {Name: "step", Stack: true, Text: true, Holder: true},
+	Crowd:   {Name: "crowd", Lock: true, Goroutine: true, Stack: true, Text: true},
 }
 
 // String returns the kind's name in the text form.

@@ -44,7 +44,7 @@ func (f Frame) Site() Site { return Site{f.Name, f.File, f.Line} }
 // A Stack is a call stack, innermost first. Equal stacks are one Stack.
 type Stack struct {
 	Frames []Frame
-	Facts  [][]format.Claims // for each frame; nil if there are none
+	Facts  [][]format.Claims // for each frame, up to the last that has any
 	Site   Frame             // the innermost outside the machinery and lock wrappers
 	User   Frame             // the innermost outside those and the standard library; else the innermost
 	Own    Frame             // the innermost in the main module; else Site
@@ -84,7 +84,7 @@ func (s *Stack) Has(name string) bool {
 
 // FactsOn returns what the source says of the frame with index i.
 func (s *Stack) FactsOn(i int) []format.Claims {
-	if s.Facts == nil {
+	if i >= len(s.Facts) {
 		return nil
 	}
 	return s.Facts[i]

@@ -1,6 +1,7 @@
 package symbol
 
 import (
+	"cmp"
 	"encoding/binary"
 	"path"
 	"regexp"
@@ -18,14 +19,17 @@ const maxInterned = 1 << 17
 // Interned keeps one value for each key. When it is full it starts afresh, after
 // which equal things may have two addresses. That costs time only, since rows
 // are matched by their text. The zero value is empty.
-type Interned[K comparable, V any] struct{ values map[K]*V }
+type Interned[K comparable, V any] struct {
+	Limit  int // if not 0, a lower bound than the usual
+	values map[K]*V
+}
 
 // Get returns the value for key, which create makes if there is none.
 func (t *Interned[K, V]) Get(key K, create func() *V) *V {
 	if v := t.values[key]; v != nil {
 		return v
 	}
-	if t.values == nil || len(t.values) >= maxInterned {
+	if t.values == nil || len(t.values) >= cmp.Or(t.Limit, maxInterned) {
 		t.values = map[K]*V{}
 	}
 	v := create()
@@ -57,10 +61,7 @@ func (t *Table) Stacks(c *format.Chunk) []*Stack {
 			return &knownFunction{key, t.serial}
 		})
 	}
-	facts := map[metadata.Frame][]format.Claims{}
-	for _, f := range c.Facts {
-		facts[f.Frame] = append(facts[f.Frame], f.Claims)
-	}
+	facts := newFactsByFrame(c)
 	stacks := make([]*Stack, len(c.Stacks))
 	var key []byte
 	for i, calls := range c.Stacks {
@@ -71,9 +72,11 @@ func (t *Table) Stacks(c *format.Chunk) []*Stack {
 		for _, f := range calls {
 			key = binary.AppendUvarint(key, functions[f.Function].serial)
 			key = binary.AppendUvarint(key, uint64(f.Line))
-			key = binary.AppendUvarint(key, uint64(len(facts[f])))
+			key = binary.AppendUvarint(key, uint64(len(facts.on(f))))
 		}
-		stacks[i] = t.stacks.Get(string(key), func() *Stack { return t.newStack(calls, functions, facts) })
+		if stacks[i] = t.stacks.values[string(key)]; stacks[i] == nil { // which does not copy the key
+			stacks[i] = t.stacks.Get(string(key), func() *Stack { return t.newStack(calls, functions, facts) })
+		}
 	}
 	return stacks
 }
@@ -98,18 +101,36 @@ func originOf(f *Function, p *format.Process) Origin {
 	}
 }
 
-type factsByFrame = map[metadata.Frame][]format.Claims
+// factsByFrame has those of a chunk. Most functions have none.
+type factsByFrame struct {
+	hasAny []bool // by function
+	claims map[metadata.Frame][]format.Claims
+}
+
+func newFactsByFrame(c *format.Chunk) factsByFrame {
+	facts := factsByFrame{make([]bool, len(c.Functions)), map[metadata.Frame][]format.Claims{}}
+	for _, f := range c.Facts {
+		facts.hasAny[f.Function] = true
+		facts.claims[f.Frame] = append(facts.claims[f.Frame], f.Claims)
+	}
+	return facts
+}
+
+func (facts factsByFrame) on(f metadata.Frame) []format.Claims {
+	if !facts.hasAny[f.Function] {
+		return nil
+	}
+	return facts.claims[f]
+}
 
 func (t *Table) newStack(calls []metadata.Frame, functions []*knownFunction, facts factsByFrame) *Stack {
 	t.serial++
 	s := &Stack{Frames: make([]Frame, len(calls)), Serial: t.serial}
 	for i, f := range calls {
 		s.Frames[i] = Frame{&functions[f.Function].Function, int(f.Line)}
-		if facts[f] != nil && s.Facts == nil {
-			s.Facts = make([][]format.Claims, len(calls))
-		}
-		if facts[f] != nil {
-			s.Facts[i] = facts[f]
+		if claims := facts.on(f); claims != nil {
+			s.Facts = append(s.Facts, make([][]format.Claims, i+1-len(s.Facts))...)
+			s.Facts[i] = claims
 		}
 	}
 	callers := s.Frames[s.site():]
@@ -158,5 +179,5 @@ func IsWrapper(f Frame, facts []format.Claims) bool {
 	if slices.ContainsFunc(facts, func(c format.Claims) bool { return c.Role == format.Owns }) {
 		return false
 	}
-	return slices.ContainsFunc(facts, wraps) || lockMethod.MatchString(path.Base(f.Name))
+	return slices.ContainsFunc(facts, wraps) || strings.HasSuffix(f.Name, "ock") && lockMethod.MatchString(path.Base(f.Name))
 }

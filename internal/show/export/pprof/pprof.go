@@ -17,7 +17,8 @@ import (
 // A Builder collects one profile.
 type Builder struct {
 	*query.Tree
-	side Side
+	side    Side
+	aspects []query.Aspect // the lock, the stack, and the other labels
 }
 
 // A Side says whose stacks a profile has.
@@ -62,15 +63,19 @@ func New(side Side, labels []string) (*Builder, error) {
 		}
 	}
 	aspects, err := query.ParseAspects(strings.Join(names, ","))
-	return &Builder{query.NewTree(aspects, query.Measure{}), side}, err
+	if err != nil {
+		return nil, err
+	}
+	levels := []query.Aspect{aspects[0], query.Joined(aspects[stackAspect:])}
+	return &Builder{query.NewTree(levels, query.Measure{}), side, aspects}, nil
 }
 
 // Observer returns the observer that fills b, with the waits in queues too.
 func (b *Builder) Observer() query.Observer {
 	if b.side == Path {
-		return b.PathObserver()
+		return query.Observer{Aspects: b.aspects, Path: b.PathObserver().Path}
 	}
-	return query.Observer{Aspects: b.Aspects, Wait: b.AddWait, Queue: b.AddWait}
+	return query.Observer{Aspects: b.aspects, Wait: b.AddWait, Queue: b.AddWait}
 }
 
 // notInKey matches what some servers refuse in a label's key.
@@ -118,11 +123,14 @@ func (b *Builder) Profile(t *query.Totals, lockFrame bool) *profile.Profile {
 
 func (b *Builder) labels(leaf *query.Node) map[string][]string {
 	labels := map[string][]string{}
-	for i, value := range leaf.Keys() {
-		if i != stackAspect {
-			key := notInKey.ReplaceAllString(b.Aspects[i].Name, "_")
-			labels[key] = []string{strings.ToValidUTF8(value, "?")}
+	for i, a := range b.aspects {
+		value := leaf.Keys()[0]
+		if i == stackAspect || i > 0 && leaf.Example == nil {
+			continue
+		} else if i > 0 {
+			value = a.Value(leaf.Example)
 		}
+		labels[notInKey.ReplaceAllString(a.Name, "_")] = []string{strings.ToValidUTF8(value, "?")}
 	}
 	if leaf.Example != nil && leaf.Example.Queue != "" {
 		labels["queue"] = []string{string(leaf.Example.Queue)}
@@ -137,7 +145,7 @@ func (b *Builder) stack(leaf *query.Node, lockFrame bool) (sites []symbol.Site) 
 	if leaf.Example == nil {
 		return append(sites, symbol.Site{Function: query.Other})
 	}
-	return append(sites, b.Aspects[stackAspect].Caller(leaf.Example).Calls()...)
+	return append(sites, b.aspects[stackAspect].Caller(leaf.Example).Calls()...)
 }
 
 // locator returns a function that gives each logical frame a location of its own.

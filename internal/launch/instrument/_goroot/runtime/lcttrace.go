@@ -27,15 +27,17 @@ type lcttraceState struct {
 	queued    lcttraceQueued
 	tokens    sample.Tokens
 	log       sample.Log
-	depth     int16 // calls into the recorder, and locks of the recorder's that it holds
-	waiting   bool  // for a lock
-	watched   bool  // its time spent runnable is being counted
-	yielded   bool  // it last left its thread to sleep, and was not preempted
-	paused    bool  // it last left its thread for the world to be stopped
-	unsampled bool  // it has been running where no signal could take its stack
-	seen      bool  // the recorder wants to hear of its end
-	muted     bool  // it must not enter the recorder
-	own       bool  // it is one of the recorder's
+	writing   LcttraceWait // for an RWMutex, whose fast path would otherwise have to clear it
+	receiver  sample.Site  // the low bits of the address from which it last received
+	depth     int16        // calls into the recorder, and locks of the recorder's that it holds
+	waiting   bool         // for a lock
+	watched   bool         // its time spent runnable is being counted
+	yielded   bool         // it last left its thread to sleep, and was not preempted
+	paused    bool         // it last left its thread for the world to be stopped
+	unsampled bool         // it has been running where no signal could take its stack
+	seen      bool         // the recorder wants to hear of its end
+	muted     bool         // it must not enter the recorder
+	own       bool         // it is one of the recorder's
 }
 
 // LcttraceStore has the logs of all goroutines, and what is known of queues.
@@ -149,10 +151,11 @@ func lcttraceRun(f func()) {
 
 // begin resets the state for a new goroutine, which may reuse an old one's record.
 func (s *lcttraceState) begin(parent *g) {
-	*s = lcttraceState{born: nanotime(), sleep: s.sleep}
+	*s = lcttraceState{sleep: s.sleep}
 	if parent == nil || !LcttraceGate.Recording {
 		return
 	}
+	s.born = nanotime()
 	if parent != parent.m.curg { // timers run on the scheduler's stack
 		s.log.Begin(&LcttraceStore, nil)
 		return
@@ -173,11 +176,11 @@ func lcttraceEnd() {
 // LcttraceIntroduce is rt.Introduce.
 func LcttraceIntroduce() (age int64) {
 	s := &getg().lcttrace
-	if s.seen || s.born == 0 || lcttraceHooks.GoEnd == nil {
+	if s.seen || lcttraceHooks.GoEnd == nil {
 		return 0
 	}
 	s.seen = true
-	return max(1, nanotime()-s.born)
+	return max(1, nanotime()-max(s.born, runtimeInitTime))
 }
 
 // lcttraceGOROOT is the default of GOROOT. A program that lcttrace has launched is told

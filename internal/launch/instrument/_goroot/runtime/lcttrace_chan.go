@@ -21,28 +21,34 @@ func (c *hchan) lcttraceShape() sample.Shape {
 	return sample.Shape{Capacity: c.dataqsiz, HasData: c.elemsize != 0}
 }
 
-// lcttraceDepth returns how much of the caller's stack lies above sp.
-func lcttraceDepth(sp uintptr) sample.Depth { return sample.Depth((getg().stack.hi - sp) / 4) }
+// lcttraceSite returns the site of the call that has this stack pointer and return address.
+func lcttraceSite(sp, pc uintptr) sample.Site { return sample.Site((getg().stack.hi-sp)<<6 + pc) }
 
-func (c *hchan) lcttraceOp(gp *g, send bool, depth sample.Depth) sample.Op {
+// lcttraceNoteReceiver notes the address from which the caller is about to receive. Unlike
+// chansend, chanrecv is not told that.
+func lcttraceNoteReceiver(pc uintptr) { getg().lcttrace.receiver = sample.Site(pc) }
+
+func lcttraceReceiver() uintptr { return uintptr(getg().lcttrace.receiver) }
+
+func (c *hchan) lcttraceOp(gp *g, send bool, site sample.Site) sample.Op {
 	addr := c.lcttraceAddr()
-	return sample.Op{Queue: addr, Goroutine: gp.goid, Stamp: LcttraceStore.Stamp(addr), Depth: depth, Send: send}
+	return sample.Op{Queue: addr, Goroutine: gp.goid, Stamp: LcttraceStore.Stamp(addr), Site: site, Send: send}
 }
 
-// lcttraceMoved notes that the caller, from the frame at sp, has sent to c's buffer or received
+// lcttraceMoved notes that the caller, from the call at sp and pc, has sent to c's buffer or received
 // from it. c is locked, here and below. r is set if it has given back what others waited for.
-func (c *hchan) lcttraceMoved(send bool, sp uintptr, r *lcttraceReturn) {
+func (c *hchan) lcttraceMoved(send bool, sp, pc uintptr, r *lcttraceReturn) {
 	if c.lcttrace.IsWatched() && LcttraceGate.Recording {
-		c.lcttraceVote(send, sp, r)
+		c.lcttraceVote(send, sp, pc, r)
 	}
 }
 
 // lcttraceVote does the work of lcttraceMoved, and reports whether the caller has undone its last operation.
-func (c *hchan) lcttraceVote(send bool, sp uintptr, r *lcttraceReturn) bool {
+func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool {
 	if !c.lcttrace.IsWatched() || !c.lcttraceCanQueue() {
 		return false
 	}
-	op := c.lcttraceOp(getg(), send, lcttraceDepth(sp))
+	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
 	stamp, undone := c.lcttrace.Vote(&getg().lcttrace.tokens, &op)
 	if undone {
 		if kind := c.lcttrace.Relieves(send, c.lcttraceShape()); kind != sample.NoQueue {
@@ -83,21 +89,21 @@ func lcttraceBeforeSelect(cases []scase, sends int) {
 }
 
 // lcttraceSleep comes as the caller is about to sleep until it can send or receive.
-func (c *hchan) lcttraceSleep(send bool, sp uintptr) {
+func (c *hchan) lcttraceSleep(send bool, sp, pc uintptr) {
 	if !c.lcttraceCanQueue() {
 		return
 	}
 	s := &getg().lcttrace
-	op := c.lcttraceOp(getg(), send, lcttraceDepth(sp))
+	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
 	kind := c.lcttrace.Sleep(&s.tokens, &op, c.lcttraceShape())
-	s.queued.depth = op.Depth
+	s.queued.site = op.Site
 	if kind != sample.NoQueue || c.lcttrace.MayBeFreeList() {
 		lcttraceJoin(&op, kind, int64(c.dataqsiz))
 	}
 }
 
 // lcttraceHandOver notes that the caller is about to send to, or receive from, the sleeper gp.
-func (c *hchan) lcttraceHandOver(gp *g, send bool, sp uintptr, r *lcttraceReturn) {
+func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceReturn) {
 	if !c.lcttraceCanQueue() {
 		return
 	}
@@ -110,9 +116,9 @@ func (c *hchan) lcttraceHandOver(gp *g, send bool, sp uintptr, r *lcttraceReturn
 	if waits && (w.target.Queue != sample.NoQueue || c.lcttrace.IsFreeList()) {
 		w.stop()
 	}
-	undone := c.lcttraceVote(send, sp, r)
+	undone := c.lcttraceVote(send, sp, pc, r)
 	if c.lcttrace.IsWatched() {
-		op := c.lcttraceOp(gp, !send, w.depth)
+		op := c.lcttraceOp(gp, !send, w.site)
 		c.lcttrace.Vote(&gp.lcttrace.tokens, &op)
 	}
 	if !waits || w.end == 0 {

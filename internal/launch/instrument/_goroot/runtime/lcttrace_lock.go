@@ -20,6 +20,18 @@ var LcttraceUntraced *int32
 
 func lcttraceIsMarked(lock *int32) bool { return sample.Marked.Has(lcttraceAddr(lock)) }
 
+// lcttraceIsDue reports whether the recorder may want a change of hands of lock. start is that of
+// the caller's wait, if it had one.
+func lcttraceIsDue(lock *int32, how sample.How, start sample.Time) bool {
+	addr := lcttraceAddr(lock)
+	if !sample.Marked.IsOnCommonGrid(addr) {
+		return !sample.Marked.Has(addr)
+	}
+	return !LcttraceStore.IsBetweenPoints(addr, how, start, lcttraceNow())
+}
+
+const lcttraceNoWait = sample.Time(1<<63 - 1)
+
 // LcttraceWanted reports whether anything has to be noted as lock changes hands.
 func LcttraceWanted(lock *int32) bool {
 	addr := sample.Addr(uintptr(unsafe.Pointer(lock)))
@@ -35,8 +47,9 @@ func LcttraceAcquire(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
+	lcttraceBeforeChange()
 	getg().lcttrace.log.ChangeHands(lcttraceAddr(lock))
-	if !lcttraceIsMarked(lock) {
+	if lcttraceIsDue(lock, how, lcttraceNoWait) {
 		LcttraceEnter()
 		lcttraceHooks.Acquire((*int32)(noescape(unsafe.Pointer(lock))), how)
 		LcttraceLeave()
@@ -48,6 +61,7 @@ func LcttraceRelease(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
+	lcttraceBeforeChange()
 	addr := lcttraceAddr(lock)
 	log := &getg().lcttrace.log
 	if log.HasEntriesIn(addr) {
@@ -56,7 +70,7 @@ func LcttraceRelease(lock *int32, how sample.How) {
 			lcttraceLogHold(addr, how)
 		}
 	}
-	if how&sample.HasLog != 0 || !lcttraceIsMarked(lock) {
+	if how&sample.HasLog != 0 || lcttraceIsDue(lock, how, lcttraceNoWait) {
 		LcttraceEnter()
 		lcttraceHooks.Release(lock, how)
 		LcttraceLeave()
@@ -66,7 +80,7 @@ func LcttraceRelease(lock *int32, how sample.How) {
 
 // LcttraceClaim notes that the caller, a writer, now waits only for readers.
 func LcttraceClaim(lock *int32) {
-	if LcttraceGate.Recording && !lcttraceIsMarked(lock) && lcttraceTryEnter() {
+	if LcttraceGate.Recording && lcttraceIsDue(lock, sample.Queued, lcttraceNoWait) && lcttraceTryEnter() {
 		lcttraceHooks.Claim(lock)
 		LcttraceLeave()
 	}

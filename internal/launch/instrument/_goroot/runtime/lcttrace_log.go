@@ -102,6 +102,16 @@ func lcttraceLogSyscall() {
 	gp.lcttrace.log.Return(&LcttraceStore, doing, lcttracePlace(gp.m, pcs[:depth]))
 }
 
+// lcttraceBeforeChange comes before a lock changes hands. A signal takes microseconds to land,
+// so one that is on its way is of a tick before the change.
+func lcttraceBeforeChange() {
+	if gp := getg(); gp.m.lcttraceSignalled.Load() != 0 && !gp.lcttrace.log.HasChangedHands() {
+		gp.lcttrace.depth++ // which keeps the signal out of the log
+		systemstack(func() { gp.lcttrace.log.Sample(&LcttraceStore, lcttracePlace(gp.m, nil)) })
+		gp.lcttrace.depth--
+	}
+}
+
 // lcttraceLogHold adds the hold that the caller is ending to those of its lock. It works on
 // the scheduler's stack, so that the caller's need not grow.
 func lcttraceLogHold(lock sample.Addr, how sample.How) {

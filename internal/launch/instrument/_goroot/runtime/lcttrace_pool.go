@@ -25,7 +25,8 @@ func (p LcttracePool) Ask(units int64, mustWait bool) {
 	if !LcttraceGate.Recording {
 		return
 	}
-	op := sample.Op{Queue: p.addr(), Stamp: p.Stamp(), Depth: lcttraceDepth(sys.GetCallerSP()), Send: true}
+	site := lcttraceSite(sys.GetCallerSP(), 0)
+	op := sample.Op{Queue: p.addr(), Stamp: p.Stamp(), Site: site, Send: true}
 	if mustWait {
 		lcttraceTellWriter()
 		lcttraceJoin(&op, p.Kind, units)

@@ -10,10 +10,10 @@ import (
 // queue alive until it has called lcttraceLeaveQueue.
 type lcttraceQueued struct {
 	target     sample.Target
-	start, end sample.Time  // end is 0 until it has been handed something
-	inUse      int32        // the units of a pool that others had when it came
-	depth      sample.Depth // of its latest sleep on a channel
-	repeats    bool         // it asks where it has asked before, so it is no holder that wants more
+	start, end sample.Time // end is 0 until it has been handed something
+	inUse      int32       // the units of a pool that others had when it came
+	site       sample.Site // of its latest sleep on a channel
+	repeats    bool        // it asks where it has asked before, so it is no holder that wants more
 }
 
 func lcttraceQueueNow() sample.Time {
@@ -59,7 +59,7 @@ func lcttraceJoin(op *sample.Op, kind sample.QueueKind, inUse int64) {
 		target:  sample.Target{Addr: op.Queue, Queue: kind},
 		start:   lcttraceQueueNow(),
 		inUse:   int32(min(inUse, 1<<30)),
-		depth:   op.Depth,
+		site:    op.Site,
 		repeats: s.tokens.Repeats(op),
 	}
 	if kind != sample.NoQueue && !lcttraceAnyUnlisted.Load() {

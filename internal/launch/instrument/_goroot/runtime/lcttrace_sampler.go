@@ -17,6 +17,8 @@ type lcttraceSamplerState struct {
 	// Since the last tick. These are the flags of a sample.Demand.
 	news, arrivals, thinning atomic.Bool
 
+	stretch  atomic.Int64
+	thread   atomic.Uint64 // its ID, once it runs
 	started  atomic.Uint32
 	sleeping atomic.Uint32 // whoever clears it must wake the note
 	note     note
@@ -62,6 +64,12 @@ func lcttraceLower(flag *atomic.Bool) bool {
 
 // LcttraceWantTicks is rt.Ticker.Want.
 func LcttraceWantTicks() { lcttraceSampler.raise(&lcttraceSampler.thinning) }
+
+// LcttraceStretchTicks is rt.Ticker.Stretch.
+func LcttraceStretchTicks(n int64) { lcttraceSampler.stretch.Store(n) }
+
+// LcttraceSamplerThread returns the ID of the sampler's thread, or 0 if that has not begun.
+func LcttraceSamplerThread() uint64 { return lcttraceSampler.thread.Load() }
 
 // LcttraceAddRequests counts requests that begin, or with a negative n those that end.
 func LcttraceAddRequests(n int32) {
@@ -109,6 +117,7 @@ func lcttraceRunSampler() {
 	unlock(&sched.lock)
 
 	s := &lcttraceSampler
+	s.thread.Store(getg().m.procid)
 	var pace sample.Pace
 	for {
 		pace.Resume(nanotime())
@@ -142,6 +151,7 @@ func (s *lcttraceSamplerState) tick(pace *sample.Pace) {
 		Requests: s.requests.isPositive(),
 		Arrivals: lcttraceLower(&s.arrivals),
 		Thinning: lcttraceLower(&s.thinning),
+		Stretch:  s.stretch.Load(),
 	})
 	if t.Thin {
 		lcttraceHooks.Tick(now, t.Thinning)

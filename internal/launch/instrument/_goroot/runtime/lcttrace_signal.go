@@ -20,8 +20,6 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	}
 	s := &mp.curg.lcttrace
 	status := readgstatus(mp.curg) &^ _Gscan
-	// A goroutine that waited for the signal was running at the tick. But if a lock has
-	// changed hands since, it was not doing so inside the hold that it is in now.
 	if s.depth > 0 || status == _Gcopystack || status == _Gsyscall && s.log.HasChangedHands() {
 		return
 	}
@@ -35,5 +33,10 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	default:
 		u.initAt(pc, sp, lr, gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
-	s.log.Sample(&LcttraceStore, lcttracePlace(mp, pcs[:tracebackPCs(&u, 0, pcs[:])]))
+	at := lcttracePlace(mp, pcs[:tracebackPCs(&u, 0, pcs[:])])
+	if s.log.HasChangedHands() {
+		s.log.Late(&LcttraceStore, at)
+	} else {
+		s.log.Sample(&LcttraceStore, at)
+	}
 }

@@ -33,6 +33,9 @@ var lcttraceAnyUnlisted atomic.Bool
 // One in lcttraceWatchEvery unlisted waits pays to have its time spent runnable counted.
 const lcttraceWatchEvery = 8
 
+// LcttraceWriting returns the caller's wait to lock an RWMutex for writing.
+func LcttraceWriting() *LcttraceWait { return &getg().lcttrace.writing }
+
 // Begin notes that the caller has to wait for lock, unless it has said so already.
 func (w *LcttraceWait) Begin(lock *int32) {
 	if w.start == 0 && LcttraceGate.Recording {
@@ -76,7 +79,11 @@ func (w *LcttraceWait) Park(lock *int32, how sample.How) {
 func (w *LcttraceWait) park(lock *int32, how sample.How) {
 	s := &getg().lcttrace
 	w.slept = true
-	listed := !lcttraceIsMarked(lock)
+	onCommonGrid := sample.Marked.IsOnCommonGrid(lcttraceAddr(lock))
+	if onCommonGrid {
+		lcttraceTellWriter()
+	}
+	listed := !onCommonGrid && !lcttraceIsMarked(lock)
 	if listed {
 		LcttraceEnter()
 		w.parked = lcttraceHooks.Park(lock, w.start, how)
@@ -104,15 +111,16 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 		return
 	}
 	s := &getg().lcttrace
+	lcttraceBeforeChange()
 	s.log.ChangeHands(lcttraceAddr(lock))
 	if w.slept {
 		how |= sample.Slept
 		s.runnable *= sample.Time(w.scale)
 	}
 	switch {
-	case w.parked != nil || !lcttraceIsMarked(lock):
+	case w.parked != nil || lcttraceIsDue(lock, how, w.start):
 		w.enter(lock, how)
-	case w.isDrawn():
+	case lcttraceIsMarked(lock) && w.isDrawn():
 		w.enter(lock, how|sample.Drawn)
 	}
 	w.finish(s)

@@ -15,10 +15,11 @@ func (rw *RWMutex) lcttraceID() *int32 { return (*int32)(unsafe.Pointer(rw)) }
 
 // lcttraceQueue takes the writers' lock if that is free. If not, the caller's wait
 // begins, and it must lock and then call lcttraceUnmute.
-func (rw *RWMutex) lcttraceQueue(wait *runtime.LcttraceWait) (mustLock bool) {
+func (rw *RWMutex) lcttraceQueue() (mustLock bool) {
 	if rw.w.mu.LcttraceTryLock() {
 		return false
 	}
+	wait := runtime.LcttraceWriting()
 	wait.Begin(rw.lcttraceID())
 	readers := rw.readerCount.Load() // not negative while the holder is on its way in or out
 	if rw.w.mu.LcttraceQueue() == 0 && (readers >= 0 || readers == -rwmutexMaxReaders) {
@@ -30,7 +31,8 @@ func (rw *RWMutex) lcttraceQueue(wait *runtime.LcttraceWait) (mustLock bool) {
 }
 
 // lcttraceClaim is for a writer that has found readers inside.
-func (rw *RWMutex) lcttraceClaim(wait *runtime.LcttraceWait) {
+func (rw *RWMutex) lcttraceClaim() {
+	wait := runtime.LcttraceWriting()
 	wait.Begin(rw.lcttraceID())
 	wait.Lead(rw.lcttraceID())
 	runtime.LcttraceClaim(rw.lcttraceID())
@@ -38,22 +40,21 @@ func (rw *RWMutex) lcttraceClaim(wait *runtime.LcttraceWait) {
 }
 
 // lcttraceLocked ends the slow path of a writer that found so many readers.
-func (rw *RWMutex) lcttraceLocked(wait *runtime.LcttraceWait, readers int32) {
+func (rw *RWMutex) lcttraceLocked(readers int32) {
 	how := rw.w.mu.LcttraceQueue()
 	if readers != 0 { // they saw the claim
 		how = sample.Queued
 	}
+	wait := runtime.LcttraceWriting()
 	wait.End(rw.lcttraceID(), how)
+	*wait = runtime.LcttraceWait{}
 }
 
-// lcttraceUnlocked is for a writer that has so many readers to wake. It mutes the caller.
-func (rw *RWMutex) lcttraceUnlocked(readers int32) {
+// lcttraceUnlocked is for a writer that has readers to wake. It mutes the caller. Without
+// any, the Mutex speaks for itself.
+func (rw *RWMutex) lcttraceUnlocked() {
 	if runtime.LcttraceWanted(rw.lcttraceID()) {
-		how := sample.Released | rw.w.mu.LcttraceQueue()
-		if readers != 0 {
-			how |= sample.Queued
-		}
-		runtime.LcttraceRelease(rw.lcttraceID(), how)
+		runtime.LcttraceRelease(rw.lcttraceID(), sample.Released|sample.Queued)
 	}
 	lcttraceMute()
 }

@@ -8,7 +8,10 @@ import (
 // In a patched GOROOT this file replaces the one of the same name. The runtime's
 // sampler gives the ticks.
 
-type driver struct{ started bool }
+type driver struct {
+	started bool
+	before  int64 // the sampler's time in earlier recordings
+}
 
 // driven is the ticker of the latest recording. The collector does not see the stack of
 // the sampler's thread, so the one before it is kept alive too.
@@ -18,11 +21,23 @@ var driven, retired *Ticker
 func (t *Ticker) Start(d Durations) {
 	t.Durations = d
 	t.started = true
+	t.before = t.CPUTime()
+	t.Stretch(1)
 	retired = driven
 	driven = t
 }
 
 func (t *Ticker) Stop() {}
+
+func (t *Ticker) Stretch(n int64) { runtime.LcttraceStretchTicks(n) }
+
+//go:norace
+func (t *Ticker) CPUTime() int64 {
+	if thread := runtime.LcttraceSamplerThread(); thread != 0 && t.started {
+		return max(threadTime(int(thread))-t.before, 0)
+	}
+	return 0
+}
 
 //go:norace
 func (t *Ticker) Want() {

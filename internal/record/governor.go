@@ -1,0 +1,86 @@
+package record
+
+import (
+	"time"
+
+	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
+)
+
+const (
+	// costShare is the part of the process's CPU time that recording may take, or of one core
+	// if the process uses less.
+	costShare = 0.02
+
+	// costBurst is what recording may take beyond that, all at once.
+	costBurst = 25 * time.Millisecond
+)
+
+// A restraint is how far recording holds back, to keep within its share.
+type restraint struct {
+	stretch int64 // of the ticks
+	thinAll bool  // every lock is on the widest grid
+}
+
+// restraints are taken up in this order.
+var restraints = []restraint{{1, false}, {2, false}, {sample.MaxStretch, false}, {sample.MaxStretch, true}}
+
+// A governor chooses the restraint.
+type governor struct {
+	level     int
+	debt      time.Duration
+	own, used time.Duration // of CPU, by the recorder and by the process, at the last review
+}
+
+// review takes the CPU time so far of the recorder and of the process, after a further period.
+func (g *governor) review(own, used, period time.Duration) restraint {
+	spent := own - g.own
+	allowed := time.Duration(costShare * float64(max(used-g.used, period)))
+	g.own = own
+	g.used = used
+	g.debt = min(max(g.debt+spent-allowed, 0), costBurst)
+	switch {
+	case g.debt == costBurst && spent > 2*allowed:
+		g.level = len(restraints) - 1
+	case g.debt == costBurst:
+		g.level = min(g.level+1, len(restraints)-1)
+	case g.debt == 0 && spent < allowed/2:
+		g.level = max(g.level-1, 0)
+	}
+	return restraints[g.level]
+}
+
+// govern runs after each flush. Mode all, or a rate without a limit, asks for everything.
+//
+//go:norace
+func (s *session) govern(period time.Duration) {
+	ticking := s.ticker.CPUTime()
+	s.buffers.Spend(max(ticking-s.ticked, 0))
+	s.ticked = ticking
+	r := s.governor.review(time.Duration(s.buffers.Spent()), time.Duration(rt.CPUTime()), period)
+	if s.all || s.budget.base == 0 || s.isFake {
+		r = restraints[0]
+	}
+	s.ticker.Stretch(r.stretch)
+	s.budget.floor = 0
+	if r.thinAll {
+		s.budget.floor = s.budget.widest
+	}
+}
+
+const (
+	// One in timeEvery of the events that goroutines record is timed.
+	timeEvery = 32
+
+	// A goroutine that takes longer than longestEvent has lost its CPU.
+	longestEvent = 20 * time.Microsecond
+)
+
+// charge counts the cost of an event that the caller began to record at the given time.
+//
+//go:norace
+func (s *stream) charge(began sample.Time) {
+	if randomAt(began)%timeEvery == 0 && !s.isFake {
+		s.buffers.Spend(timeEvery * int64(min(s.clock.Duration(s.clock.Now()-began), longestEvent)))
+	}
+}

@@ -1,0 +1,54 @@
+package sample
+
+// Mix turns x into bits that look random.
+//
+//go:norace
+func Mix(x uint64) uint64 {
+	x *= 0x9e3779b97f4a7c15
+	x ^= x >> 32
+	x *= 0xd6e8feb86659fd93
+	return x ^ x>>32
+}
+
+// GridPoint returns the start of the cell of the latest point up to now, and how long
+// ago that point was.
+//
+// The grid cuts time into cells of a lock's width, and has one point at a random
+// place in each. A sample is dated by the start of its point's cell, so that each
+// stands for the same time.
+//
+//go:norace
+func GridPoint(now, width Time) (cell, ago Time) {
+	cell = now &^ (width - 1)
+	point := cell + Time(Mix(uint64(cell)))&(width-1)
+	if point > now {
+		cell -= width
+		point = cell + Time(Mix(uint64(cell)))&(width-1)
+	}
+	return cell, now - point
+}
+
+// SetCommonGrid says that every lock is thinned on the grid of this width, unless ticks are its
+// points. A width of 0 undoes that.
+//
+//go:norace
+func (m *Marks) SetCommonGrid(width Time) { m.common = uint32(width) }
+
+// IsOnCommonGrid reports whether the lock's waits can go unlisted for that reason.
+//
+//go:norace
+func (m *Marks) IsOnCommonGrid(lock Addr) bool { return m.common != 0 && !m.hadLately(lock) }
+
+// IsBetweenPoints reports whether a change of hands of a lock on the common grid is sure not to be
+// in the sample. That is so if no point has come since its queue began, if it has one, nor since
+// the start of the wait that ends now, if there is one. So a lock that is contended for a moment
+// seldom costs more than a look at the clock.
+//
+//go:norace
+func (s *Store) IsBetweenPoints(lock Addr, how How, start, now Time) bool {
+	if how&Queued != 0 {
+		start = min(start, s.queuedSince(lock))
+	}
+	_, ago := GridPoint(now, Time(max(Marked.common, 1)))
+	return now-ago < start
+}
