@@ -111,7 +111,7 @@ func judge(c cell) {
 	var shares, errs, sizes, totals []float64
 	var missed, long float64
 	for range max(5, *rounds/6) {
-		s, data := runWorkload(c.variant.build.binary(0), c, "-for=3s")
+		s, data := runWorkload(c.variant.build.binary(c.workload, 0), c, "-for=3s")
 		timed := verdict{s["slow_ns"], s["fast_ns"], s["waited_ns"], s["long_waits"]}
 		read := readTrace
 		if c.variant.tracer == "profiles" {

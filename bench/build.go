@@ -35,11 +35,19 @@ var swappedTrees = []string{
 	"vendor/github.com/sirupsen",
 }
 
-// binary returns the workloads as b builds them, with their functions in an order that
+// etcdLayouts are fewer than the others, since etcd is slow to link.
+const etcdLayouts = 2
+
+// binary returns the program that has the workload, as b builds it, with its functions in an order that
 // depends on layout. That order alone can move a tight loop by a fifth.
-func (b build) binary(layout int) string {
+func (b build) binary(workload string, layout int) string {
+	dir, pkg := b.source(), "./workload"
 	layout = 1 + layout%*layouts
-	path := filepath.Join(scratch, fmt.Sprint(b, "-", layout))
+	if strings.HasPrefix(workload, "etcd") {
+		dir, pkg = "etcd", "."
+		layout = 1 + layout%etcdLayouts
+	}
+	path := filepath.Join(scratch, fmt.Sprint(b, "-", filepath.Base(pkg), "-", layout))
 	if _, err := os.Stat(path); err == nil {
 		return path
 	}
@@ -51,7 +59,7 @@ func (b build) binary(layout int) string {
 	if swaps[b] != "" {
 		args = append(args, "-trimpath") // so that the build cache serves the next run
 	}
-	output(b.source(), append(args, "./workload")...)
+	output(dir, append(args, pkg)...)
 	return path
 }
 

@@ -21,6 +21,7 @@ var twins = []struct{ workload, class string }{
 	{"applier", "main.ledger.mu"},
 	{"fan-out", "main.shard.mu"},
 	{"in-pool", "main.ledger.mu"},
+	{"etcd-defrag", "backend."},
 }
 
 // gain compares what reports predict with what the twins gain, untraced.
@@ -33,10 +34,10 @@ func gain() {
 		var predicted, measured, errs []float64
 		var g prediction
 		for round := range max(5, *rounds/6) {
-			_, trace := runWorkload(noEdit.binary(round), cell{twin.workload, recording}, "-for=1s")
+			_, trace := runWorkload(noEdit.binary(twin.workload, round), cell{twin.workload, recording}, "-for=2s")
 			g = predict(trace, twin.class)
 			speed := func(workload string) float64 {
-				s, _ := runWorkload(plain.binary(round), cell{workload, baseline}, "-for=700ms")
+				s, _ := runWorkload(plain.binary(workload, round), cell{workload, baseline}, "-for=1s")
 				return s["ops_per_s"]
 			}
 			real := speed(twin.workload+"-fixed") / speed(twin.workload)

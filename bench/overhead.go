@@ -74,7 +74,7 @@ func overhead() {
 			c.variants = append(c.variants, v)
 		}
 	}
-	for _, w := range slices.Concat(microWorkloads, tightWorkloads, realWorkloads, queueWorkloads) {
+	for _, w := range slices.Concat(microWorkloads, tightWorkloads, realWorkloads, queueWorkloads, []string{"etcd"}) {
 		if regexp.MustCompile(*only).MatchString(w) {
 			c.workloads = append(c.workloads, w)
 		}
@@ -91,23 +91,19 @@ func overhead() {
 
 func (c *comparison) play(round int) {
 	all := append([]variant{baseline}, c.variants...)
-	binaries := map[variant]string{}
-	for _, v := range all {
-		layout := round
-		if v == control { // the others have layouts of their own too
-			layout++
-		}
-		binaries[v] = v.build.binary(layout)
-	}
 	for _, w := range c.workloads {
 		for _, i := range rand.Perm(len(all)) {
 			v := all[i]
-			inStandard := w == "http" || slices.Contains(queueWorkloads, w)
+			inStandard := w == "http" || w == "etcd" || slices.Contains(queueWorkloads, w)
 			if inStandard && swaps[v.build] != "" { // the standard library's locks cannot be swapped
 				continue
 			}
+			layout := round
+			if v == control { // the others have layouts of their own too
+				layout++
+			}
 			key := cell{w, v}
-			c.samples[key] = append(c.samples[key], measure(binaries[v], key, round < readRounds))
+			c.samples[key] = append(c.samples[key], measure(v.build.binary(w, layout), key, round < readRounds))
 		}
 	}
 }
@@ -117,6 +113,9 @@ func measure(binary string, c cell, read bool) sample {
 	times := []string{"-warm-up=400ms", "-for=400ms"}
 	if c.variant.tracer != "lcttrace-all" && slices.Contains(microWorkloads, c.workload) {
 		times = []string{"-warm-up=10ms", "-for=100ms"}
+	}
+	if c.workload == "etcd" {
+		times = []string{"-warm-up=500ms", "-for=1s"}
 	}
 	s, trace := runWorkload(binary, c, times...)
 	if read && c.variant.showsLoss() {

@@ -93,7 +93,7 @@ func setupLarge() {
 }
 
 // patched are the packages that a build without edits changes, but for the runtime.
-var patched = []string{"sync", "database/sql", "net/http", "container/list", "internal/poll", "os", "runtime/trace"}
+var patched = []string{"sync", "database/sql", "net/http", "internal/poll", "os", "runtime/trace"}
 
 // stdlib compares the results of the standard library's own tests, plain and traced.
 func stdlib() {

@@ -42,4 +42,5 @@ const (
 	Path    = format.Path    // a request ended, and its steps follow
 	Through = format.Through // a lock or a queue on its path
 	Step    = format.Step    // what the root of its path was doing
+	Crowd   = format.Crowd   // further open waits, which are only counted
 )

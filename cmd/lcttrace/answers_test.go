@@ -23,6 +23,9 @@ func decode[T any](t *testing.T, trace Trace, args ...string) (result T) {
 	return result
 }
 
+// A recorder runs one part of testdata/programs/answers.
+type recorder func(t *testing.T, what string, env ...string) (Result, Trace)
+
 // TestAnswers builds one program, and reads its traces where it has no source.
 func TestAnswers(t *testing.T) {
 	Builds(t)
@@ -31,12 +34,15 @@ func TestAnswers(t *testing.T) {
 	Run(t, Program(t, "answers"), "CGO_ENABLED=0",
 		tool, "build", "-trimpath", "-ldflags=-s -w", "-o", binary)
 	t.Chdir(t.TempDir())
-	record := func(t *testing.T, what string, env ...string) (Result, Trace) {
+	var record recorder = func(t *testing.T, what string, env ...string) (Result, Trace) {
 		out := filepath.Join(t.TempDir(), "out.lct")
 		r := Finish(t, Command("", append(env, "LCTTRACE_OUT="+out, binary, what)...))
 		return r, Read(t, out)
 	}
 
+	t.Run("paths", record.paths)
+	t.Run("busy", record.busy)
+	t.Run("hangs", record.hangs)
 	t.Run("causes", func(t *testing.T) {
 		r, trace := record(t, "causes")
 		Equal(t, "what it printed", r.Err, "")
@@ -50,6 +56,20 @@ func TestAnswers(t *testing.T) {
 		rows := trace.Rows(t, "cause,cause-func").Code()
 		Contains(t, strings.Join(rows, ","), "cpu (unknown)", "sleep main.nap", "syscall main.call")
 		Equal(t, "a sample that took a signal", slices.Contains(rows, "cpu main.compute"), false)
+	})
+	t.Run("causes with the signal ignored", func(t *testing.T) {
+		_, trace := record(t, "ignore")
+		Contains(t, strings.Join(trace.Rows(t, "cause,cause-func").Code(), ","), "cpu (unknown)", "syscall main.call")
+	})
+	t.Run("causes in a coroutine", func(t *testing.T) {
+		_, trace := record(t, "coroutine")
+		Contains(t, strings.Join(trace.Rows(t, "cause,cause-func").Code(), ","), "cpu main.compute")
+	})
+	t.Run("a dispatcher's pool", func(t *testing.T) {
+		_, trace := record(t, "dispatch")
+		q := decode[explain.Overview](t, trace, "report").Queues[0]
+		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function, " ", q.Holders[0].Causes[0].Kind),
+			"pool main.work sleep")
 	})
 	t.Run("wrappers", func(t *testing.T) {
 		_, trace := record(t, "wrappers")
@@ -89,7 +109,7 @@ func TestAnswers(t *testing.T) {
 		// The redirect from /dir goes by its method, or by the pattern that it leads to.
 		Equal(t, "counts", []int64{counts["GET /hold/{id}"], counts["GET"] + counts["/dir/"], counts["batch"]},
 			[]int64{4, 6, 1})
-		Equal(t, "kinds", len(counts), 4)
+		Equal(t, "kinds, with the task inside the other", len(counts), 5)
 		Equal(t, "who blocks whom", trace.Rows(t, "request,holder-request", query.Filter{Lock: "main.mu"}).Code(),
 			[]string{"GET /hold/{id} GET /hold/{id}", "batch batch"})
 	})

@@ -49,7 +49,7 @@ func newPprof() *cobra.Command {
 		Example: `  lcttrace pprof --out holders.pprof lcttrace.lct
   go tool pprof -tags holders.pprof`,
 	}
-	side := cmd.Flags().String("side", "holder", "whose stacks: holder, waiter, root, cause, or path for the time of requests")
+	side := cmd.Flags().String("side", "holder", "holder, waiter, root, cause or path")
 	labels := cmd.Flags().StringSlice("labels", nil, "further `ASPECTS` to add as labels")
 	lockFrame := cmd.Flags().Bool("lock-frame", false, "add the lock as the innermost frame")
 	_ = cmd.RegisterFlagCompletionFunc("side",

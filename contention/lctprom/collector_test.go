@@ -44,6 +44,8 @@ func TestCardinalityIsBoundedAndNoWaitIsDropped(t *testing.T) {
 		}
 		got[f.GetName()] = [2]float64{float64(len(f.GetMetric())), sum}
 	}
+	Equal(t, "recording has taken time", got["lcttrace_cpu_seconds_total"][1] > 0, true)
+	delete(got, "lcttrace_cpu_seconds_total")
 	Equal(t, "series and their sum", got, map[string][2]float64{
 		"lcttrace_lock_wait_seconds":        {101, 150},
 		"lcttrace_lock_waiters":             {101, 1},

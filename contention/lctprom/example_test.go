@@ -18,6 +18,7 @@ func ExampleNewCollector() {
 		fmt.Println(f.GetName())
 	}
 	// Output:
+	// lcttrace_cpu_seconds_total
 	// lcttrace_lost_events_total
 	// lcttrace_recording
 }

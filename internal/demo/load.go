@@ -18,6 +18,7 @@ func Serve(shop *Shop, d time.Duration, fixed bool) (int64, error) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /price/{id}", shop.price)
 	mux.HandleFunc("POST /price/{id}", shop.reprice)
+	mux.HandleFunc("POST /order/{id}", shop.order)
 	export := shop.export
 	if fixed {
 		export = shop.exportCopy
@@ -30,6 +31,9 @@ func Serve(shop *Shop, d time.Duration, fixed bool) (int64, error) {
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(l) }() // a failure shows in the clients
 	defer server.Close()
+	stop := make(chan struct{})
+	defer close(stop)
+	go shop.cashier(stop)
 	return load("http://"+l.Addr().String(), d)
 }
 
@@ -38,7 +42,8 @@ var clients = []struct {
 	method, path string
 	pause        time.Duration
 }{
-	{12, http.MethodGet, "price", 2 * time.Millisecond},
+	{8, http.MethodPost, "order", 2 * time.Millisecond},
+	{4, http.MethodGet, "price", 2 * time.Millisecond},
 	{2, http.MethodPost, "price", 5 * time.Millisecond},
 	{1, http.MethodGet, "export", 40 * time.Millisecond},
 }

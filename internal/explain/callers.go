@@ -53,21 +53,22 @@ func (c *Charge) findCallers(leaves []*query.Node, a query.Aspect) {
 func (f *Finding) speakOfCaller(h *Charge) {
 	switch {
 	case h.Via != nil && atLeast(h.ViaNanos, 0.1, h.Nanos):
-		f.Via = h.Via
-		f.Evidence += fmt.Sprintf(" For %s of its waiting it was called from %s.",
-			spell.Percent(h.ViaNanos, h.Nanos), mention(*h.Via))
+		f.leadFrom(h.Via, h.ViaNanos, h.Nanos)
 		if len(h.Callers) == 0 || h.Callers[0].Site != *h.Via { // or the section is the user's own
 			f.adviseOnLibrary("The lock is inside a library, so change the call: make it less often, or with less to do.")
 		}
 	case len(h.Callers) > 0:
-		f.Via = &h.Callers[0].Site
-		f.Evidence += fmt.Sprintf(" For %s of its waiting it was called from %s.",
-			spell.Percent(h.Callers[0].Nanos, h.Nanos), mention(*f.Via))
+		f.leadFrom(&h.Callers[0].Site, h.Callers[0].Nanos, h.Nanos)
 	case h.Stack != nil && h.Stack.Site.Origin == symbol.Library && h.Stack.Site.Module.Path != "":
 		f.Library = h.Stack.Site.Module.Path
 		f.adviseOnLibrary("That is code of " + f.Library + ", on a goroutine of its own: " +
 			"look for a setting that gives it less to do.")
 	}
+}
+
+func (f *Finding) leadFrom(call *symbol.Site, nanos, whole int64) {
+	f.Via = call
+	f.Evidence += fmt.Sprintf(" The call in %s is behind %s of that holder's part.", mention(*call), spell.Percent(nanos, whole))
 }
 
 func (f *Finding) adviseOnLibrary(advice string) {

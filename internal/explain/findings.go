@@ -20,7 +20,7 @@ type Finding struct {
 	Site     *symbol.Site `json:"site,omitempty"`
 	Via      *symbol.Site `json:"via,omitempty"`        // the call that leads there, if that is the line to change
 	Library  string       `json:"library,omitempty"`    // the module that Site is in, if no call of the user's leads there
-	Inner    string       `json:"inner_lock,omitempty"` // that holds this one up
+	Inner    string       `json:"inner_lock,omitempty"` // for which its holders wait
 	Cause    *Cause       `json:"cause,omitempty"`      // that the advice follows
 	Inferred bool         `json:"inferred,omitempty"`   // its holder was not recorded, but found in the source
 	Title    string       `json:"title"`

@@ -80,7 +80,7 @@ func (k *class) blockedHolder() *Finding {
 	f.Kind = HolderBlocked
 	f.Title = "A holder of " + k.Name + " waits for " + c.via
 	f.Claim = "keeps " + k.Name + " while it waits for " + c.via
-	f.Inner = k.heldUpBy()
+	f.Inner = c.via
 	f.Evidence = fmt.Sprintf("%s keeps the lock while it waits for the other. The chain ends mostly at %s.",
 		mention(c.holder), mention(c.root))
 	f.Advice = "Fix the inner lock first, or release the outer one before taking it."
@@ -122,14 +122,12 @@ func (k *class) longHolder() *Finding {
 			continue
 		}
 		f := &Finding{
-			Kind:  LongHolder,
-			Nanos: own,
-			Site:  &h.Site,
-			Title: "One long holder of " + k.Name,
-			Evidence: fmt.Sprintf("%s kept it for %s on average and %s at most, over %s seen.",
-				mention(h.Site), spell.Duration(h.held/h.holds), spell.Duration(h.longest),
-				spell.Plural(h.holds, "hold")),
-			Claim: fmt.Sprintf("keeps %s for up to %s at a time", k.Name, spell.Duration(h.longest)),
+			Kind:     LongHolder,
+			Nanos:    own,
+			Site:     &h.Site,
+			Title:    "One long holder of " + k.Name,
+			Evidence: h.describeHolds(),
+			Claim:    fmt.Sprintf("keeps %s for up to %s at a time", k.Name, spell.Duration(h.longest)),
 		}
 		k.followCause(f, h)
 		return f
@@ -137,10 +135,18 @@ func (k *class) longHolder() *Finding {
 	return nil
 }
 
+func (h *holder) describeHolds() string {
+	if h.holds == 1 {
+		return fmt.Sprintf("%s kept it once, for %s.", mention(h.Site), spell.Duration(h.longest))
+	}
+	return fmt.Sprintf("%s kept it for %s on average and %s at most, over %s seen.",
+		mention(h.Site), spell.Duration(h.held/h.holds), spell.Duration(h.longest), spell.Plural(h.holds, "hold"))
+}
+
 // severalHolders is for a lock that fits no other rule.
 func (k *class) severalHolders() *Finding {
 	h := k.mainHolder()
-	if h == nil || !k.knowsHolds() || !atLeast(h.Nanos-h.passedOn, 0.1, k.Nanos) {
+	if h == nil || h.Nanos < negligibleWait || !k.knowsHolds() || !atLeast(h.Nanos-h.passedOn, 0.1, k.Nanos) {
 		return nil
 	}
 	f := &Finding{

@@ -17,8 +17,9 @@ const (
 	// stackBytes holds some 25,000 stacks of 30 frames.
 	stackBytes = 8 << 20
 
-	// tickDelay is more than it takes to give a core back.
-	tickDelay = 50 * time.Microsecond
+	// tickDelay is more than it takes to give a core back, and for the goroutines that were held up
+	// meanwhile to get back into step. It is less than the shortest gap.
+	tickDelay = 250 * time.Microsecond
 
 	// maxRounding is more than thinning rounds a time down by: two slow ticks.
 	maxRounding = 18 * time.Millisecond

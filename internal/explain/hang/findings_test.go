@@ -14,9 +14,32 @@ const stacks = `
 	stack getA
 	frame main.get line=5 package=main file=m.go
 	fact inside class=a since=5
+	fact confined class=a
 	stack beginA
 	frame main.begin line=50 package=main file=m.go
 	fact keeps class=a since=50
+	fact released-by class="a=main.(*Tx).Close"
+	stack viewing
+	frame main.view line=63 package=main file=m.go
+	fact defers class=main.(*Tx).Close since=61
+	stack again
+	frame main.get line=5 package=main file=m.go
+	fact inside class=a since=5
+	frame main.visit line=80 package=main file=m.go
+	frame main.each line=72 package=main file=m.go
+	fact inside class=a since=70
+	stack rereading
+	frame main.count line=90 package=main file=m.go
+	fact inside class=a since=90
+	fact reads class=a since=90
+	frame main.list line=97 package=main file=m.go
+	fact inside class=a since=95
+	fact reads class=a since=95
+	stack relocking
+	frame main.pause line=103 package=main file=m.go
+	fact lets-go class=a
+	frame main.run line=112 package=main file=m.go
+	fact inside class=a since=110
 	stack closing
 	frame runtime.gopark package=runtime
 	frame sync.(*WaitGroup).Wait package=sync
@@ -39,6 +62,10 @@ const stacks = `
 
 func TestFindings(t *testing.T) {
 	const waiter = "1ms contend lock=a g=2 stack=getA\n"
+	const pool = `
+		1ms queued lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=2 open
+		1ms queued lock=conns g=2 stack=main.items:9,main.orders:17 text=pool value=2 open
+		2ms queued lock=conns g=3 stack=main.orders:15 text=pool value=2 open`
 	for _, c := range []struct {
 		name, flags, trace, want string
 		mentions                 []string
@@ -47,16 +74,42 @@ func TestFindings(t *testing.T) {
 			1ms contend lock=b g=1 stack=ab
 			2ms contend lock=a g=2 stack=ba
 			1s found g=9 stack=main.main`,
-			"deadlock inferred", []string{"main.ab  m.go:30 has a", "main.ba  m.go:40 has b"}},
+			"deadlock inferred", []string{"main.ab (m.go:30) has a", "main.ba (m.go:40) has b"}},
 		{"no inference without a look at the others", "", `
 			1ms contend lock=b g=1 stack=ab
 			2ms contend lock=a g=2 stack=ba`, "", nil},
 		{"a holder that waits for its waiter", "", waiter + "1s found g=1 stack=closing\n1s found g=3 stack=napping",
-			"stuck-holder inferred", []string{"main.close  m.go:10 took it", "WaitGroup", "m.go:12"}},
+			"stuck-holder inferred", []string{"main.close (m.go:10) took it", "WaitGroup", "m.go:12"}},
 		{"several that fit", "", waiter + "1s found g=1 stack=closing value=2",
 			"stuck-holder inferred", []string{"Several goroutines fit", "the 3"}},
 		{"nobody that fits", "", waiter + "1s found g=3 stack=napping", "leaked-lock inferred", nil},
-		{"a lock that is handed on", "", "1ms contend lock=a g=2 stack=beginA\n1s found g=3 stack=main.main", "", nil},
+		{"a stack that is cut proves nothing", "", waiter + "1s found g=3 stack=main.walk:7 cut",
+			"still-waiting inferred", []string{"not known", "main.walk"}},
+		{"a lock that is handed on", "", "1ms contend lock=a g=2 stack=beginA\n1s found g=3 stack=main.main",
+			"still-waiting inferred", []string{"not known", "main.main"}},
+		{"a handle whose closing is deferred", "", `
+			1ms contend lock=a g=2 stack=beginA
+			1s found g=3 stack=main.main
+			1s found g=4 stack=viewing`, "stuck-holder inferred", []string{"main.view (m.go:61) took it"}},
+		{"two places fit", "", waiter + "1s found g=1 stack=closing\n1s found g=3 stack=ab",
+			"still-waiting inferred", []string{"main.close", "main.ab"}},
+		{"a callback locks again", "", "1ms contend lock=a g=2 stack=again\n1s found g=9 stack=main.main",
+			"deadlock inferred", []string{"main.each (m.go:70) has a", "main.get (m.go:5)", "by way of main.visit"}},
+		{"a reader reads again behind a writer", "", `
+			1ms contend lock=a g=3 stack=getA
+			2ms contend lock=a g=2 stack=rereading read
+			1s found g=9 stack=main.main`, "deadlock inferred", []string{"A writer keeps readers out", "main.list"}},
+		{"a function has let go of its caller's lock", "", "1ms contend lock=a g=2 stack=relocking\n1s found g=9 stack=main.main",
+			"still-waiting inferred", nil},
+		{"every holder of a pool waits for more", "", pool + `
+			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open
+			1s returned lock=conns g=2 stack=main.items:9,main.orders:17 text=pool value=1 open`,
+			"deadlock", []string{"2 goroutines have all of it", "called from main.orders (main.go:17)"}},
+		{"one holder of a pool can go on", "", pool + `
+			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open
+			1s returned lock=conns g=7 stack=main.query:30 text=pool value=1 open`, "", nil},
+		{"one holder of a pool is not known", "", pool + `
+			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open`, "", nil},
 		{"a lock that changes hands", "", waiter + `
 			1s found g=1 stack=closing
 			1900ms release lock=a g=1 stack=h`, "", nil},

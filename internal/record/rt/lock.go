@@ -20,7 +20,12 @@ func LockOf(m *sync.Mutex) Lock { return (*int32)(unsafe.Pointer(m)) }
 func Addr(l Lock) sample.Addr { return sample.Addr(uintptr(unsafe.Pointer(l))) }
 
 // IsMarked reports whether l has nothing more to record until the next tick.
-func IsMarked(l Lock) bool { return sample.Marked.Has(Addr(l)) }
+func IsMarked(l Lock) bool { return sample.Marked.Has(Addr(l)) || isStillMarked(l) }
+
+func isStillMarked(l Lock) bool {
+	until := sample.Marked.HasUntil(Addr(l))
+	return until != 0 && Now() < until
+}
 
 // Identify returns the identity of a *sync.Mutex or *sync.RWMutex, or nil.
 func Identify(l sync.Locker) Lock {

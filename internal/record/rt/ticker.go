@@ -43,7 +43,7 @@ func (t *Ticker) Tick(now sample.Time, running bool) {
 	gap := now - t.times[t.count%uint32(len(t.times))]
 	t.count++
 	t.running = running
-	sample.Marked.Tick(gap, t.Certain)
+	sample.Marked.Tick(gap, t.Certain, now)
 }
 
 // Cell returns the latest tick that is not after time, and the one before that.

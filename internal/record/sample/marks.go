@@ -9,6 +9,7 @@ package sample
 type Marks struct {
 	_       [cacheLine]byte
 	epoch   Epoch
+	due     Time   // the latest tick counts from then
 	gap     uint32 // between the latest two ticks
 	common  uint32 // the width of the grid that all locks are on, or 0
 	certain uint32 // a wait of this length is always kept
@@ -28,6 +29,17 @@ type Epoch uintptr
 //go:nosplit
 //go:norace
 func (m *Marks) Has(lock Addr) bool { return m.marks[lock.place()] == uintptr(lock)+uintptr(m.epoch) }
+
+// HasUntil returns until when the lock's mark from before the latest tick is still good, or 0.
+//
+//go:nosplit
+//go:norace
+func (m *Marks) HasUntil(lock Addr) Time {
+	if m.marks[lock.place()] != uintptr(lock)+uintptr(m.epoch-epochStep) {
+		return 0
+	}
+	return m.due
+}
 
 // Epoch returns the current one. Call it before reading the ticks that [Marks.Set] depends on.
 //
@@ -59,11 +71,12 @@ func (m *Marks) hadLately(lock Addr) bool {
 // longestGap bounds a gap, so that it fits in a word that every CPU reads whole.
 const longestGap = 1 << 31
 
-// Tick begins an epoch, a gap after the last. A wait that lasts for certain is always kept.
+// Tick begins an epoch, a gap after the last, with a tick that counts from due. A wait that lasts for certain is always kept.
 //
 //go:nosplit
 //go:norace
-func (m *Marks) Tick(gap, certain Time) {
+func (m *Marks) Tick(gap, certain, due Time) {
+	m.due = due
 	gap = min(gap, longestGap)
 	m.gap = uint32(gap)
 	m.certain = uint32(min(gap, certain))

@@ -133,7 +133,7 @@ func TestTheSamplesOfShortRequestsAddUpToTheirTime(t *testing.T) {
 func TestDrawnWaitsAddUpToThemAll(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var m Marks
-	m.Tick(2000, 1000)
+	m.Tick(2000, 1000, 0)
 	for length, want := range map[Time]float64{0: 0, 20: 0.01, 500: 0.25, 1000: 1} {
 		var kept float64
 		for range 100_000 {
@@ -151,7 +151,7 @@ func TestAMarkLastsUntilTheNextTick(t *testing.T) {
 	epoch := m.Epoch()
 	m.Set(lock, epoch)
 	equal(t, "marked", []bool{m.Has(lock), m.Has(neighbour)}, []bool{true, false})
-	m.Tick(1, 1)
+	m.Tick(1, 1, 0)
 	equal(t, "after a tick", m.Has(lock), false)
 	m.Set(lock, epoch)
 	equal(t, "marked for an epoch that is over", m.Has(lock), false)

@@ -91,10 +91,9 @@ func (m *Screen) printLock(p *term.Page, lock *explain.Lock, l layout) {
 	}
 	p.Wrap(term.Plain, "      ", "%s in %s%s: %s",
 		spell.Duration(lock.Nanos), spell.Plural(lock.Waits.Count, "wait"), open, percentiles(lock.Waits))
-	outer := slices.IndexFunc(m.Findings, func(f explain.Finding) bool { return f.Lock == lock.Name && f.Inner != "" })
-	switch gain := lock.Sentence(); {
-	case outer >= 0:
-		p.Wrap(term.Plain, "      ", "Held up by %s, which its holders wait for.", m.Findings[outer].Inner)
+	switch gain, inner := lock.Sentence(), m.heldUpBy(lock.Name); {
+	case inner != "":
+		p.Wrap(term.Plain, "      ", "Held up by %s, which its holders wait for.", inner)
 		l.causes = 0
 	case gain != "" && lock.Name != m.Verdict.Lock && !strings.HasSuffix(m.Verdict.Evidence, gain):
 		p.Wrap(term.Plain, "      ", "%s", gain)
@@ -109,6 +108,18 @@ func (m *Screen) printLock(p *term.Page, lock *explain.Lock, l layout) {
 		l.holders = 1
 	}
 	printCharges(p, "waiters", lock.Waiters, lock.Nanos, l)
+}
+
+// heldUpBy returns the inner lock, if that is all that was found on a lock.
+func (m *Screen) heldUpBy(lock string) (inner string) {
+	for _, f := range m.Findings {
+		if f.Lock == lock && (f.Inner == "" || f.Inner == lock) {
+			return ""
+		} else if f.Lock == lock {
+			inner = f.Inner
+		}
+	}
+	return inner
 }
 
 // printTooShort says why a lock's main holder has no causes, in a trace that could have them.

@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"slices"
+	"time"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
@@ -172,8 +173,10 @@ func (m *Screen) printWorst(p *term.Page, l layout) {
 		state = ", and still waiting"
 	}
 	when := spell.Duration(w.Start)
-	if !w.Time.IsZero() {
-		when += " (" + w.Time.Local().Format(clockLayout) + ")"
+	if clock := w.Time.Local().Format(clockLayout); !w.Time.IsZero() && l.long {
+		when += " (" + clock + ")"
+	} else if !w.Time.IsZero() {
+		when += " (" + clock[len(time.DateOnly)+1:] + ")"
 	}
 	p.Gap()
 	if !l.long {
@@ -193,7 +196,7 @@ func (m *Screen) printFindings(p *term.Page, l layout) {
 		lock := m.lock(f.Lock)
 		isTold := i == 0 && m.FollowsFinding() || f.Kind == explain.Negligible ||
 			m.Hangs > 0 && i >= m.Hangs && f.Kind == explain.StillWaiting
-		if !isTold && (l.long || !lock.IsSlight() && f.Inner == "") {
+		if !isTold && (l.long || !lock.IsSlight() && m.heldUpBy(f.Lock) == "") {
 			findings = append(findings, f)
 		}
 	}

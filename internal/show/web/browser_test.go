@@ -123,6 +123,13 @@ func (b tab) figures(selector string) string {
 		(e.dataset.value ?? e.querySelector("[data-value]").dataset.value)).join(" ")`, selector))
 }
 
+// shown returns the text of each element that matches, with single spaces.
+func (b tab) shown(selector string) []string {
+	const script = `[...document.querySelectorAll(%q)].map(e =>
+		(e.innerText ?? e.textContent).replace(/\s+/g, " ").trim()).join("\n")`
+	return strings.Split(b.eval(fmt.Sprintf(script, selector)), "\n")
+}
+
 func (b tab) text() string { return b.eval("document.body.innerText") }
 
 // point returns the point that lies a fraction of the way across an element.
@@ -156,7 +163,7 @@ func TestThePageInChromium(t *testing.T) {
 	l := want.Locks[0]
 	Equal(t, "the first lock", b.figures("#locks tbody tr:first-child [data-value]"),
 		fmt.Sprintf("=%d =%d =%d =%d =%d", l.Nanos, l.Waits.Count, l.Waits.P50, l.Waits.P99, l.Waits.Max))
-	Contains(t, b.text(), want.Findings[0].Title)
+	Contains(t, b.shown("section")[0], want.Verdict.Headline, want.Verdict.Advice)
 
 	b.click("#sort-name")
 	Equal(t, "locks by name", b.figures("#locks tbody tr"), "Index.mu=82000000 Store.mu=240000000")
@@ -195,7 +202,7 @@ func TestThePageInChromium(t *testing.T) {
 	x, y := b.point("#lanes .chosen", 0.5)
 	b.do(chromedp.MouseEvent("mouseMoved", x, y))
 	Contains(t, b.eval(`document.getElementById("tip").innerText`),
-		"waited for 210 ms", "10.0 ms were hand-off", "main.serve", "main.put")
+		"waited for Store.mu#1 for 210 ms", "10.0 ms were hand-off", "main.serve", "main.put")
 
 	b.click("#tab-chains")
 	Equal(t, "roots", b.figures(`#chains [data-aspect="root"]`), "main.rebuild=80000000 (handoff)=2000000")

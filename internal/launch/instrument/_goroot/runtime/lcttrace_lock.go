@@ -18,14 +18,20 @@ var LcttraceGate struct {
 // LcttraceUntraced is the lock that is never traced: that of the pools, which the recorder uses.
 var LcttraceUntraced *int32
 
-func lcttraceIsMarked(lock *int32) bool { return sample.Marked.Has(lcttraceAddr(lock)) }
+func lcttraceIsMarked(lock *int32) bool {
+	if sample.Marked.Has(lcttraceAddr(lock)) {
+		return true
+	}
+	until := sample.Marked.HasUntil(lcttraceAddr(lock))
+	return until != 0 && lcttraceNow() < until
+}
 
 // lcttraceIsDue reports whether the recorder may want a change of hands of lock. start is that of
 // the caller's wait, if it had one.
 func lcttraceIsDue(lock *int32, how sample.How, start sample.Time) bool {
 	addr := lcttraceAddr(lock)
 	if !sample.Marked.IsOnCommonGrid(addr) {
-		return !sample.Marked.Has(addr)
+		return !lcttraceIsMarked(lock)
 	}
 	return !LcttraceStore.IsBetweenPoints(addr, how, start, lcttraceNow())
 }

@@ -1,0 +1,107 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
+	"github.com/lcttrace/lcttrace/internal/show/report"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+// These are the parts of TestAnswers that are there for the runtime's glue.
+
+func (record recorder) paths(t *testing.T) {
+	_, trace := record(t, "paths")
+	got := map[string]string{}
+	for _, r := range decode[report.Requests](t, trace, "requests").Rows {
+		if r.Aside {
+			got[r.Name] = "no work"
+			continue
+		}
+		row := r.Parts[0].Main
+		got[r.Name] = strings.Join([]string{row.Lock, row.Through, row.Cause, row.Place.Function, r.Slow[0].TraceID}, "|")
+	}
+	Equal(t, "the main part of each path", got, map[string]string{
+		"PUT /key":             "main.mu|main.visit|sleep|main.nap|0af7651916cd43dd8448eb211c80319c",
+		"GET /events (stream)": "no work",
+		"fan-out":              "||channel|main.receive|",
+		"signalled":            "||syscall|main.call|",
+		"computing":            "||cpu|main.compute|",
+	})
+}
+
+// agrees checks an estimate against what the program has printed.
+func agrees(t *testing.T, what string, estimate int64, r Result) {
+	t.Helper()
+	timed, err := strconv.ParseFloat(strings.TrimSpace(r.Out), 64)
+	Check(t, err)
+	if ratio := float64(estimate) / timed; ratio < 0.75 || ratio > 1.25 {
+		t.Errorf("%s is %.2f times what the program timed", what, ratio)
+	}
+}
+
+func (record recorder) busy(t *testing.T) {
+	t.Run("a hot lock keeps its total and its long waits", func(t *testing.T) {
+		r, trace := record(t, "hot")
+		totals := trace.Totals(t)
+		agrees(t, "the waiting", totals.Nanos, r)
+		Contains(t, strings.Join(trace.Rows(t, "holder,cause").Code(), ","), "main.interrupt sleep", "main.hammer cpu")
+		Equal(t, "thinned, and measured", []bool{totals.Thinned, totals.OwnCPU > 0}, []bool{true, true})
+	})
+	t.Run("and its open waits", func(t *testing.T) {
+		_, trace := record(t, "long")
+		Equal(t, "open waits", trace.Totals(t).OpenWaits, 8)
+	})
+	t.Run("a channel keeps its total", func(t *testing.T) {
+		r, trace := record(t, "busy")
+		q := decode[explain.Overview](t, trace, "report").Queues[0]
+		agrees(t, "the waiting", q.Nanos, r)
+		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function), "backlog main.drain")
+	})
+	t.Run("one goroutine that computes is no waste", func(t *testing.T) {
+		_, trace := record(t, "coroutine")
+		load := trace.Totals(t).Load
+		Equal(t, "mostly useful", load.Overhead < load.CPU/2, true)
+	})
+}
+
+func (record recorder) hangs(t *testing.T) {
+	for what, want := range map[string][]string{
+		"deep":   {"The holder of main.mu is stuck", "main.deep", "main.descend"},
+		"twice":  {"Deadlock on main.conns", "main.items", "called from main.orders"},
+		"handle": {"The holder of main.DB.mapping is stuck", "main.handle"},
+	} {
+		_, trace := record(t, what)
+		r := decode[verdict.Report](t, trace, "report")
+		Contains(t, r.Verdict.Headline+" "+r.Verdict.Evidence, want...)
+		if text := call(trace, "report", "--all", "-").Out; strings.Contains(text, "(unknown)") {
+			t.Errorf("a holder is named, and then unknown:\n%s", text)
+		}
+	}
+}
+
+func TestATestThatTimesOutSaysWhereItWas(t *testing.T) {
+	dir := project(t)
+	Write(t, dir, "x_test.go", `package main
+		import ("sync"; "testing")
+		func await(c *sync.Cond) { c.L.Lock(); c.Wait() }
+		func TestGate(*testing.T) { await(sync.NewCond(new(sync.Mutex))) }`)
+	_, trace := launched(t, dir, "test", "-timeout=300ms")
+	v := decode[verdict.Report](t, trace, "report").Verdict
+	Contains(t, v.Headline+" "+v.Evidence, "A test timed out", "on a Cond", ".await")
+}
+
+func TestTheUsersToolexecStillRuns(t *testing.T) {
+	dir := project(t)
+	script := Write(t, t.TempDir(), "wrap", "#!/bin/sh\ncase $1 in */link) echo linked >>\"$0.log\";; esac\nexec \"$@\"\n")
+	Run(t, dir, "chmod", "+x", script)
+	_, trace := launched(t, dir, "run", "-toolexec", script, ".")
+	Equal(t, "locks", trace.Rows(t, "lock").Code(), []string{"lib.Mu"})
+	Contains(t, string(Read(t, script+".log")), "linked")
+}

@@ -1,0 +1,34 @@
+package record
+
+import (
+	"slices"
+	"testing"
+	"time"
+)
+
+func TestTheGovernorHoldsBackOnlyOverItsShare(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		cores time.Duration   // that the process keeps busy
+		own   []time.Duration // milliseconds in each second
+		want  []int
+	}{
+		{"within its share", 1, []time.Duration{19, 19, 19}, []int{0, 0, 0}},
+		{"one burst", 1, []time.Duration{40, 5, 40}, []int{0, 0, 1}},
+		{"a little over", 1, []time.Duration{35, 35, 35, 35, 35}, []int{0, 1, 2, 3, 3}},
+		{"far over, and then idle", 1, []time.Duration{100, 0, 0, 0, 0, 0}, []int{3, 3, 2, 1, 0, 0}},
+		{"a share of many cores", 8, []time.Duration{150, 150}, []int{0, 0}},
+	} {
+		var g governor
+		var own, used time.Duration
+		var got []int
+		for _, spent := range c.own {
+			own += spent * time.Millisecond
+			used += c.cores * time.Second
+			got = append(got, slices.Index(restraints, g.review(own, used, time.Second)))
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%s: levels %v, want %v", c.name, got, c.want)
+		}
+	}
+}
