@@ -166,7 +166,7 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		e.Span = 0
 		e.Value = 0
 		if entry.Marks&buffer.OneOfMany != 0 {
-			e.Value = buffer.Many
+			e.Value = sample.MajorEvery
 		}
 		if entry.Time < f.from && f.header.Index > 0 {
 			e.Span = max(1, f.clock.length(f.from-entry.Time))

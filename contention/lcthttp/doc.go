@@ -6,6 +6,7 @@
 //
 // The endpoints, under /debug/lcttrace/ or wherever the handler is mounted:
 //
+//	GET  report     the verdict on the recent past, as text or with ?format=json
 //	GET  profile    a pprof profile since start-up, or of the next ?seconds=N
 //	GET  trace      a trace of the next ?seconds=N (5 by default)
 //	GET  snapshot   a trace of the recent past
@@ -14,7 +15,7 @@
 //	POST stop       end the recording
 //	POST mode       change to ?mode=contended or ?mode=all
 //
-// profile also takes side=holder|waiter|root|cause, and lock_frame=1 to show the
+// profile also takes side=holder|waiter|root|cause|path, and lock_frame=1 to show the
 // lock as a frame. A request lasts at most five minutes, and eight run at a time.
 //
 // The endpoints have no authentication, and show function names and labels.

@@ -38,6 +38,9 @@ type Wait struct {
 	Length int64
 	Weight float64
 
+	// Earlier is how much of the time before Start it stands for, since that was not sampled.
+	Earlier int64
+
 	Nanos    int64 // the sum of Shares
 	Shares   []Share
 	Runnable int64 // of Nanos, spent woken but not yet running

@@ -128,6 +128,9 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 	if w.count > 1 {
 		out.multiply(w.count)
 	}
+	if w.count > 1 && enter != nil {
+		out.Earlier = min(w.count-1, 64) * (to - from)
+	}
 	s.account(&l.timeline, from, out.cut)
 	s.sums.add(rest, float64(to-out.cut))
 	if s.sums.total == 0 && out.Nanos > 0 { // thinning has rounded it to an instant

@@ -37,6 +37,7 @@ type Totals struct {
 	Unseen        int64          `json:"waits_without_release,omitempty"`
 	Forgetful     bool           `json:"history_trimmed,omitempty"`
 	Shed          []string       `json:"shed_locks,omitempty"` // classes that mode all gave up
+	Portable      bool           `json:"portable,omitempty"`   // a recorder had to do with public API
 	NoCauses      string         `json:"no_causes,omitempty"`  // why not, if they were asked for
 	NoPaths       string         `json:"no_paths,omitempty"`   // likewise
 
@@ -74,6 +75,7 @@ func NewTotals(t *query.Totals) Totals {
 	out.SeesQueues = t.RecordedCauses > 0
 	for _, p := range t.Processes {
 		out.Processes = append(out.Processes, p.Label)
+		out.Portable = out.Portable || swapped(p) && strings.Contains(p.Recorder, "direct locks false")
 	}
 	for _, s := range t.Shed {
 		out.Shed = append(out.Shed, s.Lock.Class.Name)
@@ -142,6 +144,9 @@ func (t *Totals) Caveats() []string {
 	add(t.Shed != nil,
 		"Too hot for mode all:", strings.Join(t.Shed, ", ")+".",
 		"Waits are all there, but holds and lock order only up to when the recorder fell behind.")
+	add(t.Portable,
+		"Portable: the recorder did not know this Go's internals, or was built not to use them.",
+		"It was slower, and recorded no labels.")
 	add(t.MinWait > 0,
 		"Waits shorter than", spell.Duration(t.MinWait), "were not recorded.")
 	add(t.Imported,

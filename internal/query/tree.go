@@ -93,7 +93,7 @@ func (t *Tree) AddWait(w *blame.Wait) {
 	t.waits++
 	var s Subject
 	s.setWait(w)
-	part := &span{w.Start, w.End, w.Nanos, w.Length, w.Weight, w.Weight}
+	part := &span{w.Start - w.Earlier, w.End, w.Nanos, w.Length, w.Weight, w.Weight}
 	if t.reads&ofBlame == 0 {
 		t.addShare(t.leaf(&s), part, w)
 	} else {

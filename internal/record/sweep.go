@@ -26,7 +26,7 @@ const (
 type sweep struct {
 	*session
 	idleSince sample.Time
-	waitedFor map[ids.Object]bool // made when it is first needed
+	waitedFor map[ids.Object]bool // made once a shard is crowded
 }
 
 //go:norace
@@ -45,8 +45,13 @@ func (s *session) sweep() {
 //go:norace
 func (w *sweep) shard(h *shard) {
 	h.mu.Lock()
-	defer h.mu.Unlock()
 	excess := h.count - maxIdle
+	h.mu.Unlock()
+	if excess > 0 && w.waitedFor == nil {
+		w.findWaits() // which may make monitors, so no shard must be locked
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	anyRetiring := false
 	for _, m := range h.monitors() {
 		if w.judge(m, excess > 0) {
@@ -78,13 +83,15 @@ func (w *sweep) judge(m *monitor, crowded bool) bool {
 func (m *monitor) isRetiring() bool { return m.retiring }
 
 //go:norace
-func (w *sweep) isBusy(m *monitor) bool {
-	if w.waitedFor == nil {
-		w.waitedFor = map[ids.Object]bool{}
-		for _, e := range w.buffers.Scan(nil) {
-			w.waitedFor[e.Object] = true
-		}
+func (w *sweep) findWaits() {
+	w.waitedFor = map[ids.Object]bool{}
+	for _, e := range w.buffers.Scan(nil) {
+		w.waitedFor[e.Object] = true
 	}
+}
+
+//go:norace
+func (w *sweep) isBusy(m *monitor) bool {
 	return w.waitedFor[m.object] || m.full && rt.Transparent && m.life.MayBeHeld()
 }
 

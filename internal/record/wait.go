@@ -182,9 +182,9 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now sample.Time, w *W
 	case length < 2*m.width && (w == nil || w.width == m.width):
 		// Two points are less than two cells apart, so a longer wait is sure of one.
 		e.Flags |= format.Weighted
-		if s.budget.floor != 0 && how&sample.Queued != 0 && length < s.longWait { // others are at the same point
+		if floor := s.budget.floor; floor != 0 {
 			e.Marks |= buffer.OneOfMany
-			return point > e.Time && randomAt(start)%buffer.Many == 0, first
+			return point > e.Time && sample.IsMajor(point, floor), first
 		}
 		return point > e.Time, first
 	}

@@ -59,12 +59,9 @@ const (
 	// AwaitsRelease: the previous holder had reason to record its release.
 	AwaitsRelease
 
-	// OneOfMany: the wait was drawn from [Many] that the sample had.
+	// OneOfMany: the wait stands for sample.MajorEvery times as much.
 	OneOfMany
 )
-
-// Many is how many waits one stands for, if it is marked [OneOfMany].
-const Many = 8
 
 // Events returns the number of events that e becomes.
 func (e *Entry) Events() int64 {

@@ -1,7 +1,7 @@
 // Package sample decides what the recorder looks at, and keeps what it has seen.
 //
-// It has when to tick (pace.go), which short waits to keep (marks.go), what each goroutine
-// was doing at each tick (log.go and ring.go), which channels are pools (channel.go), and
+// It has when to tick (pace.go), which short waits to keep (marks.go and grid.go), what each
+// goroutine was doing at each tick (log.go and ring.go), which channels are pools (channel.go), and
 // where a request's time went (path.go). It reads no clock and draws no random number: its
 // callers hand it both. So all of it can be tested on a fake clock.
 //

@@ -28,6 +28,17 @@ func GridPoint(now, width Time) (cell, ago Time) {
 	return cell, now - point
 }
 
+// While all locks are on a common grid, short waits are sampled at only one point in MajorEvery.
+const MajorEvery = 8
+
+// IsMajor reports whether the point of the cell is such a one.
+//
+//go:norace
+func IsMajor(cell, width Time) bool {
+	index := uint64(cell) / uint64(width)
+	return Mix(index/MajorEvery)%MajorEvery == index%MajorEvery
+}
+
 // SetCommonGrid says that every lock is thinned on the grid of this width, unless ticks are its
 // points. A width of 0 undoes that.
 //
@@ -41,14 +52,16 @@ func (m *Marks) IsOnCommonGrid(lock Addr) bool { return m.common != 0 && !m.hadL
 
 // IsBetweenPoints reports whether a change of hands of a lock on the common grid is sure not to be
 // in the sample. That is so if no point has come since its queue began, if it has one, nor since
-// the start of the wait that ends now, if there is one. So a lock that is contended for a moment
-// seldom costs more than a look at the clock.
+// the start of the wait that ends now, if there is one. It is so too if both are short, and the
+// latest point is no major one. So a lock that is contended for a moment seldom costs more than a
+// look at the clock.
 //
 //go:norace
 func (s *Store) IsBetweenPoints(lock Addr, how How, start, now Time) bool {
 	if how&Queued != 0 {
 		start = min(start, s.queuedSince(lock))
 	}
-	_, ago := GridPoint(now, Time(max(Marked.common, 1)))
-	return now-ago < start
+	width := Time(max(Marked.common, 1))
+	cell, ago := GridPoint(now, width)
+	return now-ago < start || now-start < 2*width && !IsMajor(cell, width)
 }

@@ -6,8 +6,21 @@ func TestOnlyAQueueThatSpansAPointIsSampled(t *testing.T) {
 	const lock, width, none = Addr(4096), 1024, Time(1 << 62)
 	Marked.SetCommonGrid(width)
 	defer Marked.SetCommonGrid(0)
-	_, ago := GridPoint(10*width, width)
-	point := 10*width - ago
+	var points [2]Time // a minor and a major one
+	for now := Time(10 * width); points[0] == 0 || points[1] == 0; now += width {
+		if cell, ago := GridPoint(now, width); IsMajor(cell, width) {
+			points[1] = now - ago
+		} else {
+			points[0] = now - ago
+		}
+	}
+	s := new(Store)
+	for age, want := range map[Time]bool{10: true, 2 * width: false} {
+		if s.IsBetweenPoints(lock, 0, points[0]-age, points[0]) != want {
+			t.Errorf("a wait of %d that spans a minor point: got %v", age, !want)
+		}
+	}
+	point := points[1]
 	for _, c := range []struct {
 		name        string
 		lead, start Time
@@ -20,7 +33,6 @@ func TestOnlyAQueueThatSpansAPointIsSampled(t *testing.T) {
 		{"the last wait of an older queue", point - 1, point + 1, 0, true},
 		{"a wait that spans the point", point + 1, point - 1, Queued, false},
 	} {
-		s := new(Store)
 		s.Lead(lock, c.lead)
 		if got := s.IsBetweenPoints(lock, c.how, c.start, point+2); got != c.want {
 			t.Errorf("%s: got %v", c.name, got)

@@ -69,7 +69,7 @@ func paths() {
 	request("signalled", func() {
 		ready := sync.NewCond(new(sync.Mutex))
 		ready.L.Lock()
-		go func() { call(); ready.L.Lock(); ready.Signal() }()
+		go func() { call(); ready.L.Lock(); ready.Signal(); ready.L.Unlock() }()
 		ready.Wait()
 	})
 	request("computing", compute)
