@@ -48,10 +48,14 @@ type Writer struct {
 	outputs []*Output
 }
 
+// firstInterval is short, so that the recorder soon learns what it costs.
+const firstInterval = 100 * time.Millisecond
+
 // New begins a stream. It must not be called inside a synctest bubble.
 //
 //go:norace
 func New(config Config) *Writer {
+	first := cmp.Or(config.Interval, firstInterval)
 	config.Interval = cmp.Or(config.Interval, 500*time.Millisecond)
 	w := &Writer{config: config, buffers: config.Buffers, done: make(chan struct{})}
 	if w.buffers == nil {
@@ -60,7 +64,7 @@ func New(config Config) *Writer {
 	w.ring.limit = defaultRing
 	w.flusher.begin(w.buffers, config.Stacks)
 	w.resize()
-	rt.Go(w.run)
+	rt.Go(func() { w.run(first) })
 	return w
 }
 
@@ -71,9 +75,8 @@ func (w *Writer) resize() {
 }
 
 // run flushes an interval after the first news, or sooner if the buffers are filling.
-func (w *Writer) run() {
+func (w *Writer) run(interval time.Duration) {
 	defer close(w.done)
-	interval := w.config.Interval
 	for w.buffers.News.Wait(); !w.closing.Load(); w.buffers.News.Wait() {
 		w.buffers.Rearm()
 		timer := time.AfterFunc(interval, w.buffers.Filling.Raise)

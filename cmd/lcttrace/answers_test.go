@@ -109,7 +109,7 @@ func TestAnswers(t *testing.T) {
 		// The redirect from /dir goes by its method, or by the pattern that it leads to.
 		Equal(t, "counts", []int64{counts["GET /hold/{id}"], counts["GET"] + counts["/dir/"], counts["batch"]},
 			[]int64{4, 6, 1})
-		Equal(t, "kinds, with the task inside the other", len(counts), 5)
+		Equal(t, "kinds", len(counts), 4)
 		Equal(t, "who blocks whom", trace.Rows(t, "request,holder-request", query.Filter{Lock: "main.mu"}).Code(),
 			[]string{"GET /hold/{id} GET /hold/{id}", "batch batch"})
 	})

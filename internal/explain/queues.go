@@ -104,7 +104,7 @@ func (q *Queue) finding() Finding {
 	share := spell.Percent(h.Nanos, q.Nanos)
 	f.Site = &h.Site
 	if q.Kind == format.Backlog {
-		f.Claim = "takes from " + q.Name + " more slowly than that is filled"
+		f.Claim = "receives from " + q.Name + " more slowly than others send to it"
 		f.Evidence = fmt.Sprintf("For %s of that time they waited for %s to receive.", share, mention(h.Site))
 		f.Advice = "The receiver sets the pace: make it faster, or run more of it. A larger buffer only absorbs bursts."
 	} else {

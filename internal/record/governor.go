@@ -13,7 +13,10 @@ const (
 	costShare = 0.02
 
 	// costBurst is what recording may take beyond that, all at once.
-	costBurst = 25 * time.Millisecond
+	costBurst = 12 * time.Millisecond
+
+	// With fewer than manyEntries in a second, the cost is not in the events, and thinning would not help.
+	manyEntries = 5000
 )
 
 // A restraint is how far recording holds back, to keep within its share.
@@ -32,18 +35,25 @@ type governor struct {
 	own, used time.Duration // of CPU, by the recorder and by the process, at the last review
 }
 
-// review takes the CPU time so far of the recorder and of the process, after a further period.
-func (g *governor) review(own, used, period time.Duration) restraint {
+// review takes the CPU time so far of the recorder and of the process, after a further period in
+// which so many entries came.
+func (g *governor) review(own, used, period time.Duration, entries int) restraint {
 	spent := own - g.own
 	allowed := time.Duration(costShare * float64(max(used-g.used, period)))
 	g.own = own
 	g.used = used
 	g.debt = min(max(g.debt+spent-allowed, 0), costBurst)
+	top := len(restraints) - 1
+	if float64(entries) < manyEntries*period.Seconds() {
+		top = max(top-1, g.level)
+	}
 	switch {
 	case g.debt == costBurst && spent > 2*allowed:
-		g.level = len(restraints) - 1
+		g.level = top
 	case g.debt == costBurst:
-		g.level = min(g.level+1, len(restraints)-1)
+		g.level = min(g.level+1, top)
+	case restraints[g.level].thinAll && entries > int(manyEntries*period.Seconds())/sample.MajorEvery:
+		// Without thinning they would be many again.
 	case g.debt == 0 && spent < allowed/2:
 		g.level = max(g.level-1, 0)
 	}
@@ -53,11 +63,11 @@ func (g *governor) review(own, used, period time.Duration) restraint {
 // govern runs after each flush. Mode all, or a rate without a limit, asks for everything.
 //
 //go:norace
-func (s *session) govern(period time.Duration) {
+func (s *session) govern(entries int, period time.Duration) {
 	ticking := s.ticker.CPUTime()
 	s.buffers.Spend(max(ticking-s.ticked, 0))
 	s.ticked = ticking
-	r := s.governor.review(time.Duration(s.buffers.Spent()), time.Duration(rt.CPUTime()), period)
+	r := s.governor.review(time.Duration(s.buffers.Spent()), time.Duration(rt.CPUTime()), period, entries)
 	if s.all || s.budget.base == 0 || s.isFake {
 		r = restraints[0]
 	}

@@ -99,7 +99,7 @@ func (s *stream) flushed(entries int, over time.Duration) {
 	defer rt.Show()
 	if session := s.session(); session != nil {
 		session.budget.press(entries, s.clock.Span(over), runtime.GOMAXPROCS(0))
-		session.govern(over)
+		session.govern(entries, over)
 		session.sweep()
 		sample.Marked.SetCommonGrid(session.budget.floor)
 	}

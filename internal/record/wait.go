@@ -119,7 +119,7 @@ func (s *session) enter(m *monitor, start, now sample.Time, w *Wait, how sample.
 		e.Flags |= format.Spin
 	}
 	exclusive := how&sample.Reading == 0
-	changed := e.End
+	changed := max(e.End, m.changed)
 	switch {
 	case keep && length >= s.minWait:
 		if e.Stack == 0 {
@@ -183,10 +183,27 @@ func (s *session) thin(m *monitor, e *buffer.Entry, start, now sample.Time, w *W
 		// Two points are less than two cells apart, so a longer wait is sure of one.
 		e.Flags |= format.Weighted
 		if floor := s.budget.floor; floor != 0 {
-			e.Marks |= buffer.OneOfMany
-			return point > e.Time && sample.IsMajor(point, floor), first
+			return dateByMajorPoint(e, start, now, floor), first
 		}
 		return point > e.Time, first
 	}
 	return true, first
+}
+
+// dateByMajorPoint reports whether the short wait e has had a major point. If so, it stands for
+// the cell of that and for those of the minor ones.
+//
+//go:norace
+func dateByMajorPoint(e *buffer.Entry, start, now, width sample.Time) bool {
+	cell, found := sample.MajorPoint(start, now, width)
+	if !found {
+		return false
+	}
+	if cell != e.End {
+		e.Marks |= buffer.NotFirst
+	}
+	e.Marks |= buffer.OneOfMany
+	e.Time = cell - width
+	e.End = cell
+	return true
 }

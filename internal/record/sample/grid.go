@@ -31,12 +31,20 @@ func GridPoint(now, width Time) (cell, ago Time) {
 // While all locks are on a common grid, short waits are sampled at only one point in MajorEvery.
 const MajorEvery = 8
 
-// IsMajor reports whether the point of the cell is such a one.
+// MajorPoint returns the cell of the latest such point from start to now, if there is one.
 //
 //go:norace
-func IsMajor(cell, width Time) bool {
-	index := uint64(cell) / uint64(width)
-	return Mix(index/MajorEvery)%MajorEvery == index%MajorEvery
+func MajorPoint(start, now, width Time) (cell Time, found bool) {
+	for {
+		cell, ago := GridPoint(now, width)
+		if now -= ago; now < start {
+			return 0, false
+		}
+		if index := uint64(cell) / uint64(width); Mix(index/MajorEvery)%MajorEvery == index%MajorEvery {
+			return cell, true
+		}
+		now--
+	}
 }
 
 // SetCommonGrid says that every lock is thinned on the grid of this width, unless ticks are its
@@ -51,10 +59,9 @@ func (m *Marks) SetCommonGrid(width Time) { m.common = uint32(width) }
 func (m *Marks) IsOnCommonGrid(lock Addr) bool { return m.common != 0 && !m.hadLately(lock) }
 
 // IsBetweenPoints reports whether a change of hands of a lock on the common grid is sure not to be
-// in the sample. That is so if no point has come since its queue began, if it has one, nor since
-// the start of the wait that ends now, if there is one. It is so too if both are short, and the
-// latest point is no major one. So a lock that is contended for a moment seldom costs more than a
-// look at the clock.
+// in the sample. That is so if its queue, and the wait that ends now, are short and have had no major
+// point, or do not exist. So a lock that is contended for a moment seldom costs more than a look at
+// the clock.
 //
 //go:norace
 func (s *Store) IsBetweenPoints(lock Addr, how How, start, now Time) bool {
@@ -62,6 +69,9 @@ func (s *Store) IsBetweenPoints(lock Addr, how How, start, now Time) bool {
 		start = min(start, s.queuedSince(lock))
 	}
 	width := Time(max(Marked.common, 1))
-	cell, ago := GridPoint(now, width)
-	return now-ago < start || now-start < 2*width && !IsMajor(cell, width)
+	if now-start >= 2*width {
+		return false
+	}
+	_, found := MajorPoint(start, now, width)
+	return !found
 }

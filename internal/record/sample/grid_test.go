@@ -8,7 +8,8 @@ func TestOnlyAQueueThatSpansAPointIsSampled(t *testing.T) {
 	defer Marked.SetCommonGrid(0)
 	var points [2]Time // a minor and a major one
 	for now := Time(10 * width); points[0] == 0 || points[1] == 0; now += width {
-		if cell, ago := GridPoint(now, width); IsMajor(cell, width) {
+		_, ago := GridPoint(now, width)
+		if _, isMajor := MajorPoint(now-ago, now-ago, width); isMajor {
 			points[1] = now - ago
 		} else {
 			points[0] = now - ago

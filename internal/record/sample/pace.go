@@ -32,7 +32,7 @@ const MaxStretch = requestSlowdown
 
 // A Demand says who needs a tick.
 type Demand struct {
-	Waiters  bool // a goroutine is parked for a lock
+	Waiters  bool // a goroutine is parked for a lock or a pool
 	News     bool // since the last tick one has begun to wait, or queues have used ticks as their clock
 	Requests bool // one is running
 	Arrivals bool // since the last tick one has begun

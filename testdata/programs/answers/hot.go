@@ -75,7 +75,7 @@ func feed(items chan int, waited *atomic.Int64) {
 
 func drain(items chan int) {
 	for range items {
-		for i := 0; i < 5000; i++ {
+		for i := 0; i < 60_000; i++ {
 			runtime.KeepAlive(i)
 		}
 	}

@@ -13,6 +13,7 @@ type lcttraceQueued struct {
 	start, end sample.Time // end is 0 until it has been handed something
 	inUse      int32       // the units of a pool that others had when it came
 	site       sample.Site // of its latest sleep on a channel
+	sampled    bool        // it is among the sampler's waiters
 	repeats    bool        // it asks where it has asked before, so it is no holder that wants more
 }
 
@@ -37,6 +38,7 @@ var lcttraceWriterTold atomic.Bool
 func lcttraceTellWriter() {
 	if !lcttraceWriterTold.Load() && lcttraceIsUser() && lcttraceTryEnter() {
 		lcttraceWriterTold.Store(true)
+		lcttraceSampler.start()
 		lcttraceHooks.Touch()
 		LcttraceLeave()
 	}
@@ -64,6 +66,11 @@ func lcttraceJoin(op *sample.Op, kind sample.QueueKind, inUse int64) {
 	}
 	if kind != sample.NoQueue && !lcttraceAnyUnlisted.Load() {
 		lcttraceAnyUnlisted.Store(true)
+	}
+	if kind.IsPool() && lcttraceSampler.started.Load() != 0 { // no thread can be made while a channel is locked
+		w.sampled = true
+		lcttraceSampler.waiters.add(1)
+		lcttraceSampler.raise(&lcttraceSampler.news)
 	}
 }
 
@@ -100,6 +107,9 @@ func (w *lcttraceQueued) finish() {
 			LcttraceLeave()
 			lcttraceCountRecord()
 		}
+	}
+	if w.sampled {
+		lcttraceSampler.waiters.add(-1)
 	}
 	w.target = sample.Target{}
 }

@@ -25,7 +25,7 @@ type lcttraceSamplerState struct {
 	working  atomic.Int64 // nanoseconds that Ps were seen to run the program's code
 	wasted   atomic.Int64 // and to spin or to schedule
 
-	waiters  lcttraceCounter // that are parked for a lock
+	waiters  lcttraceCounter // that are parked for a lock or a pool
 	requests lcttraceCounter // that are running
 }
 
@@ -85,10 +85,15 @@ func LcttraceProcTime() (working, wasted int64) {
 }
 
 func (s *lcttraceSamplerState) wake() {
-	switch {
-	case s.sleeping.Load() == 1 && s.sleeping.CompareAndSwap(1, 0):
+	if s.sleeping.Load() == 1 && s.sleeping.CompareAndSwap(1, 0) {
 		notewakeup(&s.note)
-	case haveSysmon && s.started.Load() == 0 && s.started.CompareAndSwap(0, 1):
+	}
+	s.start()
+}
+
+// start makes the thread, unless there is one.
+func (s *lcttraceSamplerState) start() {
+	if haveSysmon && s.started.Load() == 0 && s.started.CompareAndSwap(0, 1) {
 		systemstack(func() { newm(lcttraceRunSampler, nil, -1) })
 	}
 }
