@@ -137,6 +137,6 @@ func (k *class) handoff() *Finding {
 
 func (k *class) noCoreFree() *Finding {
 	f := k.handoff()
-	f.Advice = "The CPUs are the limit, so a better lock gains little. Find the CPU time in a profile, or add cores."
+	f.Advice = "A better lock gains little. Find the CPU time in a profile, or add cores."
 	return f
 }

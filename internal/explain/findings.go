@@ -20,7 +20,7 @@ type Finding struct {
 	Site     *symbol.Site `json:"site,omitempty"`
 	Via      *symbol.Site `json:"via,omitempty"`        // the call that leads there, if that is the line to change
 	Library  string       `json:"library,omitempty"`    // the module that Site is in, if no call of the user's leads there
-	Inner    string       `json:"inner_lock,omitempty"` // for which its holders wait
+	Inner    string       `json:"inner_lock,omitempty"` // that is to be fixed first
 	Cause    *Cause       `json:"cause,omitempty"`      // that the advice follows
 	Inferred bool         `json:"inferred,omitempty"`   // its holder was not recorded, but found in the source
 	Title    string       `json:"title"`
@@ -98,10 +98,10 @@ func find(o *Overview, t *query.Totals, locks []*class) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(classes[a.Lock].compare(&classes[b.Lock].Gain), cmp.Compare(b.Nanos, a.Nanos))
 	})
-	findings = innerFirst(findings)
 	for i := range findings {
 		findings[i].heed(&classes[findings[i].Lock].Gain)
 	}
+	findings = innerFirst(findings)
 	if len(findings) == 0 {
 		return withCPUs(findings, t, nil)
 	}
@@ -131,8 +131,11 @@ func innerFirst(findings []Finding) []Finding {
 
 // heed makes the advice agree with the gain.
 func (f *Finding) heed(g *Gain) {
-	switch {
+	switch limit := g.presentLimit(); {
 	case f.Kind == StillWaiting || f.Claim == "":
+	case limit != "" && f.Inner == "":
+		f.Inner = limit
+		f.Advice = "Fix " + limit + " first. Until then, a change here only moves the waiting."
 	case g.IsSlight():
 		f.Advice = "Leave it. " + g.Promise()
 	case g.byRequests && !g.slowsRequests():

@@ -64,6 +64,14 @@ func (g *Gain) IsSlight() bool {
 	return g.Ratio > 0 && g.Ratio < noGain && g.longest < noticedWait
 }
 
+// presentLimit returns the class that leaves a fix no throughput to gain, or "".
+func (g *Gain) presentLimit() string {
+	if g.Ratio == 0 || g.Ratio >= noGain || g.Limit == LoadLimit || g.Limit == CPULimit {
+		return ""
+	}
+	return cmp.Or(g.Limit, g.LimitedBy)
+}
+
 // Sentence says who suffers and what a fix would gain, as far as those are known.
 func (g *Gain) Sentence() string {
 	if cost, gain := g.Cost(), g.Promise(); cost != "" && gain != "" {

@@ -30,7 +30,7 @@ type Kind string
 const (
 	Fix      Kind = "fix"     // a lock or a queue
 	Hang     Kind = "hang"    // goroutines wait for ever
-	CPUs     Kind = "cpus"    // the process does not get them
+	CPUs     Kind = "cpus"    // they are full, or the process does not get them
 	Unclear  Kind = "unclear" // there is waiting, and the trace cannot say what to change
 	AllClear Kind = "all-clear"
 )
@@ -61,6 +61,10 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 		return retell(CPUs, &first)
 	case first.Lock != "" && gain.IsSlight():
 		return r.allClear("No lock is worth fixing.", "The nearest is "+first.Lock+". "+gain.Sentence())
+	case first.Kind == explain.Handoff && first.Claim == "":
+		v := retell(CPUs, &first)
+		v.Headline = "The CPUs are the limit, and not " + first.Lock + "."
+		return v
 	case first.Lock != "":
 		return fix(&first, &gain)
 	case first.Kind == explain.Negligible:

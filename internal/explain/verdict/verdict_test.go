@@ -2,6 +2,7 @@ package verdict_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,6 +120,24 @@ func TestVerdicts(t *testing.T) {
 			Contains(t, strings.Join([]string{v.Headline, v.Cost, v.Gain, v.Advice, v.Evidence}, " "), c.want...)
 		})
 	}
+}
+
+func TestAPoolWhoseLimitIsALockComesAfterThat(t *testing.T) {
+	// The pool has more waiting. But the lock is always held, and the same goroutines need both.
+	var text strings.Builder
+	for at := 0; at < 1000; at += 10 {
+		fmt.Fprintf(&text, `%[1]dms contend lock=mu g=%[3]d stack=main.w
+			%[2]dms release lock=mu g=9 stack=main.slow
+			%[2]dms enter lock=mu g=%[3]d
+			%[2]dms returned lock=db g=8 stack=main.query text=pool span=10ms
+			%[2]dms queued lock=db g=%[4]d stack=main.w text=pool span=10ms
+			%[2]dms queued lock=db g=4 stack=main.w text=pool span=5ms
+			`, at, at+10, 2+at/10%2, 3-at/10%2)
+	}
+	r := reportOn(t, head+text.String(), query.Filter{})
+	limits := []string{r.Locks[0].Limit, r.Queues[0].Limit}
+	Equal(t, "each names the other", slices.Equal(limits, []string{"db", "mu"}), false)
+	Equal(t, "the second finding defers to the first", r.Findings[1].Inner, r.Findings[0].Lock)
 }
 
 func TestAnOuterLockGetsNoAdviceOfItsOwn(t *testing.T) {

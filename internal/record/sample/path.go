@@ -48,6 +48,7 @@ type Walk struct {
 	reads      int
 	legs       [Moments]leg // yet to be followed; no two have a moment in common
 	pending    int
+	drawn      [Moments]Ref // scratch for holders
 	hops       [maxHops + 1]Hop
 	lastHop    HopID
 	pcs        Stack
@@ -225,27 +226,59 @@ func (w *Walk) sleep(l leg, moments momentSet, ref Ref, e *Entry) {
 // at the last, or be only the last of many readers.
 //
 //go:norace
-func (w *Walk) holders(l leg, left momentSet, ref Ref, e *Entry) momentSet {
-	var h Entry
-	for held := e.holds; left != 0 && held > noHolds; held = h.previous {
-		if !w.read(held, &h) {
-			if w.reads > maxWalkReads || w.store.mayHaveLost(held, e.Start) {
-				w.set(left, Moment{Unknown, 0, l.own, w.hop(Hop{e.target, ref, 0, l.via})})
-				return 0
+func (w *Walk) holders(l leg, moments momentSet, ref Ref, e *Entry) momentSet {
+	held, isWhole := w.drawHolds(moments, e)
+	for left := held; left != 0; {
+		hold := w.drawn[lowest(left)]
+		var same momentSet
+		for rest := left; rest != 0; rest &= rest - 1 {
+			if w.drawn[lowest(rest)] == hold {
+				same |= rest & -rest
 			}
-			break
 		}
-		if left&^w.after(h.Woken) == 0 { // it was released before them, as all further ones were
-			break
-		}
-		moments := left & w.after(h.Start) &^ w.after(h.End)
-		if h.target.Addr == e.target.Addr && moments != 0 {
-			via := w.hop(Hop{e.target, ref, held, l.via})
-			w.push(leg{moments, h.waker, l.own, via, Moment{Unknown, 0, l.own, via}})
-			left &^= moments
+		left &^= same
+		var h Entry
+		via := w.hop(Hop{e.target, ref, hold, l.via})
+		if unknown := (Moment{Unknown, 0, l.own, via}); w.store.rings.read(hold, &h, nil) {
+			w.push(leg{same, h.waker, l.own, via, unknown})
+		} else {
+			w.set(same, unknown)
 		}
 	}
-	return left
+	if rest := moments &^ held; !isWhole && rest != 0 {
+		w.set(rest, Moment{Unknown, 0, l.own, w.hop(Hop{e.target, ref, 0, l.via})})
+		return 0
+	}
+	return moments &^ held
+}
+
+// drawHolds puts in w.drawn a hold of e's target for each of the moments that has any, and returns
+// those. Of several readers or holders of a pool each has the same chance. To take the first in
+// the chain would favour the starts of holds. isWhole is false if some could not be read.
+//
+//go:norace
+func (w *Walk) drawHolds(moments momentSet, e *Entry) (held momentSet, isWhole bool) {
+	var h Entry
+	for ref := e.holds; ref > noHolds; ref = h.previous {
+		if !w.read(ref, &h) {
+			return held, w.reads <= maxWalkReads && !w.store.mayHaveLost(ref, e.Start)
+		}
+		if moments&^w.after(h.Woken) == 0 { // it was released before them, as all further ones were
+			break
+		}
+		if h.target.Addr != e.target.Addr {
+			continue
+		}
+		covered := moments & w.after(h.Start) &^ w.after(h.End)
+		for rest := covered; rest != 0; rest &= rest - 1 {
+			i := lowest(rest)
+			if held&(1<<i) == 0 || Mix(uint64(ref)+uint64(e.Start)) < Mix(uint64(w.drawn[i])+uint64(e.Start)) {
+				w.drawn[i] = ref
+			}
+		}
+		held |= covered
+	}
+	return held, true
 }
 
 // hop adds h. Waiters for one target that stand behind each other make one hop.

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -212,4 +213,29 @@ func TestALongQueueIsOneHop(t *testing.T) {
 		last = g
 	}
 	equal(t, "the path", last.path(8), []string{"8: q > 1000 > c naps"})
+}
+
+// Each holder naps at a and then at b. At any moment one is in the one, and one in the other.
+func TestEveryHolderOfAPoolHasTheSameChance(t *testing.T) {
+	w := newWorld()
+	pool := Target{lockA, Database}
+	early := 0
+	const requests = 200
+	for range requests {
+		r, older, newer := w.start('r'), w.start('h'), w.start('h')
+		r.sleep('o', Select, pool)
+		stamp := w.now
+		older.sleep('b', TimeSleep)
+		newer.sleep('a', TimeSleep)
+		w.tick(8)
+		for _, holder := range []*routine{older, newer} {
+			holder.wake(nil)
+			w.LogReturn(&holder.Log, lockA, stamp, holder.at())
+		}
+		r.wake(older)
+		if strings.HasSuffix(r.path(8)[0], "a naps") {
+			early++
+		}
+	}
+	equal(t, "about half", requests*4/10 < early && early < requests*6/10, true)
 }

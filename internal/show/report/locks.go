@@ -37,8 +37,15 @@ func (m *Screen) printLocks(p *term.Page, l layout) {
 		if l.long {
 			see = "--by lock"
 		}
-		p.Line(term.Faint, "%4s  %s: see %s", spell.Percent(rest, whole), spell.Plural(n, "more lock"), see)
+		more := spell.Plural(n, "more lock") + onlyIf(m.areOthersSlight(shown), ", not worth fixing")
+		p.Line(term.Faint, "%4s  %s: see %s", spell.Percent(rest, whole), more, see)
 	}
+}
+
+func (m *Screen) areOthersSlight(shown []explain.Lock) bool {
+	return !slices.ContainsFunc(m.All(), func(l explain.Lock) bool {
+		return !l.IsSlight() && !slices.ContainsFunc(shown, func(s explain.Lock) bool { return s.Name == l.Name })
+	})
 }
 
 // chooseLocks returns the locks that have findings, in the order of those, and then the largest.
@@ -93,7 +100,7 @@ func (m *Screen) printLock(p *term.Page, lock *explain.Lock, l layout) {
 		spell.Duration(lock.Nanos), spell.Plural(lock.Waits.Count, "wait"), open, percentiles(lock.Waits))
 	switch gain, inner := lock.Sentence(), m.heldUpBy(lock.Name); {
 	case inner != "":
-		p.Wrap(term.Plain, "      ", "Held up by %s, which its holders wait for.", inner)
+		p.Wrap(term.Plain, "      ", "Held up by %s: fix that first.", inner)
 		l.causes = 0
 	case gain != "" && lock.Name != m.Verdict.Lock && !strings.HasSuffix(m.Verdict.Evidence, gain):
 		p.Wrap(term.Plain, "      ", "%s", gain)

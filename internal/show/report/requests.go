@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
@@ -123,7 +124,11 @@ func describePart(part *explain.Part) (what, where string) {
 			what = lead + "waiting in " + symbol.Short(part.Main.WaitsIn) + " for a goroutine"
 			return spell.Fit(what, partWidth), describeRoot(part, partWidth-2)
 		}
-		return lead + describeRoot(part, partWidth-len(lead)), ""
+		whole := lead + describeRoot(part, 2*partWidth)
+		if doing, place, found := strings.Cut(whole, ", at "); found && utf8.RuneCountInString(whole) > partWidth {
+			return doing + ",", spell.Fit("at "+place, partWidth-2)
+		}
+		return spell.Fit(whole, partWidth), ""
 	}
 	what = part.Lock
 	if through := what + ", through " + symbol.Short(part.Main.Through); part.Main.Through != "" && len(through) <= partWidth {
