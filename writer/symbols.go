@@ -88,8 +88,13 @@ func (s *symbols) function(f *frames.Frame) *function {
 	key := [2]string{f.Function, f.File}
 	if s.functions[key] == nil {
 		pkg := metadata.PackageOf(f.Function)
-		facts := s.facts(pkg, f.File)
-		s.functions[key] = &function{format.Clip(f.Function), format.Clip(f.File), format.Clip(pkg), moduleOf(pkg), facts}
+		s.functions[key] = &function{
+			name:   format.Clip(f.Function),
+			file:   format.Clip(f.File),
+			pkg:    format.Clip(pkg),
+			module: moduleOf(pkg),
+			facts:  s.facts(pkg, f.File),
+		}
 	}
 	return s.functions[key]
 }

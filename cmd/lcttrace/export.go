@@ -53,7 +53,8 @@ func newPprof() *cobra.Command {
 	labels := cmd.Flags().StringSlice("labels", nil, "further `ASPECTS` to add as labels")
 	lockFrame := cmd.Flags().Bool("lock-frame", false, "add the lock as the innermost frame")
 	_ = cmd.RegisterFlagCompletionFunc("side",
-		cobra.FixedCompletions([]string{"holder", "waiter", "root", "cause", "path"}, cobra.ShellCompDirectiveNoFileComp))
+		cobra.FixedCompletions([]string{"holder", "waiter", "root", "cause", "path"},
+			cobra.ShellCompDirectiveNoFileComp))
 	return exports(cmd, "", func(w io.Writer, r *reading, t *files.Trace) (*query.Totals, error) {
 		b, err := pprof.New(pprof.Side(*side), *labels)
 		if err != nil {

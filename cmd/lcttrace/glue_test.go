@@ -25,7 +25,8 @@ func (record recorder) paths(t *testing.T) {
 			continue
 		}
 		row := r.Parts[0].Main
-		got[r.Name] = strings.Join([]string{row.Lock, row.Through, row.Cause, row.Place.Function, r.Slow[0].TraceID}, "|")
+		got[r.Name] = strings.Join([]string{row.Lock, row.Through, row.Cause, row.Place.Function, r.Slow[0].TraceID},
+			"|")
 	}
 	Equal(t, "the main part of each path", got, map[string]string{
 		"PUT /key":             "main.mu|main.visit|sleep|main.nap|0af7651916cd43dd8448eb211c80319c",
@@ -73,14 +74,16 @@ func (record recorder) busy(t *testing.T) {
 
 func (record recorder) hangs(t *testing.T) {
 	for what, want := range map[string][]string{
-		"deep":   {"The holder of main.mu is stuck", "main.deep", "main.descend"},
-		"twice":  {"Deadlock on main.conns", "main.items", "called from main.orders"},
-		"handle": {"The holder of main.DB.mapping is stuck", "main.handle"},
+		"deep":    {"The holder of main.mu is stuck", "main.deep", "main.descend"},
+		"twice":   {"Deadlock on main.conns", "main.items", "called from main.orders"},
+		"connect": {"Deadlock on main.limit", "main.connect", "called from main.report"},
+		"workers": {"Every goroutine is blocked", "main.awaitWorkers"},
+		"handle":  {"The holder of main.DB.mapping is stuck", "main.handle"},
 	} {
 		_, trace := record(t, what)
 		r := decode[verdict.Report](t, trace, "report")
 		Contains(t, r.Verdict.Headline+" "+r.Verdict.Evidence, want...)
-		if text := call(trace, "report", "--all", "-").Out; strings.Contains(text, "(unknown)") {
+		if text := call(trace, "report", "--all", "-").Out; what != "workers" && strings.Contains(text, "(unknown)") {
 			t.Errorf("a holder is named, and then unknown:\n%s", text)
 		}
 	}
@@ -99,7 +102,8 @@ func TestATestThatTimesOutSaysWhereItWas(t *testing.T) {
 
 func TestTheUsersToolexecStillRuns(t *testing.T) {
 	dir := project(t)
-	script := Write(t, t.TempDir(), "wrap", "#!/bin/sh\ncase $1 in */link) echo linked >>\"$0.log\";; esac\nexec \"$@\"\n")
+	script := Write(t, t.TempDir(), "wrap",
+		"#!/bin/sh\ncase $1 in */link) echo linked >>\"$0.log\";; esac\nexec \"$@\"\n")
 	Run(t, dir, "chmod", "+x", script)
 	_, trace := launched(t, dir, "run", "-toolexec", script, ".")
 	Equal(t, "locks", trace.Rows(t, "lock").Code(), []string{"lib.Mu"})

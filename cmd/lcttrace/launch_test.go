@@ -82,7 +82,8 @@ func TestRunReportsAfterADeadlock(t *testing.T) {
 func TestRunReportsAfterAnInterrupt(t *testing.T) {
 	Builds(t)
 	scratch := t.TempDir()
-	cmd := Command(plain(t), "TMPDIR="+scratch, tool, "run", "--out", filepath.Join(t.TempDir(), "out.lct"), ".", "linger")
+	cmd := Command(plain(t), "TMPDIR="+scratch, tool, "run", "--out", filepath.Join(t.TempDir(), "out.lct"), ".",
+		"linger")
 	var errs strings.Builder
 	cmd.Stderr = &errs
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

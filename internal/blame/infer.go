@@ -132,11 +132,12 @@ func (in *inference) place(x *suspect) {
 		facts := x.Stack.FactsOn(i)
 		for _, c := range slices.Backward(facts) {
 			_, hasInner := taken[c.Class]
+			isAsking := x.waitsFor != nil && x.waitsFor.Class.Name == c.Class && int(c.Since) == f.Line
 			switch at := (section{suspect: x, frame: i, since: int(c.Since)}); {
 			case c.Role == format.Defers:
 				in.deferred[c.Class] = append(in.deferred[c.Class], at)
 			case c.Role != format.Inside && c.Role != format.Keeps:
-			case x.waitsFor != nil && x.waitsFor.Class.Name == c.Class && at.since == f.Line && !hasInner: // it is asking
+			case isAsking && !hasInner:
 			case inCond:
 				inCond = false
 			case letGo[c.Class]:

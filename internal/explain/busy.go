@@ -118,7 +118,8 @@ func (k *class) describeHandoff() string {
 	case k.lacksCores():
 		return text + fmt.Sprintf(", but no core was: other work took %.0f%% of the CPUs.", 100*load.Useful())
 	case load.Denied() >= someDenied:
-		return text + fmt.Sprintf(", and threads were kept off the CPUs for %s of the time that they wanted.", percent(load.Denied()))
+		return text + fmt.Sprintf(", and threads were kept off the CPUs for %s of the time that they wanted.",
+			percent(load.Denied()))
 	case k.knowsUsefulLoad() || load.Capacity > 0 && load.Busy() < fullCores:
 		return text + fmt.Sprintf(" and busy being passed on: work took only %.0f%% of the CPUs.", 100*load.Useful())
 	default:

@@ -13,7 +13,8 @@ import (
 // This file finds the code to change, where that is not the function that released a lock.
 
 // closers matches the methods that end a transaction or a session, and what Go makes of them.
-var closers = regexp.MustCompile(`(?i)\)?\.(end|close|commit|rollback|release|finish|done|r?unlock)(-fm)?$|\.deferwrap\d+$`)
+var closers = regexp.MustCompile(
+	`(?i)\.(end|close|commit|rollback|release|finish|done|r?unlock)(-fm)?$|\.deferwrap\d+$`)
 
 const maxCallers = 5
 
@@ -55,7 +56,7 @@ func (f *Finding) speakOfCaller(h *Charge) {
 	case h.Via != nil && atLeast(h.ViaNanos, 0.1, h.Nanos):
 		f.leadFrom(h.Via, h.ViaNanos, h.Nanos)
 		if len(h.Callers) == 0 || h.Callers[0].Site != *h.Via { // or the section is the user's own
-			f.adviseOnLibrary("The lock is inside a library, so change the call: make it less often, or with less to do.")
+			f.adviseOnLibrary("The lock is inside a library, so make the call less often, or with less to do.")
 		}
 	case len(h.Callers) > 0:
 		f.leadFrom(&h.Callers[0].Site, h.Callers[0].Nanos, h.Nanos)
@@ -68,7 +69,8 @@ func (f *Finding) speakOfCaller(h *Charge) {
 
 func (f *Finding) leadFrom(call *symbol.Site, nanos, whole int64) {
 	f.Via = call
-	f.Evidence += fmt.Sprintf(" The call in %s is behind %s of that holder's part.", mention(*call), spell.Percent(nanos, whole))
+	f.Evidence += fmt.Sprintf(" The call in %s is behind %s of that holder's part.", mention(*call),
+		spell.Percent(nanos, whole))
 }
 
 func (f *Finding) adviseOnLibrary(advice string) {

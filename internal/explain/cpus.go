@@ -44,7 +44,7 @@ func cpusTaken(load *blame.Load) *Finding {
 		return &Finding{
 			Kind:  CPUsTaken,
 			Title: "Other work takes the CPUs from this program",
-			Evidence: fmt.Sprintf("Its threads were ready but not running for %s of the time that they wanted a CPU. %s",
+			Evidence: fmt.Sprintf("Its threads were kept waiting for %s of the time that they wanted a CPU. %s",
 				percent(load.Denied()), "A holder that is not running keeps its lock."),
 			Advice: "Give it CPUs of its own, or move the other work, and record again.",
 		}

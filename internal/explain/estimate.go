@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -233,7 +234,10 @@ func separateLimits(gains map[string]*Gain) {
 	for _, name := range slices.Sorted(maps.Keys(gains)) {
 		g := gains[name]
 		other := gains[g.Limit]
-		if other != nil && other.Limit == name && (g.Ratio < other.Ratio || g.Ratio == other.Ratio && g.waited <= other.waited) {
+		if other == nil || other.Limit != name {
+			continue
+		}
+		if cmp.Or(cmp.Compare(g.Ratio, other.Ratio), cmp.Compare(g.waited, other.waited)) <= 0 {
 			g.LimitedBy = g.Limit
 			g.Limit = ""
 		}

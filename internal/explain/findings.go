@@ -19,7 +19,7 @@ type Finding struct {
 	Nanos    int64        `json:"wait_ns"` // that it accounts for
 	Site     *symbol.Site `json:"site,omitempty"`
 	Via      *symbol.Site `json:"via,omitempty"`        // the call that leads there, if that is the line to change
-	Library  string       `json:"library,omitempty"`    // the module that Site is in, if no call of the user's leads there
+	Library  string       `json:"library,omitempty"`    // that Site is in, if no call of the user's leads there
 	Inner    string       `json:"inner_lock,omitempty"` // that is to be fixed first
 	Cause    *Cause       `json:"cause,omitempty"`      // that the advice follows
 	Inferred bool         `json:"inferred,omitempty"`   // its holder was not recorded, but found in the source
@@ -118,7 +118,8 @@ func innerFirst(findings []Finding) []Finding {
 			return
 		}
 		placed[i] = true
-		if inner := slices.IndexFunc(findings, func(f Finding) bool { return f.Lock == findings[i].Inner }); inner >= 0 {
+		isInner := func(f Finding) bool { return f.Lock == findings[i].Inner }
+		if inner := slices.IndexFunc(findings, isInner); inner >= 0 {
 			place(inner)
 		}
 		ordered = append(ordered, findings[i])

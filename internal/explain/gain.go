@@ -88,12 +88,12 @@ func (g *Gain) Cost() string {
 	case g.byRequests && g.ofRequests == 0:
 		return "No request waits for it."
 	case g.byRequests && g.tail >= g.worst+0.1:
-		return fmt.Sprintf("It takes %s of the time of %s, and %s in the slowest 1%%.",
+		return fmt.Sprintf("That waiting is %s of the time of %s, and %s in the slowest 1%%.",
 			percent(g.worst), g.Request, percent(g.tail))
 	case g.byRequests:
-		return fmt.Sprintf("It takes %s of the time of %s.", percent(g.worst), g.Request)
+		return fmt.Sprintf("That waiting is %s of the time of %s.", percent(g.worst), g.Request)
 	case g.lost > 0:
-		return fmt.Sprintf("Its waiters, such as %s, lose %s of their time to it.", symbol.Short(g.waiter), percent(g.lost))
+		return fmt.Sprintf("The waiters, such as %s, lose %s of their time.", symbol.Short(g.waiter), percent(g.lost))
 	default:
 		return ""
 	}
@@ -122,7 +122,8 @@ func (g *Gain) Promise() string {
 	case g.Met:
 		return "The load is being met, so a fix gains that latency and no throughput."
 	case g.Ratio >= noGain:
-		return fmt.Sprintf("A fix gains %s %.1fx the throughput; the limit is then %s.%s", about, g.Ratio, limit, waiters)
+		return fmt.Sprintf("A fix gains %s %.1fx the throughput; the limit is then %s.%s", about, g.Ratio, limit,
+			waiters)
 	case g.IsSlight():
 		return "A fix gains nothing: the limit is " + limit + " already."
 	case !g.byRequests:

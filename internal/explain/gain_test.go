@@ -44,12 +44,14 @@ func TestGain(t *testing.T) {
 		{"the CPU time is not known", "chunk end=1s final\n" + turns(nothing), "0 "},
 		{"without paths, requests may wait through others",
 			idle + turns(nothing) + "1s requests text=order value=50 span=1s\n1s peak value=1", "2.02 load"},
-		{"it is not known how much of the CPUs was free", "chunk end=1s final causes cores=4 cpu=2500ms\n" + turns(nothing),
+		{"it is not known how much of the CPUs was free",
+			"chunk end=1s final causes cores=4 cpu=2500ms\n" + turns(nothing),
 			"0 "},
 		{"it is known", "chunk end=1s final causes cores=4 cpu=2500ms cpu-waits\n" + turns(nothing), "1.6 cpu"},
 		{"neighbours take half of the CPUs",
 			"chunk end=1s final causes cores=4 cpu=1600ms cpu-waits run-queue=1600ms\n" + turns(nothing), "1.25 cpu"},
-		{"a quota leaves two cores", "chunk end=1s final causes cores=4 cpu=1600ms cpu-waits quota=2000\n" + turns(nothing),
+		{"a quota leaves two cores", "chunk end=1s final causes cores=4 cpu=1600ms cpu-waits quota=2000\n" +
+			turns(nothing),
 			"1.25 cpu"},
 		{"requests come as fast as they are answered",
 			idle + served + turns(nothing) + "1s requests text=order value=50 span=2s\n1s peak value=2\n" +
@@ -122,5 +124,5 @@ func TestWaitingThatRequestsFeelIsNotCalledNothing(t *testing.T) {
 		"1s requests text=order value=50 span=1s\n1s peak value=40\n1s peak text=order value=40"
 	g := collector.Overview(Parse(t, trace).Totals(t, collector.Observer())).Locks[0].Gain
 	Equal(t, "the sentence", g.Sentence(),
-		"It takes 50% of the time of order. A fix gains at most that latency, and no throughput.")
+		"That waiting is 50% of the time of order. A fix gains at most that latency, and no throughput.")
 }

@@ -36,7 +36,11 @@ var unknownRow = PathRow{Cause: symbol.Unknown, Function: symbol.Unknown, Line: 
 func rowOf(step *blame.Step) PathRow {
 	b := step.Shares[0].Blame
 	s := query.OfWait(&step.Wait, b)
-	row := PathRow{Cause: causeAspects[0].Value(&s), Function: causeAspects[1].Value(&s), Line: causeAspects[2].Value(&s)}
+	row := PathRow{
+		Cause:    causeAspects[0].Value(&s),
+		Function: causeAspects[1].Value(&s),
+		Line:     causeAspects[2].Value(&s),
+	}
 	places := []*symbol.Stack{b.Cause.Stack}
 	if len(step.Hops) > 0 {
 		last := step.Hops[len(step.Hops)-1]

@@ -145,7 +145,8 @@ func (m *Matcher) narrowPath(p *blame.Path) bool {
 	}
 	for i := 0; i < len(p.Steps) && m.Selects(); i++ {
 		step := &p.Steps[i]
-		onTheWay := m.filter.Lock == "" || slices.ContainsFunc(step.Hops, func(h blame.Hop) bool { return m.lock(h.Lock) })
+		onTheWay := m.filter.Lock == "" ||
+			slices.ContainsFunc(step.Hops, func(h blame.Hop) bool { return m.lock(h.Lock) })
 		step.Narrow(func(b *blame.Blame) bool { return onTheWay && m.share(&step.Wait, b) })
 	}
 	return true

@@ -88,7 +88,7 @@ func (s *stream) look(entries []buffer.Entry, all bool) []buffer.Entry {
 	if wanted := all || session.sleeps && rt.Instrumented; !wanted {
 		return entries
 	}
-	c := census{session: session, entries: entries, alike: map[buffer.StackID]*alike{}}
+	c := census{session: session, entries: entries, alike: map[buffer.StackID]*alike{}, heirs: map[ids.Object]bool{}}
 	rt.Census(func(g *rt.Goroutine) {
 		c.shorten(g)
 		e := s.entryOf(g)
@@ -105,7 +105,8 @@ func (s *stream) look(entries []buffer.Entry, all bool) []buffer.Entry {
 			c.add(g, e)
 		}
 	})
-	return c.entries
+	hasHeir := func(e buffer.Entry) bool { return c.heirs[e.Object] }
+	return append(c.entries, slices.DeleteFunc(c.shared, hasHeir)...)
 }
 
 type census struct {
@@ -113,6 +114,11 @@ type census struct {
 	entries []buffer.Entry
 	alike   map[buffer.StackID]*alike
 	seen    int
+
+	// A goroutine may have taken a part of a pool for one that it has started. It is the holder
+	// itself only if all such have ended.
+	shared []buffer.Entry
+	heirs  map[ids.Object]bool
 }
 
 // maxCensusDepth is more than a stack has of distinct calls, and leaves room for inlined ones.
@@ -171,13 +177,22 @@ func (c *census) addPools(g *rt.Goroutine, e buffer.Entry) {
 	for i := range g.Tokens {
 		key := g.Tokens[i].Key()
 		wait, waitedFor := c.pools[key]
-		if units := g.Tokens.Holds(sample.Addr(key), wait.Queue); waitedFor && units > 0 {
-			e.Kind = format.Returned
-			e.Flags = format.Open
-			e.Queue = wait.Queue
-			e.Object = wait.Object
-			e.Monitor = wait.Monitor
-			e.Value = int64(units)
+		units, isShared := g.Tokens.Holds(sample.Addr(key), wait.Queue)
+		if waitedFor && g.Tokens[i].IsInherited() {
+			c.heirs[wait.Object] = true
+		}
+		if !waitedFor || units == 0 {
+			continue
+		}
+		e.Kind = format.Returned
+		e.Flags = format.Open
+		e.Queue = wait.Queue
+		e.Object = wait.Object
+		e.Monitor = wait.Monitor
+		e.Value = int64(units)
+		if isShared {
+			c.shared = append(c.shared, e)
+		} else {
 			c.entries = append(c.entries, e)
 		}
 	}

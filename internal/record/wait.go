@@ -147,7 +147,9 @@ func (s *session) enter(m *monitor, start, now sample.Time, w *Wait, how sample.
 // in the sample, and whether its enter is the first change of hands in its cell.
 //
 //go:norace
-func (s *session) thin(m *monitor, e *buffer.Entry, start, now sample.Time, w *Wait, how sample.How) (keep, first bool) {
+func (s *session) thin(
+	m *monitor, e *buffer.Entry, start, now sample.Time, w *Wait, how sample.How,
+) (keep, first bool) {
 	previous, point := s.cell(m, now)
 	first = point > m.changed
 	e.End = max(point, m.changed)

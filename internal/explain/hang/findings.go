@@ -221,7 +221,8 @@ func unknownHolder(f explain.Finding, waiters string, likely []Call) explain.Fin
 	f.Kind = explain.StillWaiting
 	f.Inferred = true
 	f.Title = "Still waiting for " + f.Lock
-	f.Evidence = waiters + " Its holder is not known, and may be the goroutine in " + strings.Join(places, ", or in ") + "."
+	f.Evidence = fmt.Sprintf("%s Its holder is not known, and may be the goroutine in %s.",
+		waiters, strings.Join(places, ", or in "))
 	f.Advice = `"lcttrace deadlocks" shows where those are. Mode all would name the holder.`
 	return f
 }

@@ -99,7 +99,8 @@ func TestFindings(t *testing.T) {
 			1ms contend lock=a g=3 stack=getA
 			2ms contend lock=a g=2 stack=rereading read
 			1s found g=9 stack=main.main`, "deadlock inferred", []string{"A writer keeps readers out", "main.list"}},
-		{"a function has let go of its caller's lock", "", "1ms contend lock=a g=2 stack=relocking\n1s found g=9 stack=main.main",
+		{"a function has let go of its caller's lock", "",
+			"1ms contend lock=a g=2 stack=relocking\n1s found g=9 stack=main.main",
 			"still-waiting inferred", nil},
 		{"every holder of a pool waits for more", "", pool + `
 			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open

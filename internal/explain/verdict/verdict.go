@@ -37,7 +37,8 @@ const (
 
 // FollowsFinding reports whether r's verdict is its first finding, told in other words.
 func (r *Report) FollowsFinding() bool {
-	return len(r.Findings) > 0 && (r.Verdict.Kind == CPUs || r.Verdict.Lock != "" && r.Verdict.Lock == r.Findings[0].Lock)
+	v := &r.Verdict
+	return len(r.Findings) > 0 && (v.Kind == CPUs || v.Lock != "" && v.Lock == r.Findings[0].Lock)
 }
 
 func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verdict {
@@ -81,7 +82,14 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 }
 
 func retell(kind Kind, f *explain.Finding) Verdict {
-	return Verdict{Kind: kind, Lock: f.Lock, Site: f.Site, Headline: f.Title + ".", Evidence: f.Evidence, Advice: f.Advice}
+	return Verdict{
+		Kind:     kind,
+		Lock:     f.Lock,
+		Site:     f.Site,
+		Headline: f.Title + ".",
+		Evidence: f.Evidence,
+		Advice:   f.Advice,
+	}
 }
 
 func fix(f *explain.Finding, gain *explain.Gain) Verdict {
@@ -94,7 +102,8 @@ func fix(f *explain.Finding, gain *explain.Gain) Verdict {
 		v.Gain = gain.Promise()
 	case f.Via != nil:
 		v.Site = f.Via
-		v.Headline = fmt.Sprintf("Fix %s: through %s, it %s.", spell.Mention(*f.Via), symbol.Short(f.Site.Function), f.Claim)
+		v.Headline = fmt.Sprintf("Fix %s: through %s, it %s.", spell.Mention(*f.Via), symbol.Short(f.Site.Function),
+			f.Claim)
 	case f.Library != "":
 		v.Headline = fmt.Sprintf("Look at %s, in a dependency: it %s.", spell.Mention(*f.Site), f.Claim)
 	default:
@@ -121,7 +130,7 @@ func (r *Report) stopped(headline string, leads func(Blocked) bool) Verdict {
 		first = append(first, b.describe())
 		v.Site = cmp.Or(v.Site, &b.site)
 	}
-	if places := append(first, others...); len(places) > 0 {
+	if places := slices.Concat(first, others); len(places) > 0 {
 		v.Evidence = "It had " + strings.Join(places[:min(len(places), maxNamed)], "; ") + "."
 		v.Advice = "No lock is behind that. See what should have woken them."
 	}
@@ -133,7 +142,8 @@ func (r *Report) allClear(headline, evidence string) Verdict {
 	v := Verdict{Kind: AllClear, Headline: headline, Evidence: evidence}
 	if kind := r.MainRequest(); kind != nil {
 		part := kind.Parts[0]
-		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", kind.Name, spell.Percent(part.Nanos, kind.Total), part.Describe())
+		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", kind.Name, spell.Percent(part.Nanos, kind.Total),
+			part.Describe())
 	} else if len(r.Blocked) > 0 {
 		v.Cost = "As the trace ended there were " + r.Blocked[0].describe() + "."
 		if r.Blocked[0].Goroutines == 1 {
@@ -147,7 +157,8 @@ func (r *Report) allClear(headline, evidence string) Verdict {
 func (r *Report) MainRequest() (main *explain.Request) {
 	for i := range r.Requests {
 		kind := &r.Requests[i]
-		if !kind.Aside && explain.IsEnough(kind.Samples) && len(kind.Parts) > 0 && (main == nil || kind.Total > main.Total) {
+		if !kind.Aside && explain.IsEnough(kind.Samples) && len(kind.Parts) > 0 &&
+			(main == nil || kind.Total > main.Total) {
 			main = kind
 		}
 	}

@@ -83,7 +83,8 @@ func TestVerdicts(t *testing.T) {
 	}{
 		{"requests wait through an applier", head + rounds(compaction+throughTheLock) + puts, verdict.Fix, []string{
 			"Fix main.compact (main.go:21): it keeps mu while it is in a system call.",
-			"It takes 25% of the time of put.", "up to 1.3x", "Its own waiters would do up to 2.0x", "Take the I/O out",
+			"That waiting is 25% of the time of put.", "up to 1.3x",
+			"Its own waiters would do up to 2.0x", "Take the I/O out",
 		}},
 		{"only the background waits", head + rounds(compaction+besideTheLock) + puts, verdict.Fix,
 			[]string{"No request waits for it.", "gains requests nothing", "only to background work"}},
@@ -195,7 +196,8 @@ func TestAPathAddsUpToTheTimeOfItsRequests(t *testing.T) {
 	r := reportOn(t, head+rounds(compaction+throughTheLock)+puts, query.Filter{}).Requests[0]
 	var rows []string
 	for _, row := range r.Path {
-		rows = append(rows, fmt.Sprint(row.WaitsIn, "|", row.Lock, "|", row.Through, "|", row.Cause, "|", row.Line, "|", row.Nanos))
+		rows = append(rows, fmt.Sprint(row.WaitsIn, "|", row.Lock, "|", row.Through, "|", row.Cause, "|", row.Line, "|",
+			row.Nanos))
 	}
 	Equal(t, "rows", rows, []string{
 		"|||cpu|main.validate main.go:40|750000000",

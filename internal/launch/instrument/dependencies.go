@@ -26,7 +26,8 @@ var dependencyEdits = map[string][]variant{
 	}},
 	"google.golang.org/grpc": {
 		{{unaryCall, `^func .*\(ctx context\.Context, .*\{$`, "$0 if http.LcttraceIsRecording() { " +
-			`defer http.LcttraceBeginCall(stream.Method(), metadata.ValueFromIncomingContext(ctx, "traceparent")).End() }`}},
+			"defer http.LcttraceBeginCall(stream.Method(), " +
+			`metadata.ValueFromIncomingContext(ctx, "traceparent")).End() }`}},
 		{{unaryCall, opening, "$0 defer http.LcttraceBeginCall(stream.Method(), nil).End()"}},
 	},
 	"golang.org/x/net/http2": {{

@@ -102,7 +102,8 @@ var edits = map[string][]edit{
 	"runtime/chan.go": {
 		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
 		{chanSend, lockChan, declareReturn + "if block { c.lcttraceBeforeSend() }; $0"},
-		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender + ", &returned); $0; returned.report()"},
+		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender +
+			", &returned); $0; returned.report()"},
 		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
 			"c.qcount++; c.lcttraceMoved(true, " + sender + ", &returned)$1; returned.report()"},
 		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(true, " + sender + "); $0"},
@@ -115,7 +116,8 @@ var edits = map[string][]edit{
 			"c.lcttraceHandOver(sg.g, false, " + receiver + ", &returned); $0; returned.report()"},
 		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`,
 			"c.qcount--; c.lcttraceMoved(false, " + receiver + ", &returned)$1; returned.report()"},
-		{chanReceive, `c\.recvq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(false, " + receiver + "); $0"},
+		{chanReceive, `c\.recvq\.enqueue\(mysg\)`,
+			"LcttraceBeginSleep(); c.lcttraceSleep(false, " + receiver + "); $0"},
 		{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan + "LcttraceEndSleep(lcttraceChanReceive)"},
 	},
 	"runtime/select.go": {
@@ -133,7 +135,8 @@ var edits = map[string][]edit{
 		{selectGo, `panic\(plainError\("send on closed`, leaveSelect + "; $0"},
 	},
 	"runtime/coro.go": {
-		{"func coroswitch_m(", `^\tmp := gp\.m$`, "$0; if next := c.gp.ptr(); next != nil { lcttraceSwitch(gp, next) }"},
+		{"func coroswitch_m(", `^\tmp := gp\.m$`,
+			"$0; if next := c.gp.ptr(); next != nil { lcttraceSwitch(gp, next) }"},
 	},
 	"runtime/runtime2.go": {
 		{"type g struct", closing, "lcttrace lcttraceState"},

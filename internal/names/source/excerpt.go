@@ -45,7 +45,8 @@ func (f *Finder) Excerpt(p format.Process, stack *symbol.Stack, whole bool) (fir
 // isInModuleCache reports whether the file of f is a Go file of a versioned module, which never
 // changes. So it is the right one even where no frame says which program it is a part of.
 func isInModuleCache(f symbol.Frame) bool {
-	return filepath.IsAbs(f.File) && filepath.Ext(f.File) == ".go" && f.File == filepath.ToSlash(filepath.Clean(f.File)) &&
+	return filepath.IsAbs(f.File) && filepath.Ext(f.File) == ".go" &&
+		f.File == filepath.ToSlash(filepath.Clean(f.File)) &&
 		f.Module.Version != "" && strings.Contains(f.File, "@"+f.Module.Version+"/")
 }
 

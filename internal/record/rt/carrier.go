@@ -27,7 +27,8 @@ func carried() *Request {
 	return (*Request)(unsafe.Pointer(l))
 }
 
-// Carry makes r the caller's request, unless a library has taken the place of its labels. The race detector must be allowed to see it, as it
+// Carry makes r the caller's request, unless a library has taken the place of its labels.
+// The race detector must be allowed to see it, as it
 // sees any change of labels.
 //
 //go:norace

@@ -58,13 +58,15 @@ func TestWhatAChannelIs(t *testing.T) {
 		{"a free list", items, "m> m> " + turns + "d<?", FreeList},
 		{"a free list whose holders take a second", items, "m> m> " + turns + "a< a<<?", FreeList},
 		{"a free list that was warmed", items,
-			times("m> ", 12) + times("m< ", 12) + times("m> ", 12) + times("w<? ", sleepsToRetry) + times(turns, 3) + "d<?",
+			times("m> ", 12) + times("m< ", 12) + times("m> ", 12) + times("w<? ", sleepsToRetry) + times(turns, 3) +
+				"d<?",
 			FreeList},
 
 		{"idle workers", items, times("p> a< p> b< ", 3) + "a<?", NoQueue},
 		{"a consumer that feeds itself", signal, times("c< c> ", 50) + "c< c<?", NoQueue},
 		{"the same, asleep after its own send", signal, times("c< c> ", 50) + "c<?", NoQueue},
-		{"replies from the goroutines that it starts", signal, times("s< s+a a> s< s+b b> s< s+c c> ", 9) + "s<?", NoQueue},
+		{"replies from the goroutines that it starts", signal, times("s< s+a a> s< s+b b> s< s+c c> ", 9) + "s<?",
+			NoQueue},
 		{"workers that pass a signal on, and then idle", signal, "p> " + times(turns, 9) + "a< a<? b<?", NoQueue},
 		{"workers that make more work", items, "p> " + times(turns+"a< a> a> b< b< ", 9) + "c<?", NoQueue},
 	} {
@@ -108,7 +110,7 @@ func TestWhatAGoroutineHolds(t *testing.T) {
 		{"b>", ChanPool, 0},
 	} {
 		_, _, tokens := play(Shape{Capacity: 2}, c.script+" a<?")
-		equal(t, c.script, tokens['a'].Holds(channel, c.kind), c.want)
+		equal(t, c.script, tokens['a'].ownUnits(c.kind), c.want)
 	}
 }
 
@@ -118,9 +120,9 @@ func TestAGoroutineGivesBackWithTheStampOfItsCreator(t *testing.T) {
 		parent.Take(&Op{Queue: channel, Stamp: 7}, kind, 3)
 		child.Inherit(&parent)
 		stamp, known := child.GiveBack(channel, 3)
-		equal(t, "stamp, and what the parent has", []any{stamp, known, parent.Holds(channel, kind)}, want)
+		equal(t, "stamp, and what the parent has", []any{stamp, known, parent.ownUnits(kind)}, want)
 		parent.GiveBack(channel, 3)
-		equal(t, "at last", parent.Holds(channel, kind), 0)
+		equal(t, "at last", parent.ownUnits(kind), 0)
 	}
 }
 
@@ -131,4 +133,11 @@ func TestChannelsThatAreUsedOnceLeaveAPoolsTokenAlone(t *testing.T) {
 		new(Channel).Vote(&tokens, &Op{Queue: 0x8000 + 96*reply})
 	}
 	equal(t, "its key", tokens.Find(channel).Key(), uint32(channel))
+}
+
+func (ts *Tokens) ownUnits(kind QueueKind) int {
+	if units, isShared := ts.Holds(channel, kind); !isShared {
+		return units
+	}
+	return 0
 }

@@ -71,7 +71,8 @@ func (m *Marks) hadLately(lock Addr) bool {
 // longestGap bounds a gap, so that it fits in a word that every CPU reads whole.
 const longestGap = 1 << 31
 
-// Tick begins an epoch, a gap after the last, with a tick that counts from due. A wait that lasts for certain is always kept.
+// Tick begins an epoch, a gap after the last, with a tick that counts from due.
+// A wait that lasts for certain is always kept.
 //
 //go:nosplit
 //go:norace

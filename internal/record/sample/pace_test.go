@@ -66,7 +66,8 @@ func TestThePaceOfTicksAndSamples(t *testing.T) {
 		p.run(c.after, c.demand)
 		ticks := p.run(250, c.demand)
 		near(t, c.name+": ticks", meanGap(ticks, func(Tick) bool { return true }), c.ticks, c.ticks/15)
-		near(t, c.name+": samples", meanGap(ticks, func(t Tick) bool { return t.Sample && t.Signal }), c.samples, c.samples/15)
+		near(t, c.name+": samples", meanGap(ticks, func(t Tick) bool { return t.Sample && t.Signal }), c.samples,
+			c.samples/15)
 	}
 }
 

@@ -119,20 +119,27 @@ func (ts *Tokens) Inherit(parent *Tokens) {
 //go:norace
 func (t *Token) Key() uint32 { return t.key }
 
-// Holds returns how many units of a pool the goroutine is known to have for itself.
+// Holds returns how many units of a pool the goroutine has taken and not given back. If shared,
+// it has started goroutines since, one of which may be the one to do that.
 //
 //go:norace
-func (ts *Tokens) Holds(queue Addr, kind QueueKind) int {
+func (ts *Tokens) Holds(queue Addr, kind QueueKind) (units int, isShared bool) {
 	t := ts.Find(queue)
 	switch {
-	case t == nil || t.flags&shared != 0:
-		return 0
+	case t == nil:
+		return 0, false
 	case kind == FreeList:
-		return max(-int(t.balance), 0)
+		units = -int(t.balance)
 	default:
-		return max(int(t.balance), 0)
+		units = int(t.balance)
 	}
+	return max(units, 0), t.flags&shared != 0
 }
+
+// IsInherited reports whether the token is a copy of that of the goroutine's creator.
+//
+//go:norace
+func (t *Token) IsInherited() bool { return t.flags&inherited != 0 }
 
 // Repeats reports whether op is the goroutine's last operation on its queue once more, at the
 // same site. A producer or a consumer does that, and the user of a pool does not.

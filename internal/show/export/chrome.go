@@ -146,7 +146,8 @@ func (c *Chrome) sleep(s *blame.Sleep) {
 
 func (c *Chrome) holdSlice(h *blame.Hold) *track {
 	args := map[string]string{"instance": h.Lock.String(), "mode": query.ModeName(h.Read), "holder": place(h.Stack())}
-	return c.slice(laneKey{h.Lock.Process, h.Goroutine.ID, false}, "hold", "hold "+h.Lock.Class.Name, h.Start, h.End, args)
+	lane := laneKey{h.Lock.Process, h.Goroutine.ID, false}
+	return c.slice(lane, "hold", "hold "+h.Lock.Class.Name, h.Start, h.End, args)
 }
 
 func (c *Chrome) loan(h *blame.Hold) { c.holdSlice(h) }

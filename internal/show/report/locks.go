@@ -53,7 +53,8 @@ func (m *Screen) chooseLocks(l layout) (chosen []explain.Lock) {
 	add := func(lock explain.Lock) {
 		isChosen := slices.ContainsFunc(chosen, func(c explain.Lock) bool { return c.Name == lock.Name })
 		isMinor := len(chosen) > 0 && (lock.IsSlight() || lock.Nanos < (m.Nanos+m.Queued)/20)
-		if len(chosen) < l.locks && lock.Name != "" && !isChosen && !explain.IsHarness(lock.Name) && (l.long || !isMinor) {
+		if len(chosen) < l.locks && lock.Name != "" && !isChosen && !explain.IsHarness(lock.Name) &&
+			(l.long || !isMinor) {
 			chosen = append(chosen, lock)
 		}
 	}
@@ -158,7 +159,8 @@ func printCharges(p *term.Page, title string, charges []explain.Charge, whole in
 		if i != 0 && i != main && (i >= l.holders || c.Nanos < whole/100) {
 			continue
 		}
-		p.Line(term.Plain, "      %-7s %4s  %s", title, spell.Percent(c.Nanos, whole), spell.Site(c.Site, term.Width-20))
+		p.Line(term.Plain, "      %-7s %4s  %s", title, spell.Percent(c.Nanos, whole),
+			spell.Site(c.Site, term.Width-20))
 		title = ""
 		if i == main || c.Nanos >= whole/4 {
 			printCallers(p, &c, l.holders)
@@ -172,7 +174,8 @@ func printCallers(p *term.Page, c *explain.Charge, limit int) {
 	isShown := false
 	for i, caller := range c.Callers[:min(len(c.Callers), limit)] {
 		if i == 0 || caller.Nanos >= c.Nanos/10 {
-			p.Line(term.Faint, "%10s%4s from %s", "", spell.Percent(caller.Nanos, c.Nanos), spell.Site(caller.Site, term.Width-20))
+			p.Line(term.Faint, "%10s%4s from %s", "", spell.Percent(caller.Nanos, c.Nanos),
+				spell.Site(caller.Site, term.Width-20))
 			isShown = isShown || c.Via != nil && *c.Via == caller.Site
 		}
 	}

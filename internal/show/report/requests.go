@@ -131,7 +131,8 @@ func describePart(part *explain.Part) (what, where string) {
 		return spell.Fit(whole, partWidth), ""
 	}
 	what = part.Lock
-	if through := what + ", through " + symbol.Short(part.Main.Through); part.Main.Through != "" && len(through) <= partWidth {
+	through := what + ", through " + symbol.Short(part.Main.Through)
+	if part.Main.Through != "" && len(through) <= partWidth {
 		what = through
 	}
 	return spell.Fit(what, partWidth), describeRoot(part, partWidth-2)

@@ -114,8 +114,8 @@ func (m *Screen) print(p *term.Page, l layout) {
 func printVerdict(p *term.Page, v *verdict.Verdict) {
 	p.Wrap(term.Bold, "", "%s", v.Headline)
 	sentences := []string{v.Cost, v.Gain, v.Advice, v.Evidence}
-	if v.Kind == verdict.Hang || v.Kind == verdict.CPUs {
-		sentences = []string{v.Evidence, v.Advice}
+	if v.Kind != verdict.Fix && v.Kind != verdict.AllClear {
+		sentences = []string{v.Evidence, v.Cost, v.Gain, v.Advice}
 	}
 	for _, s := range sentences {
 		if s != "" {

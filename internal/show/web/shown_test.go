@@ -82,7 +82,8 @@ func (b tab) showsNames() {
 }
 
 func (b tab) showsHolds() {
-	const kinds = `[...lanes.querySelectorAll(".part")].map(e => e.parentNode.dataset.key + e.dataset.key).sort().join()`
+	const kinds = `[...lanes.querySelectorAll(".part")]
+		.map(e => e.parentNode.dataset.key + e.dataset.key).sort().join()`
 	b.choose("tab=timeline&lock=rw")
 	Equal(b, "each reader's own state", b.eval(kinds), "7cpu,8sleep")
 	b.choose("tab=timeline&lock=a")
@@ -124,5 +125,6 @@ func (b tab) keepsItsPlace() {
 	b.eval(`chart.focus() ?? ""`)
 	b.do(chromedp.KeyEvent(kb.ArrowRight))
 	b.settle()
-	Equal(b, "a range that has moved", []any{b.number(width), b.number("heading.dataset.from") > 1e8}, []any{before, true})
+	Equal(b, "a range that has moved", []any{b.number(width), b.number("heading.dataset.from") > 1e8},
+		[]any{before, true})
 }

@@ -57,7 +57,8 @@ func (r ranking[V]) add(value V, nanos int64) {
 
 // worst returns up to n values, the worst first. compare orders those that are equal.
 func (r ranking[V]) worst(n int, compare func(a, b V) int) []V {
-	values := slices.SortedFunc(maps.Keys(r), func(a, b V) int { return cmp.Or(cmp.Compare(r[b], r[a]), compare(a, b)) })
+	values := slices.SortedFunc(maps.Keys(r),
+		func(a, b V) int { return cmp.Or(cmp.Compare(r[b], r[a]), compare(a, b)) })
 	return values[:min(len(values), n)]
 }
 
@@ -99,7 +100,8 @@ func (s *survey) labelAspects(m *model) (aspects []query.Aspect) {
 
 func (s *survey) note(l *blame.Lock, g *blame.Goroutine, nanos int64) *surveyed {
 	for _, label := range g.Labels {
-		if s.labels[label.Key] == nil && len(s.labels) < maxValues && label.Key != "" && !strings.Contains(label.Key, ",") {
+		if s.labels[label.Key] == nil && len(s.labels) < maxValues && label.Key != "" &&
+			!strings.Contains(label.Key, ",") {
 			s.labels[label.Key] = ranking[string]{}
 		}
 		if values := s.labels[label.Key]; values != nil {

@@ -30,7 +30,7 @@ const (
 	LetsGo                     // it runs after its function has released a lock of Class that a caller took
 	Confined                   // every lock of Class is released by the function that took it
 	ReleasedBy                 // Class is a class, "=", and a method that releases such a lock for another function
-	Defers                     // it runs after the method Class was deferred at Since; that of an interface is just ".Name"
+	Defers                     // it runs after the method Class was deferred at Since; an interface's is ".Name"
 )
 
 // NamesClass reports whether the Class of a claim with this role is that of a lock or a queue.

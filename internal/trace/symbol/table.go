@@ -179,5 +179,6 @@ func IsWrapper(f Frame, facts []format.Claims) bool {
 	if slices.ContainsFunc(facts, func(c format.Claims) bool { return c.Role == format.Owns }) {
 		return false
 	}
-	return slices.ContainsFunc(facts, wraps) || strings.HasSuffix(f.Name, "ock") && lockMethod.MatchString(path.Base(f.Name))
+	isLockMethod := strings.HasSuffix(f.Name, "ock") && lockMethod.MatchString(path.Base(f.Name))
+	return isLockMethod || slices.ContainsFunc(facts, wraps)
 }

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"example.com/user/park"
 )
@@ -43,6 +46,41 @@ func twice() {
 	taken.Add(2)
 	go orders(&taken)
 	orders(&taken)
+}
+
+var limit = semaphore.NewWeighted(2)
+
+// connect starts a goroutine while it has a unit, as pools of connections do.
+//
+//go:noinline
+func connect() {
+	limit.Acquire(context.Background(), 1)
+	var dial sync.WaitGroup
+	dial.Go(func() {})
+	dial.Wait()
+}
+
+func report(taken *sync.WaitGroup) {
+	connect()
+	taken.Done()
+	taken.Wait()
+	connect()
+}
+
+func connectTwice() {
+	var taken sync.WaitGroup
+	taken.Add(2)
+	go report(&taken)
+	report(&taken)
+}
+
+// awaitWorkers is no deadlock on the semaphore: its workers have that.
+func awaitWorkers() {
+	for range 2 {
+		limit.Acquire(context.Background(), 1)
+		go func() { select {} }()
+	}
+	limit.Acquire(context.Background(), 2)
 }
 
 type DB struct{ mapping sync.RWMutex }

@@ -12,7 +12,7 @@ function axis(from, to, left, width, top, bottom) {
   const marks = [];
   for (let t = Math.ceil(from / step) * step; t <= to && marks.length < 60; t += step) {
     const x = left + ((t - from) / (to - from)) * width;
-    const anchor = x > left + width - 60 ? "end" : "middle";
+    const anchor = x > left + width - 60 ? "end" : x < 60 ? "start" : "middle";
     const label = (y, text) => svg("text", { x, y, "text-anchor": anchor }, text);
     marks.push(svg("line", { class: "grid", x1: x, x2: x, y1: top, y2: bottom + 3 }));
     marks.push(label(bottom + 15, `${(t / size).toFixed(digits)} ${unit}`));

@@ -3,7 +3,9 @@
 function verdict(view) {
   const { kind, lock, headline, cost, gain, advice, evidence } = model.verdict;
   const isHang = kind === "hang";
-  const sentences = isHang || kind === "cpus" ? [evidence, advice] : [cost, gain, advice, evidence];
+  const sentences = ["fix", "all-clear"].includes(kind)
+    ? [cost, gain, advice, evidence]
+    : [evidence, cost, gain, advice];
   const link = (id, tab, text) => button({ class: "plain link", id }, () => chooseLock(lock, { tab }), text);
   const attributes = { id: "verdict", class: `card verdict ${kind}`, role: isHang && "alert" };
   return [

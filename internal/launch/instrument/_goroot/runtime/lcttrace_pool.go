@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"internal/runtime/sample"
-	"internal/runtime/sys"
 	"unsafe"
 )
 
@@ -25,14 +24,29 @@ func (p LcttracePool) Ask(units int64, mustWait bool) {
 	if !LcttraceGate.Recording {
 		return
 	}
-	site := lcttraceSite(sys.GetCallerSP(), 0)
-	op := sample.Op{Queue: p.addr(), Stamp: p.Stamp(), Site: site, Send: true}
+	op := sample.Op{Queue: p.addr(), Stamp: p.Stamp(), Send: true}
+	if p.Kind == sample.Semaphore && framepointer_enabled {
+		op.Site = lcttraceCallersSite()
+	}
 	if mustWait {
 		lcttraceTellWriter()
 		lcttraceJoin(&op, p.Kind, units)
 	} else {
 		getg().lcttrace.tokens.Take(&op, p.Kind, units)
 	}
+}
+
+// lcttraceCallersSite returns the site of a call of a semaphore, which a library often makes for
+// the program. It leaves out the frames up to the semaphore's own.
+//
+//go:noinline
+func lcttraceCallersSite() (site sample.Site) {
+	const own = 3
+	var pcs [own + 5]uintptr
+	for _, pc := range pcs[own:max(lcttraceCallers(pcs[:]), own)] {
+		site = site*31 + sample.Site(pc)
+	}
+	return site
 }
 
 // GiveBack notes that the caller gives back so many units, which got the stamp taken. Only
