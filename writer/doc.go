@@ -9,8 +9,8 @@
 //     program's problem.
 //  2. Each output has a goroutine and a bounded queue of its own. Otherwise one
 //     stalled reader would starve the rest.
-//  3. A wait is one entry, and each chunk repeats the waits still open at its
-//     end. Otherwise losing an enter would leave a wait that never ends.
+//  3. A wait is one entry, and each chunk repeats or counts the waits still open at
+//     its end. Otherwise losing an enter would leave a wait that never ends.
 //  4. A chunk's metadata is derived from its events. Otherwise a purge, or a
 //     lost chunk, would leave events without stacks.
 //  5. When nothing happens, no timer is pending. Otherwise Go could not report

@@ -147,7 +147,8 @@ func TestABenchmarksIterationsAreRequests(t *testing.T) {
 		}`)
 	_, trace := launched(t, dir, "test", "-bench=.", "-benchtime=9x")
 	r := decode[report.Requests](t, trace, "requests").Rows[0]
-	Equal(t, "its runs of 1 and of 9", []any{r.Name, r.Count, r.Nanos > 0}, []any{"BenchmarkContend", int64(10), true})
+	Equal(t, "its runs of 1 and of 9", []any{r.Name, r.Count}, []any{"BenchmarkContend", int64(10)})
+	Equal(t, "who waited", trace.Rows(t, "request", query.Filter{Lock: "lib.Mu"}).Code(), []string{"BenchmarkContend"})
 }
 
 func TestExec(t *testing.T) {

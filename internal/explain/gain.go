@@ -101,8 +101,6 @@ func (g *Gain) Cost() string {
 
 // Promise says what a fix would gain, or returns "" if that is not known.
 func (g *Gain) Promise() string {
-	limit := map[string]string{LoadLimit: "the load", CPULimit: "the CPUs"}[g.Limit]
-	limit = cmp.Or(limit, g.Limit, g.LimitedBy)
 	about := "up to"
 	if g.exact {
 		about = "about"
@@ -120,19 +118,37 @@ func (g *Gain) Promise() string {
 	case g.IsSlight() && (g.Limit == LoadLimit || g.byRequests):
 		return "A fix gains nothing: the work hardly waits for it."
 	case g.Met:
-		return "The load is being met, so a fix gains that latency and no throughput."
+		return "The server keeps up with its requests, so a fix gains that latency and no throughput."
 	case g.Ratio >= noGain:
-		return fmt.Sprintf("A fix gains %s %.1fx the throughput; the limit is then %s.%s", about, g.Ratio, limit,
-			waiters)
+		return fmt.Sprintf("A fix gains %s %.1fx the throughput, %s.%s", about, g.Ratio, g.until(), waiters)
 	case g.IsSlight():
-		return "A fix gains nothing: the limit is " + limit + " already."
+		return "A fix gains nothing: " + g.limitation() + " already."
 	case !g.byRequests:
 		return "A fix gains no throughput, but ends waits of up to " + spell.Duration(g.longest) + "."
 	case g.Limit == LoadLimit:
 		return "A fix gains at most that latency, and no throughput." + waiters
 	default:
-		return "A fix gains at most that latency, and no throughput: the limit is " + limit + " already."
+		return "A fix gains at most that latency, and no throughput: " + g.limitation() + " already."
 	}
+}
+
+// until says what bounds the gain.
+func (g *Gain) until() string {
+	switch {
+	case g.Limit != LoadLimit:
+		return "until " + g.limitation()
+	case g.byRequests:
+		return "from the same clients"
+	default:
+		return "from the same goroutines"
+	}
+}
+
+func (g *Gain) limitation() string {
+	if g.Limit == CPULimit {
+		return "the CPUs are full"
+	}
+	return cmp.Or(g.Limit, g.LimitedBy) + " is the limit"
 }
 
 // compare orders gains, the most worth having first. Without requests that is by

@@ -18,6 +18,8 @@
 //  6. The usual paths have small frames, and allocate nothing. Otherwise each
 //     waiter's stack would double.
 //  7. The race detector sees none of this; see package rt.
+//  8. Nobody looks for open waits while it has a shard's lock. Otherwise the writer
+//     would wait for itself, since looking may make a monitor.
 //
 // # Thinning
 //
@@ -33,4 +35,7 @@
 // Waiters always read the clock, so a long wait keeps its true length. Short ones are
 // sampled, and one that is kept stands for the others. In a patched GOROOT the runtime
 // draws them, and those of a hot lock do not come here at all unless they are drawn.
+//
+// The governor keeps the cost of all locks together within a budget. Over that, it slows the
+// ticks, and then puts every lock on the widest grid, where few waits come here either.
 package record

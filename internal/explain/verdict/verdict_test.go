@@ -107,7 +107,7 @@ func TestVerdicts(t *testing.T) {
 		{"a transaction's end", head + behind("main.(*Tx).End:70,main.export:12"), verdict.Fix,
 			[]string{"Fix main.export (main.go:12): through main.(*Tx).End"}},
 		{"the CPUs are full", "chunk end=1s final causes cores=2 cpu=2s cpu-waits\n" + computing, verdict.AllClear,
-			[]string{"No lock is worth fixing", "the limit is the CPUs already"}},
+			[]string{"No lock is worth fixing", "the CPUs are full already"}},
 		{"neighbours take the CPUs", crowded + "run-queue=1500ms\n" + computing, verdict.CPUs, []string{"for 75%"}},
 		{"a quota stops the program", crowded + "quota=500 throttled=500ms\n" + computing, verdict.CPUs,
 			[]string{"throttled for 500 ms in 1.00 s"}},
