@@ -24,13 +24,13 @@ var contests = []string{
 	"contest-grid", "contest-tick", "contest-readers", "contest-call",
 }
 
-// A verdict is what a tool says of a contest, in nanoseconds of waiting.
-type verdict struct {
+// An estimate is what a tool says of a contest, in nanoseconds of waiting.
+type estimate struct {
 	slow, fast, total float64
 	longWaits         float64 // over 1 ms
 }
 
-func (v *verdict) charge(function string, nanos int64) {
+func (v *estimate) charge(function string, nanos int64) {
 	switch {
 	case strings.HasSuffix(function, "slowHolder"):
 		v.slow += float64(nanos)
@@ -40,7 +40,7 @@ func (v *verdict) charge(function string, nanos int64) {
 }
 
 // chargeCause takes a system call as the slow holder, and computing as the fast one.
-func (v *verdict) chargeCause(cause blame.Cause, nanos int64) {
+func (v *estimate) chargeCause(cause blame.Cause, nanos int64) {
 	if cause == blame.Syscall {
 		v.slow += float64(nanos)
 	} else if cause != "" {
@@ -49,7 +49,7 @@ func (v *verdict) chargeCause(cause blame.Cause, nanos int64) {
 }
 
 // share is the slow holder's percentage of what the two caused.
-func (v verdict) share() float64 { return 100 * v.slow / (v.slow + v.fast) }
+func (v estimate) share() float64 { return 100 * v.slow / (v.slow + v.fast) }
 
 func analyze(trace io.Reader, observers ...query.Observer) *query.Totals {
 	a := query.New(query.Options{}, observers...)
@@ -63,7 +63,7 @@ func analyze(trace io.Reader, observers ...query.Observer) *query.Totals {
 	}
 }
 
-func readTrace(data []byte) (v verdict) {
+func readTrace(data []byte) (v estimate) {
 	totals := analyze(bytes.NewReader(data), query.Observer{Aspects: query.By("cause"), Wait: func(w *blame.Wait) {
 		if w.Length > int64(time.Millisecond) {
 			v.longWaits++
@@ -79,7 +79,7 @@ func readTrace(data []byte) (v verdict) {
 	return v
 }
 
-func readMutexProfile(data []byte) (v verdict) {
+func readMutexProfile(data []byte) (v estimate) {
 	for _, s := range must(profile.ParseData(data)).Sample {
 		for _, l := range s.Location {
 			for _, line := range l.Line {
@@ -112,7 +112,7 @@ func judge(c cell) {
 	var missed, long float64
 	for range max(5, *rounds/6) {
 		s, data := runWorkload(c.variant.build.binary(c.workload, 0), c, "-for=3s")
-		timed := verdict{s["slow_ns"], s["fast_ns"], s["waited_ns"], s["long_waits"]}
+		timed := estimate{s["slow_ns"], s["fast_ns"], s["waited_ns"], s["long_waits"]}
 		read := readTrace
 		if c.variant.tracer == "profiles" {
 			read = readMutexProfile

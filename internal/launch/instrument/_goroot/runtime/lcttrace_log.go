@@ -138,7 +138,8 @@ func lcttraceCallers(pcs []uintptr) (depth int) {
 		return callers(1, pcs)
 	}
 	mp := acquirem() // the stack must not move
-	depth = lcttraceWalk(getg(), sys.GetCallerPC(), *(*uintptr)(unsafe.Pointer(getfp())), pcs)
+	fp := getfp()
+	depth = lcttraceWalk(getg(), sys.GetCallerPC(), **(**uintptr)(unsafe.Pointer(&fp)), pcs)
 	releasem(mp)
 	return depth
 }

@@ -86,7 +86,8 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 			found.Stack = pcs[:s.log.LatestSample(&LcttraceStore, (*sample.Stack)(pcs))]
 		}
 		if len(found.Stack) == 0 && gp.startpc != 0 {
-			found.Stack = append(pcs[:0], gp.startpc+1) // as if it were a return address
+			pcs[0] = gp.startpc + 1 // as if it were a return address
+			found.Stack = pcs[:1]
 		}
 		found.Seen = s.seen
 		if s.queued.target.Addr == 0 || !s.queued.repeats { // a dispatcher may have passed on what it took
