@@ -18,6 +18,8 @@ type Cause struct {
 	symbol.Site
 	Calls string `json:"calls,omitempty"` // the function of the standard library that the line calls
 	Nanos int64  `json:"wait_ns"`
+
+	Under symbol.Site `json:"-"` // the line of the root's own function that leads there, if any does
 }
 
 // A remedy is how a kind of cause is spoken of.
@@ -129,6 +131,9 @@ func NewCause(b *blame.Blame) Cause {
 		frame = stack.Frames[root]
 	}
 	cause := Cause{Kind: b.Cause.Cause, Site: frame.Site()}
+	if root >= 0 {
+		cause.Under = stack.Frames[root].Site()
+	}
 	if callee, ok := stack.Callee(frame); ok && callee.Origin == symbol.Standard {
 		cause.Calls = callee.Name
 	}
@@ -136,7 +141,8 @@ func NewCause(b *blame.Blame) Cause {
 }
 
 func compareCauses(a, b Cause) int {
-	return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Compare(b.Site), cmp.Compare(a.Calls, b.Calls))
+	return cmp.Or(cmp.Compare(a.Kind, b.Kind), a.Compare(b.Site), cmp.Compare(a.Calls, b.Calls),
+		a.Under.Compare(b.Under))
 }
 
 // largestFirst returns the keys of amounts. compare orders those that are equal.

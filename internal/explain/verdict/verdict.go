@@ -107,8 +107,8 @@ func fix(f *explain.Finding, gain *explain.Gain) Verdict {
 	case f.Library != "":
 		v.Headline = fmt.Sprintf("Look at %s, in a dependency: it %s.", spell.Mention(*f.Site), f.Claim)
 	default:
-		if f.Cause != nil && f.Cause.Function == f.Site.Function {
-			v.Site = &f.Cause.Site
+		if f.Cause != nil && f.Cause.Under.Function == f.Site.Function {
+			v.Site = &f.Cause.Under
 		}
 		v.Headline = fmt.Sprintf("Fix %s: it %s.", spell.Mention(*v.Site), f.Claim)
 	}
