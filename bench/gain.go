@@ -21,7 +21,7 @@ var twins = []struct{ workload, class string }{
 	{"applier", "main.ledger.mu"},
 	{"fan-out", "main.shard.mu"},
 	{"in-pool", "main.ledger.mu"},
-	{"etcd-defrag", "backend."},
+	{"etcd-defrag", "etcdserver.EtcdServer.bemu"},
 }
 
 // gain compares what reports predict with what the twins gain, untraced.

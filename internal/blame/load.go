@@ -42,10 +42,14 @@ func (l *Load) Denied() float64 {
 	return denied / max(l.CPU+denied, 1)
 }
 
+// A process that is alone on its cores still has its threads on the run queue, as they wake each
+// other. That is for up to about ownWaits of its CPU time.
+const ownWaits = 1.0 / 3
+
 // Available returns the capacity that the process could get. It would be denied the same part
 // of any more that it asked for. A quota is counted already.
 func (l *Load) Available() float64 {
-	others := max(l.RunQueue-l.Throttled, 0)
+	others := max(l.RunQueue-l.Throttled-ownWaits*l.CPU, 0)
 	return max(l.Capacity*l.CPU/max(l.CPU+others, 1), l.CPU)
 }
 

@@ -77,11 +77,12 @@ func (f *Finding) adviseOnLibrary(advice string) {
 	switch f.Kind {
 	case LongHolder, SeveralHolders, SlowReader, HolderAsleep, HolderBlocked:
 		f.Advice = advice
-		if f.Cause != nil && remedies[f.Cause.Kind].ofLibrary != "" {
-			f.Advice += " " + remedies[f.Cause.Kind].ofLibrary
-		}
 	case ShortHolds:
 		f.Advice = "The lock is inside a library: call that less often, in batches, or on several instances."
 	default:
+		return
+	}
+	if f.Cause != nil && remedies[f.Cause.Kind].ofLibrary != "" {
+		f.Advice += " " + remedies[f.Cause.Kind].ofLibrary
 	}
 }

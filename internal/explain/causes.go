@@ -40,7 +40,7 @@ var remedies = map[blame.Cause]remedy{
 	blame.Syscall: {
 		doing:     "in a system call",
 		advice:    "Take the I/O out of the lock: buffer or batch it, or hand it to another goroutine.",
-		ofLibrary: "If it writes for you, buffer or batch that.",
+		ofLibrary: "If you give it a writer, buffer that.",
 	},
 	blame.Cgo: {
 		doing:     "in C",

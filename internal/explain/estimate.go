@@ -11,6 +11,7 @@ import (
 
 const (
 	fewWaits    = 10
+	fewStalls   = 3 // waits that are enough, if many requests are seen behind them
 	fewRequests = 10
 
 	// Clients that send again when they are answered keep a server about as busy as it ever
@@ -105,7 +106,8 @@ func (e *estimator) gain(k *class, others []string) *Gain {
 	g := &Gain{waited: u.nanos, longest: k.Waits.Max, exact: t.RecordedAll == t.Recorded}
 	byRequests := e.boundByRequests(g, k.Name)
 	partial := t.Imported || t.MinWait > 0 || t.Lost > t.Events/100
-	if partial || t.Load.Capacity == 0 || u.hung || u.waits < fewWaits || g.byRequests && byRequests == 0 {
+	tooFew := u.waits < fewWaits && (u.waits < fewStalls || !t.HasPaths() || !g.slowsRequests())
+	if partial || t.Load.Capacity == 0 || u.hung || tooFew || g.byRequests && byRequests == 0 {
 		return g
 	}
 	if len(k.Waiters) > 0 {

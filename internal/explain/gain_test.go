@@ -48,8 +48,8 @@ func TestGain(t *testing.T) {
 			"chunk end=1s final causes cores=4 cpu=2500ms\n" + turns(nothing),
 			"0 "},
 		{"it is known", "chunk end=1s final causes cores=4 cpu=2500ms cpu-waits\n" + turns(nothing), "1.6 cpu"},
-		{"neighbours take half of the CPUs",
-			"chunk end=1s final causes cores=4 cpu=1600ms cpu-waits run-queue=1600ms\n" + turns(nothing), "1.25 cpu"},
+		{"neighbours take much of the CPUs",
+			"chunk end=1s final causes cores=4 cpu=1600ms cpu-waits run-queue=1600ms\n" + turns(nothing), "1.5 cpu"},
 		{"a quota leaves two cores", "chunk end=1s final causes cores=4 cpu=1600ms cpu-waits quota=2000\n" +
 			turns(nothing),
 			"1.25 cpu"},

@@ -150,7 +150,7 @@ func describeRoot(part *explain.Part, width int) string {
 	case !part.HasPlace():
 		return doing
 	case 2*row.Nanos < part.Nanos:
-		doing += " for " + spell.Percent(row.Nanos, part.Nanos) + " of it"
+		doing = spell.Percent(row.Nanos, part.Nanos) + " " + doing
 	}
 	cause := explain.Cause{Site: row.Place, Calls: row.Calls}
 	return doing + ", at " + cause.Where(width-len(doing)-len(", at "))
