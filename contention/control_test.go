@@ -47,8 +47,8 @@ func TestStartAndStop(t *testing.T) {
 	Fails(t, sync.Snapshot(io.Discard), "not recording")
 	Fails(t, sync.Start(sync.Options{Mode: "some"}), "want contended or all")
 	Fails(t, sync.Start(sync.Options{Trigger: time.Second}), "needs an output file")
-	Fails(t, sync.Start(sync.Options{Path: filepath.Join(t.TempDir(), "no", "x.lct")}), "x.lct")
-	dir := t.TempDir()
+	Fails(t, sync.Start(sync.Options{Path: filepath.Join(Write(t, t.TempDir(), "file", ""), "x.lct")}), "file")
+	dir := filepath.Join(t.TempDir(), "new", "traces")
 	for range 3 {
 		Check(t, sync.Start(sync.Options{Path: filepath.Join(dir, "app.lct")}))
 		Fails(t, sync.Start(sync.Options{}), "already recording")

@@ -31,7 +31,7 @@ func lockSlow(mu *sync.Mutex) {
 			record.Acquire(l, rt.QueueOf(mu))
 		}
 	default:
-		w := beginWait(l, 0)
+		w := beginWait(l, rt.QueueOf(mu))
 		mu.Lock()
 		w.end(l, rt.QueueOf(mu))
 	}
@@ -76,8 +76,8 @@ type wait struct {
 	parked *record.Wait
 }
 
-// beginWait begins a wait for l. Only sync knows when the caller stops spinning, so
-// the recorder is told at once that it may park.
+// beginWait begins a wait for l. how says whether others wait already. Only sync knows when
+// the caller stops spinning, so the recorder is told at once that it may park.
 func beginWait(l rt.Lock, how sample.How) (w wait) {
 	w.start = record.Begin()
 	if w.start != 0 {

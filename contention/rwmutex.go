@@ -32,7 +32,7 @@ func (rw *RWMutex) lockSlow() {
 	writers := rt.Inner(&rw.mu)
 	var w wait
 	if !writers.TryLock() {
-		w = beginWait(rw.id(), 0)
+		w = beginWait(rw.id(), rt.QueueBehindWriter(&rw.mu))
 		writers.Lock()
 	}
 	switch readers := rt.Claim(&rw.mu); {
@@ -48,11 +48,11 @@ func (rw *RWMutex) lockSlow() {
 // outwait waits for the readers that a claim found. w is the writer's wait, if it
 // has begun one already.
 func (rw *RWMutex) outwait(readers int32, w wait) {
+	if w.start == 0 {
+		w = beginWait(rw.id(), rt.QueueOf(rt.Inner(&rw.mu)))
+	}
 	if !rt.IsMarked(rw.id()) {
 		record.Claim(rw.id())
-	}
-	if w.start == 0 {
-		w = beginWait(rw.id(), 0)
 	}
 	rt.AwaitReaders(&rw.mu, readers)
 	w.end(rw.id(), sample.Queued) // the readers saw the claim
@@ -63,7 +63,7 @@ func (rw *RWMutex) lockThroughSync() {
 		record.Acquire(rw.id(), rt.QueueBehindWriter(&rw.mu))
 		return
 	}
-	w := beginWait(rw.id(), 0)
+	w := beginWait(rw.id(), rt.QueueBehindWriter(&rw.mu))
 	rw.mu.Lock()
 	w.end(rw.id(), rt.QueueBehindWriter(&rw.mu))
 }
@@ -101,7 +101,7 @@ func (rw *RWMutex) rLockSlow(count int32) {
 		record.Acquire(rw.id(), sample.Reading)
 		return
 	}
-	w := beginWait(rw.id(), sample.Reading)
+	w := beginWait(rw.id(), sample.Reading|rt.QueueBeforeReader(&rw.mu, count))
 	if rt.Direct {
 		rt.AwaitWriter(&rw.mu)
 	} else {

@@ -85,6 +85,7 @@ func (b *builder) build(f *flusher) *chunk {
 	c := &b.chunk
 	c.Header = f.header
 	c.Events = c.Events[:0]
+	c.Omissions = omissions()
 	b.tables.Reset(&c.Tables)
 	b.resetFacts()
 	b.locks.reset()

@@ -13,7 +13,7 @@ import (
 type File struct {
 	// Path is the file being written; %p in it stands for the process ID.
 	// Earlier files, a previous run's too, get the time added to their name.
-	// A symbolic link is followed.
+	// A symbolic link is followed, and missing directories are made.
 	Path string
 
 	RotateSize int64         // bytes after which a new file is begun
@@ -54,8 +54,14 @@ type fileSink struct {
 	warned  time.Time // when standard error was last told
 }
 
-// open begins a new file, without harm to one that is there.
+// open begins a new file, without harm to one that is there. It makes the directory if that is
+// missing, unless it is the launcher's, which has been removed on purpose.
 func (s *fileSink) open() (err error) {
+	if !process.IsLaunchersFile(s.Path) {
+		if err := os.MkdirAll(filepath.Dir(s.family.path), 0o777); err != nil {
+			return err
+		}
+	}
 	s.regular = isRegularOrMissing(s.family.path)
 	if s.regular {
 		s.file, err = s.family.create()
@@ -70,15 +76,6 @@ func (s *fileSink) open() (err error) {
 	s.last = nil
 	s.prune()
 	return nil
-}
-
-// reopen is open for a recording under way, whose directory may have been removed. The
-// launcher's has been removed on purpose.
-func (s *fileSink) reopen() error {
-	if !process.IsLaunched() {
-		_ = os.MkdirAll(filepath.Dir(s.family.path), 0o777) // open gives the error
-	}
-	return s.open()
 }
 
 // leaveIfGone closes the file if somebody has removed it, or given it another name.
@@ -99,7 +96,7 @@ func (s *fileSink) leaveIfGone() {
 const warnEvery = time.Minute
 
 func (s *fileSink) warn(format string, args ...any) {
-	if !process.IsLaunched() && (s.warned.IsZero() || time.Since(s.warned) >= warnEvery) {
+	if !process.IsLaunchersFile(s.Path) && (s.warned.IsZero() || time.Since(s.warned) >= warnEvery) {
 		s.warned = time.Now()
 		process.Warn(format, args...)
 	}
@@ -146,7 +143,7 @@ func (s *fileSink) isDue(c *chunk) bool {
 // append writes all of data or, where it can, none.
 func (s *fileSink) append(data []byte) error {
 	if s.file == nil {
-		if err := s.reopen(); err != nil {
+		if err := s.open(); err != nil {
 			return err
 		}
 	}

@@ -133,9 +133,11 @@ func (o *Output) run() {
 			o.wake.Wait()
 			continue
 		}
+		rt.BeginChore()
 		watch := rt.StartStopwatch()
 		err := attempt(j.do)
 		o.w.buffers.Spend(min(watch.Read(), int64(longestJob)))
+		rt.EndChore()
 		o.mu.Lock()
 		o.queued -= j.bytes
 		o.err = cmp.Or(o.err, err)

@@ -54,6 +54,15 @@ func describeProcess() format.Process {
 	return p
 }
 
+// omissions are asked for again for each chunk, since recording begins before the program's
+// packages are initialised.
+func omissions() (list []format.Omission) {
+	rt.Omissions(func(what, pkg, why string) {
+		list = append(list, format.Omission{What: format.Omitted(what), Package: format.Clip(pkg), Reason: why})
+	})
+	return list
+}
+
 // moduleOf returns the module with the longest path that holds pkg.
 func moduleOf(pkg string) metadata.Module {
 	info := buildInfo()

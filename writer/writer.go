@@ -79,15 +79,15 @@ func (w *Writer) run(interval time.Duration) {
 	defer close(w.done)
 	for w.buffers.News.Wait(); !w.closing.Load(); w.buffers.News.Wait() {
 		w.buffers.Rearm()
-		timer := time.AfterFunc(interval, w.buffers.Filling.Raise)
-		w.buffers.Filling.Wait()
-		if early := timer.Stop(); early { // some events may not be visible yet
+		if early := w.buffers.Filling.Wait(interval); early { // some events may not be visible yet
 			w.buffers.Touch()
 		}
+		rt.BeginChore()
 		w.mu.Lock()
 		w.flush(timed)
 		interval = w.nextInterval()
 		w.mu.Unlock()
+		rt.EndChore()
 	}
 }
 

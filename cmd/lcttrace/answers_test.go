@@ -23,28 +23,40 @@ func decode[T any](t *testing.T, trace Trace, args ...string) (result T) {
 	return result
 }
 
-// A recorder runs one part of testdata/programs/answers.
-type recorder func(t *testing.T, what string, env ...string) (Result, Trace)
-
-// TestAnswers builds one program, and reads its traces where it has no source.
-func TestAnswers(t *testing.T) {
-	Builds(t)
-	binary := filepath.Join(t.TempDir(), "answers")
-	// With cgo, Go never says that all goroutines are asleep.
-	Run(t, Program(t, "answers"), "CGO_ENABLED=0",
-		tool, "build", "-trimpath", "-ldflags=-s -w", "-o", binary)
-	t.Chdir(t.TempDir())
-	var record recorder = func(t *testing.T, what string, env ...string) (Result, Trace) {
-		out := filepath.Join(t.TempDir(), "out.lct")
-		r := Finish(t, Command("", append(env, "LCTTRACE_OUT="+out, binary, what)...))
-		return r, Read(t, out)
+func requestCounts(t *testing.T, trace Trace) map[string]int64 {
+	counts := map[string]int64{}
+	for _, r := range decode[report.Requests](t, trace, "requests").Rows {
+		counts[r.Name] = r.Count
 	}
+	return counts
+}
 
+// A recorder is the executable of testdata/programs/answers.
+type recorder string
+
+// run runs one part of it.
+func (binary recorder) run(t *testing.T, what string, env ...string) (Result, Trace) {
+	out := filepath.Join(t.TempDir(), "out.lct")
+	r := Finish(t, Command("", append(env, "LCTTRACE_OUT="+out, string(binary), what)...))
+	return r, Read(t, out)
+}
+
+// buildAnswers builds that program. Its traces are then read where it has no source.
+func buildAnswers(t *testing.T, env string, flags ...string) recorder {
+	binary := traced(t, Program(t, "answers"), []string{env}, flags...)
+	t.Chdir(t.TempDir())
+	return recorder(binary)
+}
+
+func TestAnswers(t *testing.T) {
+	// With cgo, Go never says that all goroutines are asleep.
+	record := buildAnswers(t, "CGO_ENABLED=0", "-trimpath", "-ldflags=-s -w")
+	t.Run("weights", record.weights)
 	t.Run("paths", record.paths)
 	t.Run("busy", record.busy)
 	t.Run("hangs", record.hangs)
 	t.Run("causes", func(t *testing.T) {
-		r, trace := record(t, "causes")
+		r, trace := record.run(t, "causes")
 		Equal(t, "what it printed", r.Err, "")
 		rows := trace.Rows(t, "cause,cause-func").Code()
 		Contains(t, strings.Join(rows, ","), "cpu main.compute", "sleep main.nap", "channel main.receive",
@@ -52,60 +64,34 @@ func TestAnswers(t *testing.T) {
 		Contains(t, call(trace, "folded", "--by", "cause-stack", "-").Out, "main.hold;main.compute")
 	})
 	t.Run("causes without signals", func(t *testing.T) {
-		_, trace := record(t, "causes", "GODEBUG=asyncpreemptoff=1")
+		_, trace := record.run(t, "causes", "GODEBUG=asyncpreemptoff=1")
 		rows := trace.Rows(t, "cause,cause-func").Code()
 		Contains(t, strings.Join(rows, ","), "cpu (unknown)", "sleep main.nap", "syscall main.call")
 		Equal(t, "a sample that took a signal", slices.Contains(rows, "cpu main.compute"), false)
 	})
 	t.Run("causes with the signal ignored", func(t *testing.T) {
-		_, trace := record(t, "ignore")
+		_, trace := record.run(t, "ignore")
 		Contains(t, strings.Join(trace.Rows(t, "cause,cause-func").Code(), ","), "cpu (unknown)", "syscall main.call")
 	})
 	t.Run("causes in a coroutine", func(t *testing.T) {
-		_, trace := record(t, "coroutine")
+		_, trace := record.run(t, "coroutine")
 		Contains(t, strings.Join(trace.Rows(t, "cause,cause-func").Code(), ","), "cpu main.compute")
 	})
 	t.Run("a dispatcher's pool", func(t *testing.T) {
-		_, trace := record(t, "dispatch")
+		_, trace := record.run(t, "dispatch")
 		q := decode[explain.Overview](t, trace, "report").Queues[0]
 		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function, " ", q.Holders[0].Causes[0].Kind),
 			"pool main.work sleep")
 	})
-	t.Run("wrappers", func(t *testing.T) {
-		_, trace := record(t, "wrappers")
-		Equal(t, "blame", trace.Rows(t, "lock,waiter,holder").Code(),
-			[]string{"main.Team.guard main.(*Team).list main.(*Team).rename"})
-		Equal(t, "a lock that exists", call(trace, "check", "--max-wait", "main.mu=1ns", "-").Code, 0)
-		Equal(t, "one that does not", call(trace, "check", "--max-wait", "main.typo=1ns", "-").Code, 1)
-	})
-	t.Run("queues", func(t *testing.T) {
-		_, trace := record(t, "queues")
-		var got []string
-		for _, q := range decode[explain.Overview](t, trace, "report").Queues {
-			isCode := func(c explain.Charge) bool { return c.File != "" }
-			holder := q.Holders[slices.IndexFunc(q.Holders, isCode)]
-			got = append(got, fmt.Sprint(q.Name, " ", q.Kind, " ", holder.Function))
-		}
-		slices.Sort(got)
-		Equal(t, "queues", got, []string{
-			"main.Server.free pool main.(*Server).borrow",
-			"main.Server.jobs backlog main.(*Server).consume",
-			"main.Server.limit pool main.(*Server).admit",
-			"main.Server.turn pool main.(*Server).takeTurn",
-			"sql.DB pool main.(*Server).transact",
-		})
-		Contains(t, strings.Join(trace.Rows(t, "lock,holder-own").Code(), ","), "main.Server.out main.(*Server).write")
-	})
+	t.Run("wrappers", record.wrappers)
+	t.Run("queues", record.queues)
 	t.Run("idle goroutines", func(t *testing.T) {
-		_, trace := record(t, "idle")
+		_, trace := record.run(t, "idle")
 		Equal(t, "waiting in queues", trace.Totals(t).Queued, 0)
 	})
 	t.Run("requests", func(t *testing.T) {
-		_, trace := record(t, "requests")
-		counts := map[string]int64{}
-		for _, r := range decode[report.Requests](t, trace, "requests").Rows {
-			counts[r.Name] = r.Count
-		}
+		_, trace := record.run(t, "requests")
+		counts := requestCounts(t, trace)
 		// The redirect from /dir goes by its method, or by the pattern that it leads to.
 		Equal(t, "counts", []int64{counts["GET /hold/{id}"], counts["GET"] + counts["/dir/"], counts["batch"]},
 			[]int64{4, 6, 1})
@@ -113,8 +99,12 @@ func TestAnswers(t *testing.T) {
 		Equal(t, "who blocks whom", trace.Rows(t, "request,holder-request", query.Filter{Lock: "main.mu"}).Code(),
 			[]string{"GET /hold/{id} GET /hold/{id}", "batch batch"})
 	})
+	t.Run("a hijacked connection is no request", func(t *testing.T) {
+		_, trace := record.run(t, "hijack")
+		Equal(t, "counts", requestCounts(t, trace), map[string]int64{"GET /page": 1})
+	})
 	t.Run("a hang", func(t *testing.T) {
-		r, trace := record(t, "hang")
+		r, trace := record.run(t, "hang")
 		Contains(t, r.Err, "all goroutines are asleep")
 		first := decode[explain.Overview](t, trace, "report").Findings[0]
 		Equal(t, "finding", []any{first.Kind, first.Inferred}, []any{explain.StuckHolder, true})
@@ -122,7 +112,7 @@ func TestAnswers(t *testing.T) {
 	})
 	t.Run("a trigger keeps the whole incident", func(t *testing.T) {
 		dir := t.TempDir()
-		cmd := Command(dir, "LCTTRACE_OUT=stall.lct", "LCTTRACE_TRIGGER=1ms", binary, "stall")
+		cmd := Command(dir, "LCTTRACE_OUT=stall.lct", "LCTTRACE_TRIGGER=1ms", string(record), "stall")
 		stdin, err := cmd.StdinPipe()
 		Check(t, err)
 		Check(t, cmd.Start())
@@ -136,6 +126,33 @@ func TestAnswers(t *testing.T) {
 			return strings.Contains(call(nil, "report", "--by", "holder", dir).Out, "main.hold")
 		})
 	})
+}
+
+func (record recorder) wrappers(t *testing.T) {
+	_, trace := record.run(t, "wrappers")
+	Equal(t, "blame", trace.Rows(t, "lock,waiter,holder").Code(),
+		[]string{"main.Team.guard main.(*Team).list main.(*Team).rename"})
+	Equal(t, "a lock that exists", call(trace, "check", "--max-wait", "main.mu=1ns", "-").Code, 0)
+	Equal(t, "one that does not", call(trace, "check", "--max-wait", "main.typo=1ns", "-").Code, 1)
+}
+
+func (record recorder) queues(t *testing.T) {
+	_, trace := record.run(t, "queues")
+	var got []string
+	for _, q := range decode[explain.Overview](t, trace, "report").Queues {
+		isCode := func(c explain.Charge) bool { return c.File != "" }
+		holder := q.Holders[slices.IndexFunc(q.Holders, isCode)]
+		got = append(got, fmt.Sprint(q.Name, " ", q.Kind, " ", holder.Function))
+	}
+	slices.Sort(got)
+	Equal(t, "queues", got, []string{
+		"main.Server.free pool main.(*Server).borrow",
+		"main.Server.jobs backlog main.(*Server).consume",
+		"main.Server.limit pool main.(*Server).admit",
+		"main.Server.turn pool main.(*Server).takeTurn",
+		"sql.DB pool main.(*Server).transact",
+	})
+	Contains(t, strings.Join(trace.Rows(t, "lock,holder-own").Code(), ","), "main.Server.out main.(*Server).write")
 }
 
 func TestABenchmarksIterationsAreRequests(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/query/files"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 	"github.com/lcttrace/lcttrace/internal/trace/exectrace"
@@ -36,9 +38,17 @@ func newDump() *cobra.Command {
 	}
 	writes(cmd, "-")
 	reads(cmd, 0, func(_ *reading, t *files.Trace, args []string) error {
-		return save(cmd, args, func(w io.Writer) error {
+		err := save(cmd, args, func(w io.Writer) error {
 			return t.Each(func(c *format.Chunk) error { return text.Dump(w, c) })
 		})
+		if err != nil {
+			return err
+		}
+		totals, err := t.Analyze(query.Filter{}) // which finds what is missing between the chunks
+		if err == nil {
+			sayCaveats(cmd, explain.NewTotals(totals))
+		}
+		return err
 	})
 	return cmd
 }

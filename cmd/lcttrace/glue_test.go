@@ -17,7 +17,7 @@ import (
 // These are the parts of TestAnswers that are there for the runtime's glue.
 
 func (record recorder) paths(t *testing.T) {
-	_, trace := record(t, "paths")
+	_, trace := record.run(t, "paths")
 	got := map[string]string{}
 	for _, r := range decode[report.Requests](t, trace, "requests").Rows {
 		if r.Aside {
@@ -37,36 +37,76 @@ func (record recorder) paths(t *testing.T) {
 	})
 }
 
-// agrees checks an estimate against what the program has printed.
-func agrees(t *testing.T, what string, estimate int64, r Result) {
+// agrees checks estimates against the numbers that the program has printed.
+func agrees(t *testing.T, r Result, estimates ...int64) {
 	t.Helper()
-	timed, err := strconv.ParseFloat(strings.TrimSpace(r.Out), 64)
-	Check(t, err)
-	if ratio := float64(estimate) / timed; ratio < 0.75 || ratio > 1.25 {
-		t.Errorf("%s is %.2f times what the program timed", what, ratio)
+	within(t, 0.75, 1.25, r, estimates...)
+}
+
+func within(t *testing.T, least, most float64, r Result, estimates ...int64) {
+	t.Helper()
+	printed := strings.Fields(r.Out)
+	if len(printed) != len(estimates) {
+		t.Fatalf("got %+v, want %d numbers", r, len(estimates))
 	}
+	for i, estimate := range estimates {
+		measured, err := strconv.ParseFloat(printed[i], 64)
+		Check(t, err)
+		ratio := float64(estimate) / measured
+		t.Logf("estimate %d is %.2f times what the program measured", i, ratio)
+		if !(least <= ratio && ratio <= most) {
+			t.Fail()
+		}
+	}
+}
+
+func (record recorder) weights(t *testing.T) {
+	t.Run("quick requests keep their share of a path beside slow ones", func(t *testing.T) {
+		r, trace := record.run(t, "mixed")
+		var quick int64
+		for _, row := range decode[report.Requests](t, trace, "requests").Rows[0].Path {
+			if row.Function == "main.blink" {
+				quick += row.Nanos
+			}
+		}
+		agrees(t, r, quick)
+	})
+	t.Run("a hot lock keeps the time that its waiters were runnable", func(t *testing.T) {
+		r, trace := record.run(t, "crowded")
+		totals := trace.Totals(t)
+		within(t, 0.5, 2, r, totals.Runnable) // a few hundred waits are timed
+		Equal(t, "thinned", totals.Thinned, true)
+	})
+	t.Run("requests that flush are not taken for ever more clients", func(t *testing.T) {
+		_, trace := record.run(t, "flushing")
+		mu := decode[explain.Overview](t, trace, "report", "--lock", "main.mu").Locks[0]
+		Equal(t, "whether the server is said to keep up", mu.Met, false)
+		if mu.Latency < 0.3 {
+			t.Errorf("the lock has %.2f of their time", mu.Latency)
+		}
+	})
 }
 
 func (record recorder) busy(t *testing.T) {
 	t.Run("a hot lock keeps its total and its long waits", func(t *testing.T) {
-		r, trace := record(t, "hot")
+		r, trace := record.run(t, "hot")
 		totals := trace.Totals(t)
-		agrees(t, "the waiting", totals.Nanos, r)
+		agrees(t, r, totals.Nanos)
 		Contains(t, strings.Join(trace.Rows(t, "holder,cause").Code(), ","), "main.interrupt sleep", "main.hammer cpu")
 		Equal(t, "thinned, and measured", []bool{totals.Thinned, totals.OwnCPU > 0}, []bool{true, true})
 	})
 	t.Run("and its open waits", func(t *testing.T) {
-		_, trace := record(t, "long")
+		_, trace := record.run(t, "long")
 		Equal(t, "open waits", trace.Totals(t).OpenWaits, 8)
 	})
 	t.Run("a channel keeps its total", func(t *testing.T) {
-		r, trace := record(t, "busy")
+		r, trace := record.run(t, "busy")
 		q := decode[explain.Overview](t, trace, "report").Queues[0]
-		agrees(t, "the waiting", q.Nanos, r)
+		agrees(t, r, q.Nanos, q.Count)
 		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function), "backlog main.drain")
 	})
 	t.Run("one goroutine that computes is no waste", func(t *testing.T) {
-		_, trace := record(t, "coroutine")
+		_, trace := record.run(t, "coroutine")
 		load := trace.Totals(t).Load
 		Equal(t, "mostly useful", load.Overhead < load.CPU/2, true)
 	})
@@ -80,7 +120,7 @@ func (record recorder) hangs(t *testing.T) {
 		"workers": {"Every goroutine is blocked", "main.awaitWorkers"},
 		"handle":  {"The holder of main.DB.mapping is stuck", "main.handle"},
 	} {
-		_, trace := record(t, what)
+		_, trace := record.run(t, what)
 		r := decode[verdict.Report](t, trace, "report")
 		Contains(t, r.Verdict.Headline+" "+r.Verdict.Evidence, want...)
 		if text := call(trace, "report", "--all", "-").Out; what != "workers" && strings.Contains(text, "(unknown)") {

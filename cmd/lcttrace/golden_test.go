@@ -73,7 +73,7 @@ func play(t *testing.T, line, want string) []byte {
 		t.Errorf("lcttrace %s fails in other than one line", line)
 	}
 	forMachines := strings.Contains(line, "--json") ||
-		strings.HasPrefix(line, "csv") || strings.HasPrefix(line, "folded")
+		strings.HasPrefix(line, "csv") || strings.HasPrefix(line, "folded") || strings.HasPrefix(line, "dump")
 	for printed := range strings.Lines(r.Out) {
 		if utf8.RuneCountInString(printed) > 81 && !forMachines {
 			t.Errorf("lcttrace %s prints a line over 80 columns: %s", line, printed)

@@ -150,10 +150,14 @@ func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 	Builds(t)
 	binary := filepath.Join(t.TempDir(), "plain")
 	Equal(t, "status", Finish(t, Command(plain(t), tool, "build", "-o", binary, ".")).Code, 0)
-	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|BeginSleep|EndSleep|IsRunning|Sleep\)\.wake|` +
+	checkHooksDoNotYield(t, binary)
+}
+
+func checkHooksDoNotYield(t *testing.T, binary string) {
+	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|TimeSleep|RecordSleep|IsRunning|EnterRawCall|ExitRawCall|Sleep\)\.wake|` +
 		`Stop|Ready|EnterSyscall|ExitSyscall|AwaitSignal|Now)$`
 	code := Finish(t, Command("", "go", "tool", "objdump", "-s", hooks, binary)).Out
-	Contains(t, code, "runtime.lcttraceResume")
+	Contains(t, code, "runtime.lcttraceRecordSleep")
 	if strings.Contains(code, "morestack") {
 		t.Errorf("a hook checks its stack:\n%s", code)
 	}

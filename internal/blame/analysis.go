@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -79,6 +80,7 @@ func (a *Analysis) Add(c *format.Chunk) {
 	}
 	src.process.Process = c.Process
 	a.cover(c, src.base)
+	a.noteOmissions(c.Omissions)
 	if c.Marker {
 		src.now = src.base + c.End
 	} else {
@@ -120,6 +122,20 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 	sum.Skipped.Tables += c.Skipped.Tables
 	sum.MinWait = max(sum.MinWait, c.MinWait)
 	sum.Imported = sum.Imported || c.Imported
+}
+
+// maxOmissions is far more than the dependencies that have edits, in all the builds of a fleet.
+const maxOmissions = 256
+
+func (a *Analysis) noteOmissions(omissions []format.Omission) {
+	for _, o := range omissions {
+		if !slices.Contains(a.coverage.Omissions, o) && len(a.coverage.Omissions) < maxOmissions {
+			a.coverage.Omissions = append(a.coverage.Omissions, o)
+		}
+		if o.What == format.OmittedRequests {
+			a.callers.noRequest = symbol.Unknown
+		}
+	}
 }
 
 // clip cuts an interval to the options' range. If nothing is left, from > to.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 const (
@@ -64,8 +65,12 @@ func (c *Collector) gains(o *Overview, t *query.Totals, locks []*class) map[stri
 	return gains
 }
 
-// telling returns the kinds of request that are work, unless they are too few to go by.
+// telling returns the kinds of request that are work, unless they are too few to go by. Nor can
+// one go by some of them, if others were not recorded.
 func telling(requests []Request, t *query.Totals) []Request {
+	if t.Omission(format.OmittedRequests) != nil {
+		return nil
+	}
 	work := slices.DeleteFunc(slices.Clone(requests), func(r Request) bool { return r.Aside })
 	var count, samples int64
 	for _, r := range work {
@@ -103,7 +108,8 @@ func (e *estimator) possibleLimits() []string {
 func (e *estimator) gain(k *class, others []string) *Gain {
 	t := e.totals
 	u := e.usersOf(k.Name)
-	g := &Gain{waited: u.nanos, longest: k.Waits.Max, exact: t.RecordedAll == t.Recorded}
+	g := &Gain{waited: u.nanos, longest: k.Waits.Max}
+	g.exact = t.RecordedAll == t.Recorded && t.Omission(format.OmittedPools) == nil
 	byRequests := e.boundByRequests(g, k.Name)
 	partial := t.Imported || t.MinWait > 0 || t.Lost > t.Events/100
 	tooFew := u.waits < fewWaits && (u.waits < fewStalls || !t.HasPaths() || !g.slowsRequests())

@@ -41,6 +41,8 @@ type Totals struct {
 	NoCauses      string         `json:"no_causes,omitempty"`  // why not, if they were asked for
 	NoPaths       string         `json:"no_paths,omitempty"`   // likewise
 
+	Omissions []format.Omission `json:"omissions,omitempty"`
+
 	SeesQueues bool `json:"-"`
 }
 
@@ -65,6 +67,7 @@ func NewTotals(t *query.Totals) Totals {
 		Skipped:       t.Skipped,
 		Unseen:        t.Unseen,
 		Forgetful:     t.Forgetful,
+		Omissions:     t.Omissions,
 	}
 	if t.WantsCauses && t.Nanos > 0 && t.RecordedCauses < t.Recorded {
 		out.NoCauses = whyNoCauses(t)
@@ -118,6 +121,13 @@ func whyNoCauses(t *query.Totals) string {
 	return lead + ": " + why + `. Record with "lcttrace run" or "lcttrace build" to get them.`
 }
 
+// consequences says what follows from each kind of omission.
+var consequences = map[format.Omitted]string{
+	format.OmittedRequests: "So this trace cannot say what waiting costs requests.",
+	format.OmittedRoutes:   "So its requests are named by their method alone.",
+	format.OmittedPools:    "So waits for those are missing from every figure.",
+}
+
 // Caveats returns what a reader must know before trusting the figures.
 func (t *Totals) Caveats() []string {
 	caveats := []string{}
@@ -125,6 +135,9 @@ func (t *Totals) Caveats() []string {
 		if applies {
 			caveats = append(caveats, strings.Join(parts, " "))
 		}
+	}
+	for _, o := range t.Omissions {
+		add(true, "Not recorded:", o.String()+".", consequences[o.What])
 	}
 	add(t.Lost > 0,
 		"Lost:", spell.Plural(t.Lost, "event"), "could not be written, so waiting is undercounted.")

@@ -28,17 +28,14 @@ func quotedSelf() (string, error) {
 	return instrument.Quote(self)
 }
 
-// Tool becomes the tool that argv names, unless it has compiled an edited dependency. If the
-// edits do not compile, the original is built as it would have been.
+// Tool runs the tool that argv names, with any changes that [instrument.Intercept] has.
 func Tool(argv []string) error {
 	if len(argv) == 0 {
 		return fmt.Errorf("%s is only for the go command to call", ToolCommand)
 	}
-	if edited := instrument.EditDependency(os.Getenv("TOOLEXEC_IMPORTPATH"), argv); edited != nil {
-		if out, err := exec.Command(edited[0], edited[1:]...).CombinedOutput(); err == nil {
-			_, err := os.Stdout.Write(out)
-			return err
-		}
+	argv, err := instrument.Intercept(os.Getenv("TOOLEXEC_IMPORTPATH"), argv)
+	if argv == nil || err != nil {
+		return err
 	}
 	path, err := exec.LookPath(argv[0])
 	if err != nil {

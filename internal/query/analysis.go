@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A Source is a trace that can be analysed.
@@ -43,6 +44,9 @@ type Totals struct {
 	Thinned          bool
 	QueuesThinned    bool
 	WantsCauses      bool // an aspect in use has to do with them
+
+	// Unmatchable, if set, keeps waiting from matching the filter, which asks for a request.
+	Unmatchable *format.Omission
 }
 
 // Options say what to analyse.
@@ -126,6 +130,9 @@ func (a *Analysis) Totals() *Totals {
 	t.Coverage = a.Coverage()
 	t.Runnable = min(t.Runnable, t.Nanos)
 	t.WantsCauses = a.wantsCauses
+	if slices.ContainsFunc(a.matcher.filter.Where, func(c Condition) bool { return c.Aspect.Form == Request }) {
+		t.Unmatchable = t.Omission(format.OmittedRequests, format.OmittedRoutes)
+	}
 	return &t
 }
 

@@ -46,6 +46,11 @@ func auto() {
 
 // Started runs when every package has been initialised. A patched runtime calls it.
 func Started() {
+	omitsAny := false
+	rt.Omissions(func(_, _, _ string) { omitsAny = true })
+	if s := current(); s != nil && omitsAny { // a program that seems idle may write no further chunk
+		s.writer.Flush()
+	}
 	if os.Getenv(process.HTTPEnv) != "" && !process.IsLaunched() && own.ShouldListen() {
 		process.Warn(`%s needs a program from "lcttrace build --http"`, process.HTTPEnv)
 	}

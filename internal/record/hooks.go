@@ -22,14 +22,15 @@ func Begin() sample.Time {
 }
 
 // Park says that the caller, which has been waiting since start, may go to sleep. Its
-// wait shows in the trace from now on. The result, which may be nil, is for [Enter].
+// wait shows in the trace from now on. how has sample.Queued if others wait already.
+// The result, which may be nil, is for [Enter].
 //
 //go:norace
 func Park(l rt.Lock, start sample.Time, how sample.How) (w *Wait) {
 	rt.Hide()
 	if s := active.Load(); s != nil {
 		began := s.clock.Now()
-		w = s.park(s.monitor(l), start, how)
+		w = s.park(l, start, how)
 		s.charge(began)
 	}
 	rt.Show()
@@ -44,6 +45,7 @@ func Enter(l rt.Lock, start sample.Time, w *Wait, how sample.How) {
 	if s := active.Load(); s != nil && start >= s.began {
 		now := s.clock.Now()
 		switch {
+		case s.skips(l, how, start, now):
 		case how&sample.Drawn != 0 || !rt.IsMarked(l):
 			s.enter(s.monitor(l), start, now, w, how)
 		case sample.Marked.Keeps(now-start, randomAt(now)):
@@ -61,9 +63,10 @@ func Enter(l rt.Lock, start sample.Time, w *Wait, how sample.How) {
 //go:norace
 func Acquire(l rt.Lock, how sample.How) {
 	rt.Hide()
-	if s := active.Load(); s != nil {
-		if m := s.interested(l, how); m != nil && (m.full || how&sample.Reading == 0) {
-			s.change(m, l, format.Enter, s.clock.Now(), how)
+	if s := active.Load(); s != nil && s.mayWant(how) {
+		now := s.clock.Now()
+		if m := s.interested(l, how, now); m != nil && (m.full || how&sample.Reading == 0) {
+			s.change(m, l, format.Enter, now, how)
 		}
 	}
 	rt.Show()
@@ -74,9 +77,9 @@ func Acquire(l rt.Lock, how sample.How) {
 //go:norace
 func Release(l rt.Lock, how sample.How) {
 	rt.Hide()
-	if s := active.Load(); s != nil && (how&sample.Queued != 0 || s.all || !rt.Transparent) {
+	if s := active.Load(); s != nil && s.mayWant(how) {
 		now := s.clock.Now() // first, since the next holder may be entering already
-		if m := s.interested(l, how); m != nil {
+		if m := s.interested(l, how, now); m != nil {
 			date := s.change(m, l, format.Release, now, how)
 			if how&sample.HasLog != 0 && how&sample.Queued != 0 {
 				s.explainHold(m, l, date)
@@ -92,15 +95,28 @@ func Release(l rt.Lock, how sample.How) {
 func Claim(l rt.Lock) {
 	rt.Hide()
 	if s := active.Load(); s != nil {
-		s.change(s.monitor(l), l, format.Claim, s.clock.Now(), sample.Queued)
+		now := s.clock.Now()
+		if m := s.interested(l, sample.Queued, now); m != nil {
+			s.change(m, l, format.Claim, now, sample.Queued)
+		}
 	}
 	rt.Show()
+}
+
+// mayWant is false for an operation without a wait that cannot be of interest.
+//
+//go:norace
+func (s *session) mayWant(how sample.How) bool {
+	return how&sample.Queued != 0 || s.all || !rt.Transparent
 }
 
 // interested returns l's monitor, if an operation without a wait is of any interest.
 //
 //go:norace
-func (s *session) interested(l rt.Lock, how sample.How) *monitor {
+func (s *session) interested(l rt.Lock, how sample.How, now sample.Time) *monitor {
+	if s.skips(l, how, now, now) {
+		return nil
+	}
 	if how&sample.Queued != 0 {
 		return s.monitor(l)
 	}

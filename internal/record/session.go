@@ -74,6 +74,7 @@ func newStream(interval time.Duration, fake func() sample.Time) *stream {
 		s.ticker.Start(rt.Durations{Certain: s.clock.Span(longWait), Delay: s.clock.Span(tickDelay)})
 	}
 	buffers.Unlisted = s.unlisted
+	buffers.Adopt = s.adopt
 	buffers.Look = s.look
 	s.writer = writer.New(writer.Config{
 		Interval: interval,

@@ -94,16 +94,13 @@ func (s *session) inflate(l rt.Lock) *monitor {
 		session:  s.serial,
 		serial:   buffer.MonitorSerial(monitorSerial.Add(1)),
 		stream:   s.stream.serial,
+		width:    s.budget.floor,
 		used:     true,
 		reviewed: s.clock.Now(),
 	}
 	if old.stream == m.stream {
 		m.shed = old.shed
 		m.changed = old.changed
-	}
-	if m.width = s.budget.floor; m.width != 0 && !rt.Instrumented { // which comes here only after a point
-		point, _ := sample.GridPoint(m.reviewed, m.width)
-		m.changed = max(m.changed, point)
 	}
 	_, m.entriesAt = s.buffers.Load()
 	m.full = s.all && !m.shed && s.isChosen(m)

@@ -44,11 +44,31 @@ func (s *session) newWait() *Wait {
 }
 
 //go:norace
-func (s *session) park(m *monitor, start sample.Time, how sample.How) *Wait {
+func (s *session) park(l rt.Lock, start sample.Time, how sample.How) *Wait {
 	w, _ := s.waits.Get().(*Wait)
 	if w == nil {
 		w = s.newWait()
 	}
+	e := &w.Entry
+	*e = buffer.Entry{Kind: format.Contend, Flags: flagsOf(how), Time: start}
+	if s.isUnmonitored(l) {
+		s.parkUnmonitored(w, l, how)
+	} else {
+		s.parkAt(w, s.monitor(l))
+	}
+	// The stack is taken now. Once the caller has the lock, every nanosecond is
+	// someone else's wait.
+	e.Stack = s.stack()
+	s.identify(e)
+	w.Labels = rt.CurrentLabels()
+	s.buffers.Open(&w.Slot)
+	return w
+}
+
+// parkAt gives w, whose entry has its start, the lock of m.
+//
+//go:norace
+func (s *session) parkAt(w *Wait, m *monitor) {
 	w.monitor = m
 	w.width = m.width
 	if !m.contended {
@@ -58,19 +78,11 @@ func (s *session) park(m *monitor, start sample.Time, how sample.How) *Wait {
 		m.waiters.Add(1)
 	}
 	e := &w.Entry
-	*e = buffer.Entry{Kind: format.Contend, Flags: flagsOf(how), Time: start}
 	if m.width != 0 {
 		e.Flags |= format.Thinned
-		_, e.Time = s.cell(m, start)
+		_, e.Time = s.cell(m, e.Time)
 	}
-	// The stack is taken now. Once the caller has the lock, every nanosecond is
-	// someone else's wait.
-	e.Stack = s.stack()
 	m.describe(e)
-	s.identify(e)
-	w.Labels = rt.CurrentLabels()
-	s.buffers.Open(&w.Slot)
-	return w
 }
 
 //go:norace

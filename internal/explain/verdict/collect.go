@@ -3,10 +3,13 @@
 package verdict
 
 import (
+	"cmp"
+
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A Report is a verdict and its evidence. Its JSON is that of "lcttrace report".
@@ -44,5 +47,6 @@ func (c *Collector) Report(t *query.Totals, f query.Filter) *Report {
 	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(), Hung: c.hangs.Report(t)}
 	r.Hangs = r.Hung.Lead(r.Overview)
 	r.Verdict = r.decide(t, &c.census, f.Selects())
+	r.Verdict.allowFor(cmp.Or(t.Unmatchable, t.Omission(format.OmittedPools)))
 	return r
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -81,6 +82,23 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 	}
 }
 
+// allowFor withdraws what v concludes from seeing no waiting, if o may have hidden some.
+func (v *Verdict) allowFor(o *format.Omission) {
+	switch {
+	case o == nil:
+	case v.Kind == AllClear:
+		v.Kind = Unclear
+		v.Headline = fmt.Sprintf("This trace shows nothing to fix, but it lacks the %s of %s.", o.What, o.Package)
+	case v.Advice == noLockAdvice:
+		v.Advice = wakerAdvice
+	}
+}
+
+const (
+	wakerAdvice  = "See what should have woken them."
+	noLockAdvice = "No lock is behind that. " + wakerAdvice
+)
+
 func retell(kind Kind, f *explain.Finding) Verdict {
 	return Verdict{
 		Kind:     kind,
@@ -132,7 +150,7 @@ func (r *Report) stopped(headline string, leads func(Blocked) bool) Verdict {
 	}
 	if places := slices.Concat(first, others); len(places) > 0 {
 		v.Evidence = "It had " + strings.Join(places[:min(len(places), maxNamed)], "; ") + "."
-		v.Advice = "No lock is behind that. See what should have woken them."
+		v.Advice = noLockAdvice
 	}
 	return v
 }

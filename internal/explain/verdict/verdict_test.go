@@ -88,6 +88,10 @@ func TestVerdicts(t *testing.T) {
 		}},
 		{"only the background waits", head + rounds(compaction+besideTheLock) + puts, verdict.Fix,
 			[]string{"No request waits for it.", "gains requests nothing", "only to background work"}},
+		{"requests that were not recorded may wait", head + "omission requests package=grpc\n" +
+			rounds(compaction+besideTheLock) + puts, verdict.Fix, []string{"such as main.apply, lose 51%", "up to 2.0x"}},
+		{"a pool that was not recorded may be full", head + "omission pools package=semaphore\n" +
+			rounds(besideTheLock) + puts, verdict.Unclear, []string{"it lacks the pools of semaphore"}},
 		{"one health check hides nothing", head + rounds(compaction) + "1s requests text=ping value=1 span=1ms",
 			verdict.Fix, []string{"such as main.apply, lose 51%", "up to 2.0x"}},
 		{"the time goes elsewhere", head + rounds(besideTheLock) + puts, verdict.AllClear, []string{
@@ -205,4 +209,11 @@ func TestAPathAddsUpToTheTimeOfItsRequests(t *testing.T) {
 	})
 	Equal(t, "waiting, and the tail", []int64{r.Nanos, r.Tail.Total, r.Tail.Nanos}, []int64{250e6, 20e6, 5e6})
 	Equal(t, "the steps of a slow one", []int64{r.Slow[0].Steps[0].Nanos, r.Slow[0].Steps[1].Nanos}, []int64{15e6, 5e6})
+}
+
+func TestAHangMayBeBehindAPoolThatWasNotRecorded(t *testing.T) {
+	const asleep = "1s found g=2 stack=main.admit:3 text=select open\n"
+	Contains(t, reportOn(t, head+asleep, query.Filter{}).Verdict.Advice, "No lock is behind that.")
+	v := reportOn(t, head+"omission pools package=semaphore\n"+asleep, query.Filter{}).Verdict
+	Equal(t, "kind and advice", []any{v.Kind, v.Advice}, []any{verdict.Hang, "See what should have woken them."})
 }

@@ -10,5 +10,6 @@
 //  2. A shadow appears whole, by a rename, under a name that covers everything
 //     that went into it. So concurrent commands need no lock.
 //  3. An edit keeps its file's line numbers, so tracebacks read as usual.
-//  4. An edit that does not match exactly refuses the toolchain.
+//  4. An edit that does not match exactly refuses the toolchain. One that does not fit
+//     a dependency is left out, and both the build and every trace say so.
 package instrument

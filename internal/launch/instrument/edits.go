@@ -22,7 +22,10 @@ var edits = map[string][]edit{
 		{"func (m *Mutex) Lock(", `&m\.state, 0,`, "&m.state, runtime.LcttraceGate.Free,"},
 		{"func (m *Mutex) TryLock(", `TryLock\(\) bool`, "Lcttrace$0"},
 		{lockSlow, `^\tfor \{$`,
-			"var wait runtime.LcttraceWait; $0 if old&(mutexLocked|mutexStarving) != 0 { wait.Begin(&m.state) }"},
+			"var wait runtime.LcttraceWait; $0 " +
+				"if old&(mutexLocked|mutexStarving) != 0 && waitStartTime == 0 { wait.Begin(&m.state) }"},
+		{lockSlow, `waitStartTime = runtime_nanotime\(\)`, "waitStartTime = wait.Nanotime()"},
+		{lockSlow, `runtime_nanotime\(\)-waitStartTime`, "wait.Nanotime()-waitStartTime"},
 		{lockSlow, `new \+= 1 << mutexWaiterShift`, "$0; if old>>mutexWaiterShift == 0 { wait.Lead(&m.state) }"},
 		{lockSlow, `runtime_doSpin\(\)`, "$0; wait.Retry()"},
 		{lockSlow, `runtime_SemacquireMutex\(.*\)`, "wait.Park(&m.state, 0); $0; wait.Retry()"},
@@ -50,6 +53,9 @@ var edits = map[string][]edit{
 		{writeUnlock, `^\tfor `, "if r != 0 { rw.lcttraceUnlocked() }; $0"},
 		{writeUnlock, `rw\.w\.Unlock\(\)`, "$0; if r != 0 { lcttraceUnmute() }"},
 	},
+	"sync/pool.go": {
+		{"func (p *Pool) pinSlow(", `allPoolsMu\.Lock\(\)`, "runtime.LcttraceSpare(); defer lcttraceUnsparePinned(); $0"},
+	},
 	"sync/cond.go": {
 		{"func (c *Cond) Wait(", `runtime_notifyListWait\(.*\)`,
 			"lcttraceBeginSleep(); $0; lcttraceEndSleep(lcttraceCond)"},
@@ -64,6 +70,10 @@ var edits = map[string][]edit{
 		{fileLock, `return true`, "if !read { mu.lcttraceLocked(&waiting, old) }; $0"},
 		{fileLock, `runtime_Semacquire\(`, "if !read { mu.lcttracePark(&waiting, old) }; $0"},
 		{"func (mu *fdMutex) rwunlock(", `CompareAndSwapUint64\(.*\{$`, "$0 if !read { mu.lcttraceUnlocked(old) }"},
+	},
+	"internal/fuzz/coverage.go": {
+		{"func ResetCoverage(", opening, "$0 lcttraceBeginInput()"},
+		{"func SnapshotCoverage(", opening, "$0 defer lcttraceEndInput()"},
 	},
 	"database/sql/sql.go": {
 		{"type driverConn struct", closing, "lcttraceTaken lcttraceStamp"},
@@ -101,7 +111,7 @@ var edits = map[string][]edit{
 	},
 	"runtime/chan.go": {
 		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
-		{chanSend, lockChan, declareReturn + "if block { c.lcttraceBeforeSend() }; $0"},
+		{chanSend, lockChan, declareReturn + "if block && c.dataqsiz != 0 { c.lcttraceBeforeSend() }; $0"},
 		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender +
 			", &returned); $0; returned.report()"},
 		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
@@ -111,7 +121,7 @@ var edits = map[string][]edit{
 		{"func chanrecv1(", opening, noteReceiver},
 		{"func chanrecv2(", opening, noteReceiver},
 		{"func selectnbrecv(", opening, noteReceiver},
-		{chanReceive, lockChan, declareReturn + "if block { c.lcttraceBeforeReceive() }; $0"},
+		{chanReceive, lockChan, declareReturn + "if block && c.dataqsiz != 0 { c.lcttraceBeforeReceive() }; $0"},
 		{chanReceive, `recv\(c, sg, .*`,
 			"c.lcttraceHandOver(sg.g, false, " + receiver + ", &returned); $0; returned.report()"},
 		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`,
@@ -140,7 +150,7 @@ var edits = map[string][]edit{
 	},
 	"runtime/runtime2.go": {
 		{"type g struct", closing, "lcttrace lcttraceState"},
-		{"type m struct", closing, "lcttraceSignalled atomic.Uint32"},
+		{"type m struct", closing, "lcttrace lcttraceThread"},
 	},
 	"runtime/proc.go": {
 		{"func main(", `^\tfn := main_main\b`, "lcttraceStarted(); $0"},
@@ -148,16 +158,19 @@ var edits = map[string][]edit{
 		{"func goexit1(", opening, "$0 lcttraceEnd()"},
 		{"func dropg(", opening, "$0 lcttraceStop(getg().m.curg)"},
 		{"func casgstatus(", opening, "$0 if newval == _Grunnable { lcttraceReady(gp) }"},
-		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "lcttraceRestart(gp); $0"},
+		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "if gp.lcttrace.mustLog() { lcttraceRestart(gp) }; $0"},
 		{"func reentersyscall(", `^\tgp\.m\.locks--$`, "lcttraceEnterSyscall(gp); $0"},
 		{"func entersyscallblock(", `casgstatus\(gp, _Grunning, _Gsyscall\)`, "$0; lcttraceEnterSyscall(gp)"},
 		{"func exitsyscall(", `casgstatus\(gp, _Gsyscall, _Grunning\)\n\t\}`, "$0; lcttraceExitSyscall(gp)"},
-		{"func goready(", opening, "$0 lcttraceWake(gp)"},
-		{"func gopark(", `^\tmcall\(park_m\)$`, "$0; lcttraceResume()"},
+		{"func goready(", opening, "$0 if gp.lcttrace.mustKnowWaker() { lcttraceWake(gp) }"},
+		{"func gopark(", `^\tmcall\(park_m\)$`, "$0; if getg().lcttrace.readied != 0 { lcttraceResume() }"},
 		{"func startTheWorldWithSema(", `^\treturn now$`, "lcttracePaused(w.reason, w.startedStopping, now); $0"},
 		{"func schedEnableUser(", opening, "$0 enable = enable && !lcttraceFrozen.Load()"},
-		{"func schedEnabled(", `isSystemGoroutine\(gp, true\)`,
-			"$0 || gp.lcttrace.depth > 0 && lcttraceFrozen.Load()"},
+		{"func schedEnabled(", `isSystemGoroutine\(gp, true\)`, "$0 || lcttraceIsSpared(gp)"},
+		{"func stopTheWorld(", `semacquire\(&worldsema\)`, spare},
+		{"func startTheWorld(", `releasem\(mp\)`, unspare},
+		{"func stopTheWorldGC(", `semacquire\(&gcsema\)`, spare},
+		{"func startTheWorldGC(", `semrelease\(&gcsema\)`, unspare},
 	},
 	"runtime/signal_unix.go": {
 		{"func doSigPreempt(", opening, "$0 lcttraceHandleSignal(gp, ctxt.sigpc(), ctxt.sigsp(), ctxt.siglr())"},
@@ -165,12 +178,28 @@ var edits = map[string][]edit{
 	"runtime/panic.go": {
 		{"func gopanic(", `fatalpanic\(&p\)`, "lcttraceDie(); $0"},
 	},
-	"runtime/mgc.go": { // this sleep is inside the allocator, which the recorder uses
-		{"func gcBgMarkStartWorkers(", `^\t\t<-ready$`,
+	"runtime/sys_darwin.go": {
+		{"func syscall_rawsyscalln(", `^\t.*libcCall\(.*$`, "LcttraceEnterRawCall(); $0; LcttraceExitRawCall()"},
+	},
+	"syscall/syscall_linux.go": {
+		{"func RawSyscall6(", `^\t.*linux\.Syscall6\(.*$`,
+			"runtime.LcttraceEnterRawCall(); $0; runtime.LcttraceExitRawCall()"},
+	},
+	"runtime/trace.go": {
+		{"func traceAdvance(", `semacquire\(&worldsema\)`, spare},
+		{"func traceAdvance(", `semrelease\(&worldsema\)`, unspare},
+	},
+	"runtime/mgc.go": {
+		{"func gcStart(", `semacquire\(&work\.startSema\)`, spareUntilReturn},
+		{"func goroutineLeakGC(", opening,
+			"$0 lcttraceLeakTurns.beginFirst(lcttraceLeakPatience); defer lcttraceLeakTurns.endFirst()"},
+		{"func gcMarkDone(", `semacquire\(&work\.markDoneSema\)`, spareUntilReturn},
+		{"func gcBgMarkStartWorkers(", `^\t\t<-ready$`, // a sleep inside the allocator, which the recorder uses
 			"muted := getg().lcttrace.muted; LcttraceMute(); $0; getg().lcttrace.muted = muted"},
 	},
 	"runtime/mgcmark.go": {
 		{"func gcAssistAlloc(", opening, "$0 if lcttraceExcuse(gp) { return }"},
+		{"func gcParkAssist(", `atomic\.Load\(&gcBlackenEnabled\) == 0`, "$0 || lcttraceFrozen.Load()"},
 	},
 	"runtime/mprof.go": {
 		{"func blockevent(", opening, unprofiled},
@@ -218,6 +247,10 @@ const (
 	declareReturn = "var returned lcttraceReturn; "
 	leaveChan     = "lcttraceLeaveQueue(); KeepAlive(c); "
 	leaveSelect   = "lcttraceLeaveQueue(); KeepAlive(cas0); LcttraceEndSleep(lcttraceSelect)"
+
+	spare            = "LcttraceSpare(); $0"
+	unspare          = "$0; LcttraceUnspare()"
+	spareUntilReturn = "LcttraceSpare(); defer LcttraceUnspare(); $0"
 
 	opening    = `^func .*\{$`
 	closing    = `\z` // just before the declaration's last brace

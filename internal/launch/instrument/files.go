@@ -1,9 +1,7 @@
 package instrument
 
 import (
-	"crypto/sha256"
 	"embed"
-	"fmt"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -62,9 +60,6 @@ func shadowFiles(root string) (fileSet, error) {
 		}
 		files[name] = text
 	}
-	// Go's build cache does not know of the edits in dependencies. Those all import sync.
-	version := sha256.Sum256(fmt.Appendf(nil, "%q", dependencyEdits))
-	files["sync/lcttrace_version.go"] = fmt.Appendf(nil, "package sync\n\nconst LcttraceVersion = \"%x\"\n", version)
 	if err := files.add(Source, home); err != nil {
 		return nil, err
 	}

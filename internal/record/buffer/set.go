@@ -17,10 +17,14 @@ type Set struct {
 
 	// News is raised by the first event after Rearm, and Filling when a quarter of
 	// the room is gone. That leaves the rest for the time that a flush takes.
-	News, Filling *rt.Signal
+	News    *rt.Signal
+	Filling *rt.Alarm
 
 	// Unlisted, if set, appends the open waits that have no slot.
 	Unlisted func([]Entry) []Entry
+
+	// Adopt, if set, gives its lock to a copy of the entry in a slot, which has none.
+	Adopt func(*Slot, *Entry)
 
 	// Look, if set, appends what only a look at every goroutine can tell: the sleeps
 	// that have not ended and, if all, where every one is. It gives them no time.
@@ -48,7 +52,7 @@ type Set struct {
 //
 //go:norace
 func New(fake func() sample.Time) *Set {
-	s := &Set{Clock: newClock(fake), News: rt.NewSignal(), Filling: rt.NewSignal()}
+	s := &Set{Clock: newClock(fake), News: rt.NewSignal(), Filling: rt.NewAlarm()}
 	s.blocks.free = make(chan *block, manyBlocks)
 	return s
 }

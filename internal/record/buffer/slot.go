@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lcttrace/lcttrace/internal/record/rt"
+	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
 // A Slot is the place where a wait is on show while it lasts. It belongs to one
@@ -14,6 +15,11 @@ type Slot struct {
 	// goroutine keeps its labels alive for that long anyway.
 	Entry  Entry
 	Labels *rt.Labels
+
+	// If Entry has no lock yet, these are the lock. The pointer would hide the waiter from Go's
+	// leak profile, so the first scan takes it.
+	Addr        sample.Addr
+	Unmonitored atomic.Pointer[int32]
 
 	// state counts up, so that a reader can tell one use from the next. Modulo
 	// phases it is one of the constants below.
@@ -66,6 +72,9 @@ func (t *slots) list(slot *Slot) {
 func (slot *Slot) Close() {
 	rt.Publish(&slot.state, slot.state-open+vacant)
 	slot.Labels = nil
+	if slot.Entry.Object == 0 {
+		slot.Unmonitored.Store(nil)
+	}
 }
 
 // Scan appends the waits that are open. It lets go of the slots that it finds
@@ -94,8 +103,11 @@ func (s *Set) Scan(waits []Entry) []Entry {
 		kept = append(kept, slot)
 		e := slot.Entry
 		labels := slot.Labels
+		if state%phases == open && e.Object == 0 && s.Adopt != nil {
+			s.Adopt(slot, &e)
+		}
 		// The copy is whole if the state has not moved on. A swap says so with a fence.
-		if state%phases == open && atomic.CompareAndSwapUint32(&slot.state, state, state) {
+		if state%phases == open && e.Object != 0 && atomic.CompareAndSwapUint32(&slot.state, state, state) {
 			e.Labels = s.Intern(labels)
 			waits = append(waits, e)
 		}

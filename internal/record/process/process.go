@@ -26,7 +26,17 @@ const (
 )
 
 // IsLaunched reports whether lcttrace run or test has started the program.
-func IsLaunched() bool { return os.Getenv(LaunchedEnv) != "" }
+func IsLaunched() bool { return launched }
+
+// IsLaunchersFile reports whether path is the trace file that the launcher has asked for.
+func IsLaunchersFile(path string) bool { return launched && path == firstOut }
+
+// These are read at the start. Later the program may have changed its environment, and at the
+// exit a frozen goroutine may have the lock on that.
+var (
+	launched = os.Getenv(LaunchedEnv) != ""
+	firstOut = os.Getenv("LCTTRACE_OUT")
+)
 
 // Unwritten counts the events that were recorded, and that a file did not get.
 var Unwritten atomic.Int64

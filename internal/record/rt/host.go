@@ -42,6 +42,13 @@ func spawn(f func()) { go f() }
 // Freeze keeps the program's goroutines from running again, where that can be done.
 func Freeze() {}
 
+// BeginChore comes before one of the recorder's goroutines does some work. Where it can, it keeps
+// that work from being taken for the coverage of a fuzzer's input.
+func BeginChore() {}
+
+// EndChore comes after that work.
+func EndChore() {}
+
 // Runnable returns how long the caller was woken but not running, in the wait that it
 // is ending; 0 if that is not known.
 func Runnable() sample.Time { return 0 }
@@ -94,6 +101,9 @@ func Sampled(_, _ sample.Time) (from, to sample.Time) { return 0, 0 }
 
 // Follow runs w over the caller's time between two ticks.
 func Follow(_ *sample.Walk, _, _ sample.Time) {}
+
+// Omissions yields what the trace will lack, because the build could not edit a dependency.
+func Omissions(func(what, pkg, why string)) {}
 
 // WatchSleeps turns the reporting of sleeps on or off.
 func WatchSleeps(bool) {}

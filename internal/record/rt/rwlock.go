@@ -96,3 +96,10 @@ func QueueBehindWriter(rw *sync.RWMutex) sample.How {
 func QueueBehindReader(rw *sync.RWMutex) sample.How {
 	return queuedIf(Transparent && words(rw).readers < 0)
 }
+
+// QueueBeforeReader is [QueueOf] for a reader that has to wait. count is the result of [AddReader].
+//
+//go:norace
+func QueueBeforeReader(rw *sync.RWMutex, count int32) sample.How {
+	return queuedIf(count != 1-writerBias || words(rw).state > locked)
+}

@@ -58,15 +58,39 @@ func (m *Marks) SetCommonGrid(width Time) { m.common = uint32(width) }
 //go:norace
 func (m *Marks) IsOnCommonGrid(lock Addr) bool { return m.common != 0 && !m.hadLately(lock) }
 
+// FirstWaits says since when locks have had a queue. Its words race harmlessly.
+type FirstWaits struct{ places [1 << placeBits]firstWait }
+
+type firstWait struct {
+	lock  Addr
+	start Time
+}
+
+// Lead notes that a wait which began at start is about to be the only one in lock's queue.
+// A holder that took the fast path has had the lock since before then.
+//
+//go:norace
+func (f *FirstWaits) Lead(lock Addr, start Time) { f.places[lock.place()] = firstWait{lock, start} }
+
+// queuedSince returns when lock's queue began, or 0 if that has been forgotten.
+//
+//go:norace
+func (f *FirstWaits) queuedSince(lock Addr) Time {
+	if first := f.places[lock.place()]; first.lock == lock {
+		return first.start
+	}
+	return 0
+}
+
 // IsBetweenPoints reports whether a change of hands of a lock on the common grid is sure not to be
 // in the sample. That is so if its queue, and the wait that ends now, are short and have had no major
 // point, or do not exist. So a lock that is contended for a moment seldom costs more than a look at
 // the clock.
 //
 //go:norace
-func (s *Store) IsBetweenPoints(lock Addr, how How, start, now Time) bool {
+func (f *FirstWaits) IsBetweenPoints(lock Addr, how How, start, now Time) bool {
 	if how&Queued != 0 {
-		start = min(start, s.queuedSince(lock))
+		start = min(start, f.queuedSince(lock))
 	}
 	width := Time(max(Marked.common, 1))
 	if now-start >= 2*width {

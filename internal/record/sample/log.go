@@ -7,6 +7,7 @@ type Log struct {
 	stopped Time // one more than the latest tick when it left its thread, or 0 if it never has
 	woken   Time // the latest tick when it became runnable
 	end     Time // the latest tick that it has logged
+	logged  Time // when it added its latest entry
 	heads   Link
 	waker   Link
 	current Addr   // a lock since whose last change of hands nothing has been logged
@@ -56,6 +57,7 @@ func (l *Log) Continue(from *Log) {
 	if l.heads != from.heads {
 		l.heads = from.heads
 		l.end = from.end
+		l.logged = from.logged
 		l.count = max(l.count, from.count)
 		l.credit = max(l.credit, from.credit)
 		l.current = 0
@@ -168,6 +170,7 @@ func (l *Log) add(s *Store, c chain, e *Entry, at Place) {
 	e.previous = l.heads[c]
 	l.heads[c] = s.rings.add(c, at.Shard, e, at.Stack)
 	l.end = e.End
+	l.logged = at.Now
 	l.current = 0
 }
 
@@ -228,7 +231,11 @@ func (l *Log) ExpectSample() { l.current = 0 }
 //go:norace
 func (l *Log) HasChangedHands() bool { return l.current != 0 }
 
-// HasEntriesIn reports whether any entry may lie inside the goroutine's hold of lock.
+// HasEntriesIn reports whether any entry may lie inside the goroutine's hold of lock, and was
+// logged while somebody waited. A holder that took the fast path does not know when its hold
+// began, so only the second keeps the whole of its past out.
 //
 //go:norace
-func (l *Log) HasEntriesIn(lock Addr) bool { return l.hold(lock).count != l.count }
+func (l *Log) HasEntriesIn(s *Store, lock Addr) bool {
+	return l.logged >= s.queuedSince(lock) && l.hold(lock).count != l.count
+}

@@ -26,7 +26,7 @@ func TestAReleaseReadsItsOwnHold(t *testing.T) {
 	g := w.start('x')
 	g.nap('x', 1)
 	g.ChangeHands(lockA)
-	equal(t, "at first", []bool{g.HasEntriesIn(lockA), g.IsCurrent(lockA)}, []bool{false, true})
+	equal(t, "at first", []bool{g.HasEntriesIn(w.Store, lockA), g.IsCurrent(lockA)}, []bool{false, true})
 	g.sleep('s', ChanReceive)
 	w.tick(3)
 	g.ready(nil)
@@ -76,7 +76,7 @@ func TestAGoroutineIsNotChargedWithWhatItsCreatorDid(t *testing.T) {
 	w.tick(1, parent)
 	child.Begin(w.Store, &parent.Log)
 	var pcs Stack
-	equal(t, "at first", []any{child.HasEntriesIn(lockA), child.LatestSample(w.Store, &pcs)}, []any{false, 0})
+	equal(t, "at first", []any{child.HasEntriesIn(w.Store, lockA), child.LatestSample(w.Store, &pcs)}, []any{false, 0})
 	w.tick(1, child)
 	equal(t, "entries", child.inHold(lockA), []string{"c 1+0"})
 	equal(t, "its sample", pcs[:child.LatestSample(w.Store, &pcs)], []uintptr{'c'})
@@ -147,4 +147,14 @@ func TestASignalThatComesLateIsKnown(t *testing.T) {
 	equal(t, "in time", l.HasChangedHands(), false)
 	l.ChangeHands(lockA)
 	equal(t, "late", l.HasChangedHands(), true)
+}
+
+func TestWhatWasLoggedBeforeAnybodyWaitedIsInNoHold(t *testing.T) {
+	w := newWorld()
+	g := w.start('x')
+	g.nap('b', 2)
+	w.Lead(lockA, w.now+1)
+	equal(t, "before the first wait", g.HasEntriesIn(w.Store, lockA), false)
+	g.nap('h', 1)
+	equal(t, "after it", g.HasEntriesIn(w.Store, lockA), true)
 }

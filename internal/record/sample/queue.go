@@ -26,16 +26,22 @@ func (s *Store) EndWait(queue Addr, now Time) {
 }
 
 // Stamp returns the time to note for something that is taken from queue now. It costs no
-// reading of the clock, and no wait has ended between then and now.
+// reading of the clock, and no wait has ended between then and now. While ticks are the clock
+// it is no earlier than the latest, so a hold that spans none is not taken for a long one.
 //
 //go:norace
-func (s *Store) Stamp(queue Addr) Time { return Time(s.queues[queue.place()].waited.Load()) }
+func (s *Store) Stamp(queue Addr) Time { return max(s.LatestWait(queue), s.Coarse()) }
+
+// LatestWait returns when the latest wait in queue ended, or one in a queue that shares its place.
+//
+//go:norace
+func (s *Store) LatestWait(queue Addr) Time { return Time(s.queues[queue.place()].waited.Load()) }
 
 // WasWaitedFor reports whether a wait in queue has ended since something got that stamp.
 //
 //go:norace
 func (s *Store) WasWaitedFor(queue Addr, stamp Time) bool {
-	return s.queues[queue.place()].queue == queue && s.Stamp(queue) > stamp
+	return s.queues[queue.place()].queue == queue && s.LatestWait(queue) > stamp
 }
 
 // CountWait counts a wait in queue. If it is to be recorded, CountWait returns for how many

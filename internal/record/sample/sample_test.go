@@ -101,7 +101,7 @@ func (g *routine) nap(place byte, ticks int) {
 }
 
 func (g *routine) release(lock Addr, how How) {
-	if g.HasEntriesIn(lock) && g.w.IsHoldOfInterest(&g.Log, lock) {
+	if g.HasEntriesIn(g.w.Store, lock) && g.w.IsHoldOfInterest(&g.Log, lock) {
 		g.w.LogHold(&g.Log, lock, how, g.at())
 	}
 	g.ChangeHands(lock)

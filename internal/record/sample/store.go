@@ -18,9 +18,10 @@ type Store struct {
 	candidate   Time // the latest tick that could have been a sample
 	coarseTicks int
 
+	FirstWaits
+
 	queueBudget queueBudget
 	queues      [1 << placeBits]queueState
-	firstWaits  [1 << placeBits]firstWait
 	holds       [1 << placeBits]holdChain
 	rings       rings
 }
@@ -69,26 +70,4 @@ func (s *Store) Span(tick, start Time) (from, to Time) {
 		return tick, tick
 	}
 	return max(tick, min(Time(s.resumed.Load()), start)), s.Latest()
-}
-
-// A firstWait says since when a lock has had a queue. Its words race harmlessly.
-type firstWait struct {
-	lock  Addr
-	start Time
-}
-
-// Lead notes that a wait which began at start is about to be the only one in lock's queue.
-// A holder that took the fast path has had the lock since before then.
-//
-//go:norace
-func (s *Store) Lead(lock Addr, start Time) { s.firstWaits[lock.place()] = firstWait{lock, start} }
-
-// queuedSince returns when lock's queue began, or 0 if that has been forgotten.
-//
-//go:norace
-func (s *Store) queuedSince(lock Addr) Time {
-	if first := s.firstWaits[lock.place()]; first.lock == lock {
-		return first.start
-	}
-	return 0
 }

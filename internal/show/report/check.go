@@ -11,6 +11,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -97,6 +98,9 @@ func NewCheck(t query.Source, f query.Filter, rules Rules) (*Check, error) {
 	if c.Lost > 0 || c.Truncated {
 		c.incomplete(rules, "the trace has lost data")
 	}
+	if o := totals.Unmatchable; o != nil {
+		c.incomplete(rules, fmt.Sprintf("the filter cannot match the %s of %s", o.What, o.Package))
+	}
 	c.Passed = !slices.ContainsFunc(c.Results, func(r Result) bool { return !r.Passed })
 	return c, nil
 }
@@ -151,6 +155,9 @@ func (b Budget) unmatched(locks []explain.Lock, t *query.Totals) Result {
 	case i >= 0:
 		r.Passed = false
 		r.Text += ", but it may be the one that has no name and goes by " + locks[i].Name + ": see --source"
+	case t.Omission(format.OmittedPools) != nil:
+		r.Passed = false
+		r.Text += ", but it may be one of the pools that were not recorded"
 	}
 	return r
 }

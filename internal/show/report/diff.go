@@ -102,6 +102,9 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 	d.Change = change(sides, locks, func(s *side) *explain.Series { return &s.ofLocks })
 	d.Locks = changes(sides, locks)
 	d.Queues = changes(sides, [2]*query.Node{&sides[0].queues.Root, &sides[1].queues.Root})
+	d.Queues = slices.DeleteFunc(d.Queues, func(q LockChange) bool { // it may be neither new nor gone
+		return q.Before == 0 && sides[0].lacksPools() || q.After == 0 && sides[1].lacksPools()
+	})
 	return d, nil
 }
 

@@ -57,5 +57,8 @@ func (c *Check) checkIncrease(t query.Source, f query.Filter, rules Rules) error
 	if old := sides[0].totals; old.Lost > 0 || old.Truncated {
 		c.incomplete(rules, "the baseline has lost data")
 	}
+	if sides[0].lacksPools() || sides[1].lacksPools() {
+		c.incomplete(rules, "waits for some pools were not recorded")
+	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -18,7 +19,8 @@ type Requests struct {
 	explain.Totals
 	Rows []explain.Request `json:"requests"` // the one that waited most first
 
-	limit int
+	limit     int
+	lacksSome bool // that a dependency has served
 }
 
 const (
@@ -30,7 +32,7 @@ const (
 func NewRequests(t query.Source, f query.Filter, limit int) (*Requests, error) {
 	c := explain.NewRequestCollector()
 	totals, err := t.Analyze(f, c.Observer())
-	r := &Requests{explain.NewTotals(totals), c.Requests(totals), limit}
+	r := &Requests{explain.NewTotals(totals), c.Requests(totals), limit, totals.Omission(format.OmittedRequests) != nil}
 	if len(r.Rows) > 0 {
 		r.NoPaths = explain.WhyNoPaths(totals)
 	}
@@ -39,7 +41,9 @@ func NewRequests(t query.Source, f query.Filter, limit int) (*Requests, error) {
 
 // Print lays out each kind: where its time went, and its slowest requests.
 func (r *Requests) Print(p *term.Page) {
-	if len(r.Rows) == 0 {
+	if len(r.Rows) == 0 && r.lacksSome {
+		p.Wrap(term.Plain, "", "This trace cannot tell whether there were requests.")
+	} else if len(r.Rows) == 0 {
 		p.Wrap(term.Plain, "", "%s %s",
 			"The trace has no requests. A build without edits knows those of net/http and gRPC servers,",
 			"runtime/trace tasks and benchmarks. Mark any others with contention.Request.")

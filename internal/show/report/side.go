@@ -113,7 +113,15 @@ func (s *side) work() explain.Estimate {
 	return explain.Estimate{Value: s.All.Rate(), Error: e.Error * s.All.Rate() / max(e.Value, 1e-9)}
 }
 
-func haveRequests(sides [2]*side) bool { return sides[0].All.Count > 0 && sides[1].All.Count > 0 }
+func haveRequests(sides [2]*side) bool { return sides[0].hasRequests() && sides[1].hasRequests() }
+
+// hasRequests reports whether requests can stand for the work that was done.
+func (s *side) hasRequests() bool {
+	return s.All.Count > 0 && s.totals.Omission(format.OmittedRequests) == nil
+}
+
+// lacksPools reports whether a queue that s does not have may have had waiters all the same.
+func (s *side) lacksPools() bool { return s.totals.Omission(format.OmittedPools) != nil }
 
 func newSides(before, after query.Source, f query.Filter) (sides [2]*side, err error) {
 	for i, t := range []query.Source{before, after} {

@@ -31,6 +31,8 @@ type Chunk struct {
 	Facts   []Fact   // on the lines that its stacks have
 	Classes []string // of all the locks and queues that the program has, if this chunk lists them
 	Skipped Skipped
+
+	Omissions []Omission // what the build could not record
 }
 
 // Skipped counts what a later release wrote and this one does not know.

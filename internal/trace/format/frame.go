@@ -74,6 +74,7 @@ func Decode(data []byte, c *Chunk) error {
 	c.Skipped = Skipped{}
 	c.Facts = nil
 	c.Classes = nil
+	c.Omissions = nil
 	decode := decodeBody
 	if binary.LittleEndian.Uint32(data[len(Magic):]) == 1 {
 		decode = decodeVersion1

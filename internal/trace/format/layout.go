@@ -23,6 +23,7 @@ var layouts = []layout{
 	factTable,
 	classTable,
 	cpuTable,
+	omissionTable,
 }
 
 func headerTable(c *codec, k *Chunk) {
@@ -172,5 +173,13 @@ func cpuTable(c *codec, k *Chunk) {
 		number(c, "throttled time", &u.Throttled)
 		number(c, "CPU quota", &u.Quota)
 		number(c, "recorder's time", &u.Own)
+	})
+}
+
+func omissionTable(c *codec, k *Chunk) {
+	rows(c, "omissions", &k.Omissions, func(o *Omission) {
+		c.text("what is omitted", (*string)(&o.What))
+		c.text("omitted package", &o.Package)
+		c.text("reason for the omission", &o.Reason)
 	})
 }

@@ -28,6 +28,9 @@ func Dump(w io.Writer, c *format.Chunk) error {
 	for _, class := range c.Classes {
 		line("class "+quote(class), nil)
 	}
+	for _, o := range c.Omissions {
+		line("omission "+quote(string(o.What)), omissionFields(&o))
+	}
 	facts := map[metadata.Frame][]format.Claims{}
 	for _, f := range c.Facts {
 		if f.Role > 0 && f.Role <= format.Uses {

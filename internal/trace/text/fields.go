@@ -112,6 +112,10 @@ func cacheFields(s *format.CacheStats) []field {
 	}
 }
 
+func omissionFields(o *format.Omission) []field {
+	return []field{word("package", &o.Package), word("reason", &o.Reason)}
+}
+
 func lockFields(l *metadata.Lock) []field {
 	return []field{
 		required("object", &l.Object),

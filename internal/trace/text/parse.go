@@ -112,6 +112,10 @@ func (p *parser) line(line string) error {
 	case "class":
 		p.chunk.Classes = append(p.chunk.Classes, name)
 		err = assign(nil, rest)
+	case "omission":
+		o := format.Omission{What: format.Omitted(name)}
+		err = assign(omissionFields(&o), rest)
+		p.chunk.Omissions = append(p.chunk.Omissions, o)
 	case "fact":
 		err = p.fact(name, rest)
 	default:

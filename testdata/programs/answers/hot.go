@@ -59,7 +59,7 @@ func long() {
 	nap()
 }
 
-func feed(items chan int, waited *atomic.Int64) {
+func feed(items chan int, waited, waits *atomic.Int64) {
 	var sum time.Duration
 	for !over.Load() {
 		select {
@@ -68,6 +68,7 @@ func feed(items chan int, waited *atomic.Int64) {
 			start := time.Now()
 			items <- 1
 			sum += time.Since(start)
+			waits.Add(1)
 		}
 	}
 	waited.Add(int64(sum))
@@ -81,17 +82,17 @@ func drain(items chan int) {
 	}
 }
 
-// busy prints the waiting for room in a channel that is too busy to time each wait.
+// busy prints the waiting for room in a channel that is too busy to time each wait, and the number of waits.
 func busy() {
 	items := make(chan int, 4)
-	var waited atomic.Int64
+	var waited, waits atomic.Int64
 	var g park.Group
 	for range 32 {
-		g.Go(func() { feed(items, &waited) })
+		g.Go(func() { feed(items, &waited, &waits) })
 	}
 	go drain(items)
 	time.Sleep(8 * step)
 	over.Store(true)
 	g.Wait()
-	fmt.Println(waited.Load())
+	fmt.Println(waited.Load(), waits.Load())
 }

@@ -4,6 +4,9 @@ function requests(view) {
   if (!view.isWholeModel) {
     return empty(`A saved page counts requests only over the whole trace. ${askElsewhere(view)}`);
   }
+  if (model.requests.length === 0 && model.omissions?.some((o) => o.what === "requests")) {
+    return empty("This trace cannot tell whether there were requests.");
+  }
   if (model.requests.length === 0) {
     const known = "Builds without edits know those of net/http and gRPC";
     return empty(`There are no requests here. ${known}; mark others with contention.Request.`);

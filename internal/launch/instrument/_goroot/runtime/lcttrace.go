@@ -5,6 +5,7 @@
 // A function that checks its stack can be preempted there, and the runtime
 // counts on that not happening in places. So the hooks on the way into and out
 // of every park are nosplit, until they find work to do for a user's goroutine.
+// Most have none to do, so the test for that is kept small enough to be inlined.
 
 package runtime
 
@@ -17,7 +18,7 @@ import (
 // lcttraceState is a field of every goroutine. It has no pointer to a lock or a channel,
 // which would hide the goroutine from Go's leak profile.
 type lcttraceState struct {
-	born      int64
+	born      int64       // in nanoseconds, or up to a tick before that
 	readied   sample.Time // when it was last woken, if watched
 	runnable  sample.Time // while watched
 	sleep     *lcttraceSleep
@@ -30,6 +31,7 @@ type lcttraceState struct {
 	writing   LcttraceWait // for an RWMutex, whose fast path would otherwise have to clear it
 	receiver  sample.Site  // the low bits of the address from which it last received
 	depth     int16        // calls into the recorder, and locks of the recorder's that it holds
+	spared    int8         // reasons for which the exit must not freeze it
 	waiting   bool         // for a lock
 	watched   bool         // its time spent runnable is being counted
 	yielded   bool         // it last left its thread to sleep, and was not preempted
@@ -83,13 +85,16 @@ func lcttraceStarted() {
 	}
 }
 
-// LcttraceCounter says that the recorder's clock is the CPU's counter, and not nanotime.
-var LcttraceCounter bool
+// The recorder's clock is the CPU's counter, or else nanotime. These are set before recording begins.
+var (
+	LcttraceCounter      bool
+	LcttraceNanosPerUnit float64
+)
 
 //go:nosplit
 func lcttraceNow() sample.Time {
 	if LcttraceCounter {
-		return sample.Time(cputicks())
+		return sample.Time(lcttraceCounterNow())
 	}
 	return sample.Time(nanotime())
 }
@@ -151,11 +156,13 @@ func lcttraceRun(f func()) {
 
 // begin resets the state for a new goroutine, which may reuse an old one's record.
 func (s *lcttraceState) begin(parent *g) {
-	*s = lcttraceState{sleep: s.sleep}
+	sleep := s.sleep
+	*s = lcttraceState{}
+	s.sleep = sleep
 	if parent == nil || !LcttraceGate.Recording {
 		return
 	}
-	s.born = nanotime()
+	s.born = lcttraceSampler.roughTime()
 	if parent != parent.m.curg { // timers run on the scheduler's stack
 		s.log.Begin(&LcttraceStore, nil)
 		return
@@ -167,7 +174,13 @@ func (s *lcttraceState) begin(parent *g) {
 
 // lcttraceEnd runs last on a goroutine.
 func lcttraceEnd() {
-	if getg().lcttrace.seen && lcttraceTryEnter() {
+	if getg().lcttrace.seen {
+		lcttraceRecordEnd()
+	}
+}
+
+func lcttraceRecordEnd() {
+	if lcttraceTryEnter() {
 		lcttraceHooks.GoEnd()
 		LcttraceLeave()
 	}

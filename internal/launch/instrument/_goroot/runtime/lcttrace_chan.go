@@ -90,6 +90,12 @@ func lcttraceBeforeSelect(cases []scase, sends int) {
 
 // lcttraceSleep comes as the caller is about to sleep until it can send or receive.
 func (c *hchan) lcttraceSleep(send bool, sp, pc uintptr) {
+	if c.dataqsiz != 0 {
+		c.lcttraceQueueUp(send, sp, pc)
+	}
+}
+
+func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 	if !c.lcttraceCanQueue() {
 		return
 	}
@@ -111,7 +117,7 @@ func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceRe
 	waits := w.target.Addr == c.lcttraceAddr()
 	var since sample.Time
 	if waits {
-		since = max(LcttraceStore.Stamp(w.target.Addr), w.start)
+		since = max(LcttraceStore.LatestWait(w.target.Addr), w.start)
 	}
 	if waits && (w.target.Queue != sample.NoQueue || c.lcttrace.IsFreeList()) {
 		w.stop()

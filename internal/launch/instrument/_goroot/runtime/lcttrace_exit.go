@@ -2,6 +2,11 @@ package runtime
 
 import "internal/runtime/atomic"
 
+// Untraced, a program's goroutines stop when it exits. Traced, the trace has yet to be finished,
+// so they are frozen: the scheduler passes them over. A frozen goroutine never releases what it
+// holds. So one that holds or waits for something that the recorder needs too, such as the
+// collector's semaphores, is spared until it has released that.
+
 // lcttraceFrozen is set once the program has ended, and only the trace is left to finish.
 var lcttraceFrozen atomic.Bool
 
@@ -16,7 +21,7 @@ func lcttraceDie() {
 }
 
 // LcttraceFreeze is rt.Freeze. From now on the scheduler runs only the caller, the
-// runtime's and the recorder's goroutines, and those that have yet to leave the recorder.
+// runtime's and the recorder's goroutines, and those that are spared.
 func LcttraceFreeze() {
 	if lcttraceExits.Add(1) > 1 {
 		gopark(nil, nil, waitReasonPanicWait, traceBlockForever, 1)
@@ -24,13 +29,35 @@ func LcttraceFreeze() {
 	gp := getg()
 	gp.lcttrace.depth++
 	gp.bubble = nil           // it needs real timers
-	memstats.enablegc = false // a frozen goroutine may have the semaphores of the collector
+	memstats.enablegc = false // a collection would only delay the exit
 	lcttraceFrozen.Store(true)
 	schedEnableUser(false)
-	for range 3 { // a request can miss a goroutine that is just being scheduled
+	gcWakeAllAssists() // the recorder's goroutines may be among them
+	for range 3 {      // a request can miss a goroutine that is just being scheduled
 		systemstack(func() { preemptall() })
 		usleep(20)
 	}
+}
+
+// lcttraceIsSpared reports whether gp is to run although the program is frozen.
+func lcttraceIsSpared(gp *g) bool {
+	return lcttraceFrozen.Load() && (gp.lcttrace.depth > 0 || gp.lcttrace.spared > 0)
+}
+
+// LcttraceSpare comes before the caller asks for something that the recorder needs too.
+func LcttraceSpare() { getg().lcttrace.spared++ }
+
+// LcttraceUnspare comes once it has released that, and reports whether the caller is now to be
+// frozen. It may be unable to yield just here, so that is done by preemption.
+func LcttraceUnspare() (freezes bool) {
+	gp := getg()
+	gp.lcttrace.spared--
+	if !lcttraceFrozen.Load() || lcttraceIsSpared(gp) || isSystemGoroutine(gp, true) {
+		return false
+	}
+	gp.preempt = true
+	gp.stackguard0 = stackPreempt
+	return true
 }
 
 // lcttraceExcuse lets gp off its share of a collection, which may never finish once

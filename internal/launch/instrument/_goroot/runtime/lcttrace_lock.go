@@ -26,17 +26,20 @@ func lcttraceIsMarked(lock *int32) bool {
 	return until != 0 && lcttraceNow() < until
 }
 
-// lcttraceIsDue reports whether the recorder may want a change of hands of lock. start is that of
-// the caller's wait, if it had one.
-func lcttraceIsDue(lock *int32, how sample.How, start sample.Time) bool {
+// lcttraceIsDue reports whether the recorder may want a change of hands of lock. w is the wait
+// that it ends, or nil.
+func lcttraceIsDue(lock *int32, how sample.How, w *LcttraceWait) bool {
 	addr := lcttraceAddr(lock)
-	if !sample.Marked.IsOnCommonGrid(addr) {
+	switch {
+	case !sample.Marked.IsOnCommonGrid(addr):
 		return !lcttraceIsMarked(lock)
+	case w != nil:
+		return !LcttraceStore.IsBetweenPoints(addr, how, w.start, w.end())
+	default:
+		now := lcttraceNow()
+		return !LcttraceStore.IsBetweenPoints(addr, how, now, now)
 	}
-	return !LcttraceStore.IsBetweenPoints(addr, how, start, lcttraceNow())
 }
-
-const lcttraceNoWait = sample.Time(1<<63 - 1)
 
 // LcttraceWanted reports whether anything has to be noted as lock changes hands.
 func LcttraceWanted(lock *int32) bool {
@@ -55,7 +58,7 @@ func LcttraceAcquire(lock *int32, how sample.How) {
 	}
 	lcttraceBeforeChange()
 	getg().lcttrace.log.ChangeHands(lcttraceAddr(lock))
-	if lcttraceIsDue(lock, how, lcttraceNoWait) {
+	if lcttraceIsDue(lock, how, nil) {
 		LcttraceEnter()
 		lcttraceHooks.Acquire((*int32)(noescape(unsafe.Pointer(lock))), how)
 		LcttraceLeave()
@@ -70,13 +73,13 @@ func LcttraceRelease(lock *int32, how sample.How) {
 	lcttraceBeforeChange()
 	addr := lcttraceAddr(lock)
 	log := &getg().lcttrace.log
-	if log.HasEntriesIn(addr) {
+	if log.HasEntriesIn(&LcttraceStore, addr) {
 		how |= sample.HasLog
 		if how&sample.Queued != 0 && LcttraceStore.IsHoldOfInterest(log, addr) {
 			lcttraceLogHold(addr, how)
 		}
 	}
-	if how&sample.HasLog != 0 || lcttraceIsDue(lock, how, lcttraceNoWait) {
+	if how&sample.HasLog != 0 || lcttraceIsDue(lock, how, nil) {
 		LcttraceEnter()
 		lcttraceHooks.Release(lock, how)
 		LcttraceLeave()
@@ -86,7 +89,7 @@ func LcttraceRelease(lock *int32, how sample.How) {
 
 // LcttraceClaim notes that the caller, a writer, now waits only for readers.
 func LcttraceClaim(lock *int32) {
-	if LcttraceGate.Recording && lcttraceIsDue(lock, sample.Queued, lcttraceNoWait) && lcttraceTryEnter() {
+	if LcttraceGate.Recording && lcttraceIsDue(lock, sample.Queued, nil) && lcttraceTryEnter() {
 		lcttraceHooks.Claim(lock)
 		LcttraceLeave()
 	}

@@ -26,7 +26,7 @@ func lcttracePlace(mp *m, pcs []uintptr) sample.Place {
 func lcttraceStop(gp *g) {
 	gp.lcttrace.log.Stop(&LcttraceStore)
 	gp.lcttrace.yielded = readgstatus(gp)&^_Gscan == _Gwaiting
-	gp.lcttrace.paused = sched.gcwaiting.Load()
+	gp.lcttrace.paused = gp.preempt && sched.gcwaiting.Load()
 }
 
 // lcttraceReady runs as gp becomes runnable.
@@ -34,7 +34,12 @@ func lcttraceStop(gp *g) {
 //go:nosplit
 func lcttraceReady(gp *g) { gp.lcttrace.log.Ready(&LcttraceStore) }
 
-// lcttraceRestart runs on the scheduler's stack, as gp is about to run again.
+// mustLog reports whether the goroutine's next restart has anything to log.
+//
+//go:nosplit
+func (s *lcttraceState) mustLog() bool { return s.log.HasMissedTick(&LcttraceStore) || s.unsampled }
+
+// lcttraceRestart runs on the scheduler's stack as gp is about to run again, if it must log.
 func lcttraceRestart(gp *g) {
 	if s := &gp.lcttrace; s.log.HasMissedTick(&LcttraceStore) && !s.own && s.depth == 0 {
 		lcttraceLogAbsence(gp)
@@ -72,40 +77,10 @@ func lcttraceLogAbsence(gp *g) {
 //go:nosplit
 func lcttraceSwitch(from, to *g) { to.lcttrace.log.Continue(&from.lcttrace.log) }
 
-// lcttraceEnterSyscall runs once gp's status says that it is in a system call.
-//
-//go:nosplit
-func lcttraceEnterSyscall(gp *g) {
-	if gp.m.lcttraceSignalled.Load() != 0 {
-		lcttraceAwaitSignal(gp.m)
-	}
-	gp.lcttrace.log.Stop(&LcttraceStore)
-}
-
-// lcttraceExitSyscall runs once gp's status says that it is running again.
-//
-//go:nosplit
-func lcttraceExitSyscall(gp *g) {
-	if gp.lcttrace.log.HasMissedTick(&LcttraceStore) && !gp.lcttrace.own {
-		systemstack(lcttraceLogSyscall)
-	}
-}
-
-func lcttraceLogSyscall() {
-	gp := getg().m.curg
-	doing := sample.Syscall
-	if f := findfunc(gp.syscallpc); iscgo && f.valid() && funcname(f) == "runtime.cgocall" {
-		doing = sample.Cgo
-	}
-	var pcs sample.Stack
-	depth := lcttraceWalk(gp, gp.syscallpc, gp.syscallbp, pcs[:])
-	gp.lcttrace.log.Return(&LcttraceStore, doing, lcttracePlace(gp.m, pcs[:depth]))
-}
-
 // lcttraceBeforeChange comes before a lock changes hands. A signal takes microseconds to land,
 // so one that is on its way is of a tick before the change.
 func lcttraceBeforeChange() {
-	if gp := getg(); gp.m.lcttraceSignalled.Load() != 0 && !gp.lcttrace.log.HasChangedHands() {
+	if gp := getg(); gp.m.lcttrace.signalled.Load() != 0 && !gp.lcttrace.log.HasChangedHands() {
 		gp.lcttrace.depth++ // which keeps the signal out of the log
 		systemstack(func() { gp.lcttrace.log.Sample(&LcttraceStore, lcttracePlace(gp.m, nil)) })
 		gp.lcttrace.depth--

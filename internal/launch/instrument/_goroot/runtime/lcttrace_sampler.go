@@ -17,6 +17,7 @@ type lcttraceSamplerState struct {
 	// Since the last tick. These are the flags of a sample.Demand.
 	news, arrivals, thinning atomic.Bool
 
+	ticked   atomic.Int64 // the latest tick, in nanoseconds; 0 unless another is coming soon
 	stretch  atomic.Int64
 	thread   atomic.Uint64 // its ID, once it runs
 	started  atomic.Uint32
@@ -84,6 +85,14 @@ func LcttraceProcTime() (working, wasted int64) {
 	return lcttraceSampler.working.Load(), lcttraceSampler.wasted.Load()
 }
 
+// roughTime is nanotime, up to a tick early. While there are ticks it costs no reading of the clock.
+func (s *lcttraceSamplerState) roughTime() int64 {
+	if ticked := s.ticked.Load(); ticked != 0 {
+		return ticked
+	}
+	return nanotime()
+}
+
 func (s *lcttraceSamplerState) wake() {
 	if s.sleeping.Load() == 1 && s.sleeping.CompareAndSwap(1, 0) {
 		notewakeup(&s.note)
@@ -101,6 +110,7 @@ func (s *lcttraceSamplerState) start() {
 // awaitDemand sleeps until a flag is raised, or for so many nanoseconds unless that is
 // negative. It reports whether one was.
 func (s *lcttraceSamplerState) awaitDemand(nanos int64) bool {
+	s.ticked.Store(0)
 	noteclear(&s.note)
 	s.sleeping.Store(1)
 	raised := s.news.Load() || s.arrivals.Load() || s.thinning.Load()
@@ -150,7 +160,8 @@ func (s *lcttraceSamplerState) awaitTick(pace *sample.Pace) bool {
 func (s *lcttraceSamplerState) tick(pace *sample.Pace) {
 	now := lcttraceNow()
 	queues := LcttraceStore.TickQueues(now)
-	t := pace.Tick(nanotime(), sample.Demand{
+	s.ticked.Store(nanotime())
+	t := pace.Tick(s.ticked.Load(), sample.Demand{
 		Waiters:  s.waiters.isPositive(),
 		News:     lcttraceLower(&s.news) || queues,
 		Requests: s.requests.isPositive(),
@@ -198,7 +209,7 @@ func lcttraceVisitProcs(takeSamples bool) (working, wasted int64) {
 // lcttraceRequestSample has the thread mp say where gp is, unless that is in a system call or in C.
 func lcttraceRequestSample(mp *m, gp *g) {
 	if !lcttraceMaySignal() {
-		if readgstatus(gp)&^_Gscan == _Grunning {
+		if readgstatus(gp)&^_Gscan == _Grunning && !lcttraceIsInCall(mp, gp) {
 			gp.lcttrace.log.Sample(&LcttraceStore, lcttracePlace(mp, nil))
 			gp.lcttrace.unsampled = true
 		}
@@ -207,26 +218,12 @@ func lcttraceRequestSample(mp *m, gp *g) {
 	if mp.signalPending.Load() != 0 { // the thread is off its core, or has blocked the signal
 		return
 	}
-	// The thread sets its status and then reads the flag. So either we see that it is in a
-	// system call, or it sees the flag, and takes the signal before it makes the call.
-	mp.lcttraceSignalled.Store(1)
-	if mp.curg != gp || readgstatus(gp)&^_Gscan == _Gsyscall || mp.incgo {
-		mp.lcttraceSignalled.Store(0)
+	mp.lcttrace.signalled.Store(lcttraceSending) // before the next line: see lcttrace_syscall.go
+	if mp.curg != gp || lcttraceIsInCall(mp, gp) {
+		mp.lcttrace.signalled.Store(0)
 		return
 	}
 	gp.lcttrace.log.ExpectSample()
 	preemptM(mp)
-}
-
-// lcttraceAwaitSignal keeps the sampler's signal out of the system call that comes next.
-//
-//go:nosplit
-func lcttraceAwaitSignal(mp *m) {
-	for range 1000 { // a signal can merge with one that is being handled
-		if mp.lcttraceSignalled.Load() == 0 {
-			return
-		}
-		osyield()
-	}
-	mp.lcttraceSignalled.Store(0)
+	mp.lcttrace.signalled.CompareAndSwap(lcttraceSending, lcttraceSent)
 }

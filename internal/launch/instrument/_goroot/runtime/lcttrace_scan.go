@@ -19,6 +19,8 @@ func LcttraceScan(yield func(*LcttraceGoroutine)) {
 	if !lcttraceLower(&lcttraceAnyUnlisted) {
 		return
 	}
+	lcttraceLeakTurns.beginSecond()
+	defer lcttraceLeakTurns.endSecond()
 	found := new(LcttraceGoroutine)
 	pcs := make([]uintptr, sample.MaxDepth)
 	forEachGRace(func(gp *g) {
@@ -27,7 +29,6 @@ func LcttraceScan(yield func(*LcttraceGoroutine)) {
 			return
 		}
 		lcttraceAnyUnlisted.Store(true)
-		lcttraceAwaitLeakSearch()
 		parked, queued := s.parked, s.queued
 		found.describe(gp, pcs)
 		systemstack(func() { found.setWait(s, &parked, &queued) })
@@ -36,15 +37,6 @@ func LcttraceScan(yield func(*LcttraceGoroutine)) {
 			found.Lock = nil
 		}
 	})
-}
-
-// lcttraceAwaitLeakSearch lets a collection that looks for leaked goroutines finish. A pointer
-// to what one of them waits for would hide it.
-func lcttraceAwaitLeakSearch() {
-	search := &work.goroutineLeak
-	for (search.pending.Load() || search.enabled) && !lcttraceFrozen.Load() {
-		timeSleep(1e6)
-	}
 }
 
 // setWait sets the wait of the goroutine with the state s, unless that has gone on since it

@@ -1,4 +1,4 @@
-//go:build unix && (amd64 || arm64)
+//go:build (linux || darwin) && (amd64 || arm64)
 
 package runtime
 
@@ -15,7 +15,7 @@ func lcttraceMaySignal() bool {
 // lcttraceHandleSignal logs where the signal found gp, if the sampler has asked for that.
 func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	mp := getg().m
-	if mp.lcttraceSignalled.Swap(0) == 0 || mp.curg == nil || mp.incgo || gp == mp.gsignal {
+	if mp.lcttrace.signalled.Swap(0) == 0 || mp.curg == nil || mp.incgo || gp == mp.gsignal {
 		return
 	}
 	s := &mp.curg.lcttrace

@@ -25,8 +25,15 @@ func LcttraceWatchSleeps(on bool) { lcttraceSleeps.Store(on) }
 //
 //go:nosplit
 func LcttraceBeginSleep() {
+	if lcttraceSleeps.Load() {
+		lcttraceTimeSleep()
+	}
+}
+
+//go:nosplit
+func lcttraceTimeSleep() {
 	s := &getg().lcttrace
-	if !lcttraceSleeps.Load() || s.muted || s.depth > 0 {
+	if s.muted || s.depth > 0 {
 		return
 	}
 	if s.sleep == nil {
@@ -52,9 +59,16 @@ func (z *lcttraceSleep) wake() {
 //
 //go:nosplit
 func LcttraceEndSleep(kind sample.Activity) {
+	if getg().lcttrace.sleep != nil {
+		lcttraceRecordSleep(kind)
+	}
+}
+
+//go:nosplit
+func lcttraceRecordSleep(kind sample.Activity) {
 	gp := getg()
 	z := gp.lcttrace.sleep
-	if z == nil || z.start == 0 {
+	if z.start == 0 {
 		return
 	}
 	now := nanotime()

@@ -58,6 +58,16 @@ func (w *LcttraceWait) Retry() {
 	}
 }
 
+// Nanotime stands in for nanotime where a Mutex asks whether its waiter is starving. A wait that
+// is being recorded has just read a clock there, and need not read another. The two clocks have
+// different origins, so a wait must not begin once this has been called.
+func (w *LcttraceWait) Nanotime() int64 {
+	if w.start == 0 {
+		return nanotime()
+	}
+	return 1 + int64(float64(max(w.paused-w.start, 0))*LcttraceNanosPerUnit) // to a Mutex, 0 is no time
+}
+
 // Begun reports whether the wait is being recorded.
 func (w *LcttraceWait) Begun() bool { return w.start != 0 }
 
@@ -118,7 +128,7 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 		s.runnable *= sample.Time(w.scale)
 	}
 	switch {
-	case w.parked != nil || lcttraceIsDue(lock, how, w.start):
+	case w.parked != nil || lcttraceIsDue(lock, how, w):
 		w.enter(lock, how)
 	case lcttraceIsMarked(lock) && w.isDrawn():
 		w.enter(lock, how|sample.Drawn)
@@ -127,13 +137,16 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 	KeepAlive(lock) // for a scan, which may have seen its address
 }
 
-// isDrawn draws the wait for the sample, with a chance in proportion to its length.
-func (w *LcttraceWait) isDrawn() bool {
+// end returns the end of a wait whose goroutine has just got the lock.
+func (w *LcttraceWait) end() sample.Time {
 	if w.paused == 0 {
 		w.paused = lcttraceNow()
 	}
-	return sample.Marked.Keeps(w.paused-w.start, cheaprand())
+	return w.paused
 }
+
+// isDrawn draws the wait for the sample, with a chance in proportion to its length.
+func (w *LcttraceWait) isDrawn() bool { return sample.Marked.Keeps(w.end()-w.start, cheaprand()) }
 
 func (w *LcttraceWait) enter(lock *int32, how sample.How) {
 	LcttraceEnter()
@@ -153,7 +166,14 @@ func (w *LcttraceWait) finish(s *lcttraceState) {
 // LcttraceRunnable is rt.Runnable.
 func LcttraceRunnable() sample.Time { return getg().lcttrace.runnable }
 
-// lcttraceWake runs on the goroutine that is about to make gp runnable.
+// mustKnowWaker reports whether there is anything to note as the goroutine is woken.
+//
+//go:nosplit
+func (s *lcttraceState) mustKnowWaker() bool {
+	return s.log.HasMissedTick(&LcttraceStore) || s.watched || s.sleep != nil
+}
+
+// lcttraceWake runs on the goroutine that is about to make gp runnable, if gp must know of that.
 //
 //go:nosplit
 func lcttraceWake(gp *g) {
@@ -168,13 +188,11 @@ func lcttraceWake(gp *g) {
 	}
 }
 
-// lcttraceResume runs first after a park. If a garbage collection's worker were
-// preempted here, it would lose the P that has its orders.
+// lcttraceResume runs first after a park whose end was timed.
 //
 //go:nosplit
 func lcttraceResume() {
-	if s := &getg().lcttrace; s.readied != 0 {
-		s.runnable += max(0, lcttraceNow()-s.readied)
-		s.readied = 0
-	}
+	s := &getg().lcttrace
+	s.runnable += max(0, lcttraceNow()-s.readied)
+	s.readied = 0
 }

@@ -107,6 +107,14 @@ func lcttraceEndSleep(kind sample.Activity) { runtime.LcttraceEndSleep(kind) }
 // LcttracePoolsLock returns the lock that is never traced: the recorder uses a Pool.
 func LcttracePoolsLock() *int32 { return (*int32)(unsafe.Pointer(&allPoolsMu)) }
 
+// lcttraceUnsparePinned is runtime.LcttraceUnspare for a caller that is pinned, and so cannot be preempted.
+func lcttraceUnsparePinned() {
+	if runtime.LcttraceUnspare() {
+		runtime_procUnpin()
+		runtime.Gosched() // for good
+	}
+}
+
 // LcttraceRecorder is the record.Control of this GOROOT's recorder.
 var LcttraceRecorder any
 

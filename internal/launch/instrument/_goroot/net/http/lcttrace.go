@@ -18,6 +18,14 @@ func LcttraceBegin(r *Request) runtime.LcttraceRequest {
 	return runtime.LcttraceBeginRequest(lcttraceMethod(r), sample.HTTP, r.Header.get("Traceparent"))
 }
 
+// LcttraceHandler makes each call of h a request, for a server that calls h itself.
+func LcttraceHandler(h Handler) Handler {
+	return HandlerFunc(func(w ResponseWriter, r *Request) {
+		defer LcttraceBegin(r).End()
+		h.ServeHTTP(w, r)
+	})
+}
+
 // lcttraceMethod keeps what a client has made up from becoming a name.
 func lcttraceMethod(r *Request) string {
 	switch r.Method {
@@ -41,7 +49,7 @@ func LcttraceIsRecording() bool { return runtime.LcttraceGate.Recording }
 
 // LcttraceRoute follows another router's choice of a handler. The pattern has no method.
 func LcttraceRoute(r *Request, pattern string) {
-	if pattern != "" {
+	if r != nil && pattern != "" {
 		runtime.LcttraceRoute(lcttraceMethod(r), pattern)
 	}
 }

@@ -31,7 +31,10 @@ func Host() any { return nil }
 //go:norace
 func shareGate(recording, all bool) {
 	gate := &runtime.LcttraceGate
-	runtime.LcttraceCounter = hasCounter && useCounter
+	if recording {
+		runtime.LcttraceNanosPerUnit = Calibrate().NanosPerUnit
+		runtime.LcttraceCounter = hasCounter && useCounter
+	}
 	gate.Recording = recording
 	if all {
 		gate.Free = impossible
@@ -45,6 +48,10 @@ func shareGate(recording, all bool) {
 func spawn(f func()) { runtime.LcttraceGo(f) }
 
 func Freeze() { runtime.LcttraceFreeze() }
+
+func BeginChore() { runtime.LcttraceBeginChore() }
+
+func EndChore() { runtime.LcttraceEndChore() }
 
 func Runnable() sample.Time { return runtime.LcttraceRunnable() }
 
@@ -60,6 +67,8 @@ func Pauses(after uint64) []Pause {
 	return pauses
 }
 
+func Omissions(yield func(what, pkg, why string)) { runtime.LcttraceOmissions(yield) }
+
 func AllAsleep() bool { return runtime.LcttraceAllAsleep() }
 
 func ProcTime() (working, wasted int64) { return runtime.LcttraceProcTime() }
@@ -70,6 +79,7 @@ func Unlisted(yield func(*Goroutine)) {
 	runtime.LcttraceScan(func(found *runtime.LcttraceGoroutine) {
 		g.set(found)
 		yield(&g)
+		g.Lock = nil // which must not outlast the scan
 	})
 }
 

@@ -1,0 +1,107 @@
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"internal/runtime/sample"
+)
+
+// A signal makes some system calls fail with EINTR, so the sampler must never send one to a
+// thread that is in a system call. The two agree as follows. The thread announces its call, and
+// then reads lcttraceThread.signalled. The sampler sets that flag, and then looks for an
+// announcement. So either the sampler sees the call and sends nothing, or the thread sees the
+// flag and waits for the signal before it makes the call.
+
+// lcttraceThread is a field of every thread.
+type lcttraceThread struct {
+	signalled atomic.Uint32 // 0 unless the sampler's signal is on its way
+	inRawCall atomic.Uint32 // it is in a system call of which the scheduler is not told
+}
+
+// The values of signalled. The handler of the signal clears it.
+const (
+	lcttraceSending = iota + 1
+	lcttraceSent
+)
+
+// lcttraceIsInCall reports whether gp, on the thread mp, has announced a system call or a call of C.
+func lcttraceIsInCall(mp *m, gp *g) bool {
+	return readgstatus(gp)&^_Gscan == _Gsyscall || mp.incgo || mp.lcttrace.inRawCall.Load() != 0
+}
+
+// lcttraceEnterSyscall runs once gp has announced a system call, usually by its status.
+//
+//go:nosplit
+func lcttraceEnterSyscall(gp *g) {
+	if gp.m.lcttrace.signalled.Load() != 0 {
+		lcttraceAwaitSignal(gp.m)
+	}
+	gp.lcttrace.log.Stop(&LcttraceStore)
+}
+
+// lcttraceAwaitSignal returns once the sampler's signal cannot arrive any more.
+//
+//go:nosplit
+func lcttraceAwaitSignal(mp *m) {
+	// The sampler may have lost its CPU. The limit is for a thread whose priority keeps it from coming back.
+	for i := 0; mp.lcttrace.signalled.Load() == lcttraceSending && i < 100_000; i++ {
+		osyield()
+	}
+	if mp.lcttrace.signalled.Load() != 0 {
+		osyield()                      // the kernel delivers a pending signal as a call returns
+		mp.lcttrace.signalled.Store(0) // it may have merged with one that was being handled
+	}
+}
+
+// lcttraceExitSyscall runs once gp's status says that it is running again.
+//
+//go:nosplit
+func lcttraceExitSyscall(gp *g) {
+	if gp.lcttrace.log.HasMissedTick(&LcttraceStore) && !gp.lcttrace.own {
+		systemstack(lcttraceLogSyscall)
+	}
+}
+
+func lcttraceLogSyscall() {
+	gp := getg().m.curg
+	doing := sample.Syscall
+	if f := findfunc(gp.syscallpc); iscgo && f.valid() && funcname(f) == "runtime.cgocall" {
+		doing = sample.Cgo
+	}
+	var pcs sample.Stack
+	depth := lcttraceWalk(gp, gp.syscallpc, gp.syscallbp, pcs[:])
+	gp.lcttrace.log.Return(&LcttraceStore, doing, lcttracePlace(gp.m, pcs[:depth]))
+}
+
+// LcttraceEnterRawCall comes before a system call such as syscall.RawSyscall makes, which leaves
+// the goroutine's status alone. It does nothing for a call that has been announced already. Nor
+// does it while m.locks is set, as in the child of a fork, which shares its parent's memory.
+//
+//go:nosplit
+func LcttraceEnterRawCall() {
+	gp := getg()
+	if LcttraceGate.Recording && gp.syscallsp == 0 && gp.m.locks == 0 && gp == gp.m.curg {
+		gp.m.lcttrace.inRawCall.Store(1)
+		lcttraceEnterSyscall(gp)
+	}
+}
+
+// LcttraceExitRawCall comes after that call. The goroutine cannot have been preempted since.
+//
+//go:nosplit
+func LcttraceExitRawCall() {
+	gp := getg()
+	if gp.m.lcttrace.inRawCall.Load() == 0 {
+		return
+	}
+	if gp.lcttrace.log.HasMissedTick(&LcttraceStore) && !gp.lcttrace.own {
+		systemstack(lcttraceLogRawCall)
+	}
+	gp.m.lcttrace.inRawCall.Store(0)
+}
+
+func lcttraceLogRawCall() {
+	gp := getg().m.curg
+	var pcs sample.Stack
+	depth := lcttraceCallersOf(gp, pcs[:])
+	gp.lcttrace.log.Return(&LcttraceStore, sample.Syscall, lcttracePlace(gp.m, pcs[:depth]))
+}

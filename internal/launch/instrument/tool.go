@@ -1,0 +1,97 @@
+package instrument
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// The go command runs its tools through lcttrace, by -toolexec. That is how lcttrace edits
+// dependencies, since the module cache can be neither changed nor overlaid. It is also how
+// the recorder is kept out of coverage and fuzzing.
+
+// toolRevision must be raised when [Intercept] comes to build anything differently, other
+// than by a change to dependencies.
+const toolRevision = 1
+
+// A toolCall is one command line of the go command's.
+type toolCall struct {
+	pkg  string   // the import path of the package that is being built
+	tool []string // the user's own -toolexec, if any, and then the tool
+	args []string
+}
+
+// Intercept deals with a tool's command line for the package at importPath. It returns what
+// is left to run, which is nil if it has run the tool itself.
+func Intercept(importPath string, argv []string) ([]string, error) {
+	importPath, _, _ = strings.Cut(importPath, " ") // a test's variant of it has more
+	for i, arg := range argv {
+		c := toolCall{importPath, slices.Clip(argv[:i+1]), slices.Clone(argv[i+1:])}
+		switch strings.TrimSuffix(filepath.Base(arg), ".exe") {
+		case "compile":
+			return c.compile()
+		case "cover":
+			return c.cover()
+		}
+	}
+	return argv, nil
+}
+
+func (c toolCall) compile() ([]string, error) {
+	if slices.Equal(c.args, []string{"-V=full"}) {
+		return nil, c.printVersion()
+	}
+	if isRecorder(c.pkg) {
+		c.args = slices.DeleteFunc(c.args, func(arg string) bool { return arg == fuzzFlag })
+	}
+	if d, isKnown := dependencyAt(c.pkg); isKnown {
+		return d.compile(c)
+	}
+	return c.argv(), nil
+}
+
+// printVersion adds to the compiler's version, by which go keys its build cache. So nothing
+// is reused that was compiled with other edits, or without lcttrace.
+func (c toolCall) printVersion() error {
+	version, err := c.command().Output()
+	if err != nil {
+		return err
+	}
+	hash := sha256.Sum256(fmt.Appendf(nil, "%d %q", toolRevision, dependencies))
+	_, err = fmt.Printf("%s+lcttrace.%x\n", strings.TrimSpace(string(version)), hash[:8])
+	return err
+}
+
+func (c toolCall) argv() []string { return slices.Concat(c.tool, c.args) }
+
+func (c toolCall) command() *exec.Cmd {
+	cmd := exec.Command(c.tool[0], c.argv()[1:]...)
+	cmd.Stderr = os.Stderr
+	return cmd
+}
+
+// value returns where the value of a flag is in c.args. The go command always gives those that
+// are asked for, as two words.
+func (c toolCall) value(flag string) *string { return &c.args[slices.Index(c.args, flag)+1] }
+
+// files returns the Go files, which end the command line. Changing one changes c.
+func (c toolCall) files() []string {
+	first := len(c.args)
+	for first > 0 && filepath.Ext(c.args[first-1]) == ".go" {
+		first--
+	}
+	return c.args[first:]
+}
+
+// writeCopy writes text to the file called name, so that tracebacks give its lines to original.
+func writeCopy(name, original, text string) error {
+	original, err := filepath.Abs(original)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, []byte("//line "+original+":1:1\n"+text), 0o666)
+}
