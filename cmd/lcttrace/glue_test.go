@@ -102,7 +102,7 @@ func (record recorder) busy(t *testing.T) {
 	t.Run("a channel keeps its total", func(t *testing.T) {
 		r, trace := record.run(t, "busy")
 		q := decode[explain.Overview](t, trace, "report").Queues[0]
-		agrees(t, r, q.Nanos, q.Count)
+		within(t, 0.9, 1.1, r, q.Nanos, q.Count)
 		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function), "backlog main.drain")
 	})
 	t.Run("one goroutine that computes is no waste", func(t *testing.T) {

@@ -46,7 +46,7 @@ func Enter(l rt.Lock, start sample.Time, w *Wait, how sample.How) {
 		now := s.clock.Now()
 		switch {
 		case s.skips(l, how, start, now):
-		case how&sample.Drawn != 0 || !rt.IsMarked(l):
+		case how&sample.Drawn != 0 || !sample.Marked.HasAt(rt.Addr(l), now):
 			s.enter(s.monitor(l), start, now, w, how)
 		case sample.Marked.Keeps(now-start, randomAt(now)):
 			s.enter(s.monitor(l), start, now, w, how|sample.Drawn)

@@ -193,7 +193,7 @@ func starve(s *sim, goroutines int, turn time.Duration, hold pattern) float64 {
 					return
 				}
 				s.pass(50, handoff)
-				if rt.IsMarked(s.lock) {
+				if s.isMarked() {
 					skipped++
 				}
 			}

@@ -38,12 +38,16 @@ type sim struct {
 	longWaits []time.Duration
 }
 
+// origin is where a sim's clock begins. It is ahead of any machine's, so that a test which
+// mixes the two fails everywhere, and not only on a machine that has just started.
+const origin = 100_000 * time.Hour
+
 func newSim(t *testing.T, settings map[string]string) *sim {
 	if !rt.Transparent {
 		t.Skip("the portable build takes no hints about queues")
 	}
 	s := &sim{t: t, lock: &new([8]int32)[0], truth: Rows{}, random: rand.New(rand.NewPCG(1, 2))}
-	s.now.Store(int64(time.Hour))
+	s.now.Store(int64(origin))
 	s.flushEvery = 20 * time.Millisecond // so that the buffers never fill
 	var err error
 	s.control, s.ticker, err = record.StartWithClock(settings, &s.out, s.clock)
@@ -60,6 +64,9 @@ func (s *sim) clock() sample.Time {
 	}
 	return sample.Time(s.now.Load())
 }
+
+// isMarked is rt.IsMarked on the sim's clock.
+func (s *sim) isMarked() bool { return sample.Marked.HasAt(rt.Addr(s.lock), sample.Time(s.now.Load())) }
 
 // tick makes ticks come from now on, so many times slower than at first.
 func (s *sim) tick(slowdown int64) {
@@ -84,7 +91,7 @@ func (s *sim) pass(d time.Duration, holder string) {
 	}
 }
 
-func (s *sim) elapsed() time.Duration { return time.Duration(s.now.Load()) - time.Hour }
+func (s *sim) elapsed() time.Duration { return time.Duration(s.now.Load()) - origin }
 
 func (s *sim) finish() Trace {
 	s.pass(time.Microsecond, "")
@@ -154,7 +161,7 @@ const (
 //go:noinline
 func (s *sim) slow(d time.Duration, how sample.How) {
 	s.pass(d, slow)
-	if !rt.IsMarked(s.lock) {
+	if !s.isMarked() {
 		record.Release(s.lock, how|s.queue())
 	}
 }
@@ -162,13 +169,13 @@ func (s *sim) slow(d time.Duration, how sample.How) {
 //go:noinline
 func (s *sim) fast(d time.Duration, how sample.How) {
 	s.pass(d, fast)
-	if !rt.IsMarked(s.lock) {
+	if !s.isMarked() {
 		record.Release(s.lock, how|s.queue())
 	}
 }
 
 func (s *sim) barge() {
-	if !rt.IsMarked(s.lock) {
+	if !s.isMarked() {
 		record.Acquire(s.lock, s.queue())
 	}
 }

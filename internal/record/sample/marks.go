@@ -41,6 +41,11 @@ func (m *Marks) HasUntil(lock Addr) Time {
 	return m.due
 }
 
+// HasAt reports whether the lock has nothing to record now, by either kind of mark.
+//
+//go:norace
+func (m *Marks) HasAt(lock Addr, now Time) bool { return m.Has(lock) || now < m.HasUntil(lock) }
+
 // Epoch returns the current one. Call it before reading the ticks that [Marks.Set] depends on.
 //
 //go:norace

@@ -59,40 +59,50 @@ func long() {
 	nap()
 }
 
-func feed(items chan int, waited, waits *atomic.Int64) {
-	var sum time.Duration
+// feed sends the time at which each send began, or the zero time if there was room.
+func feed(items chan time.Time) {
 	for !over.Load() {
 		select {
-		case items <- 1:
+		case items <- time.Time{}:
 		default:
-			start := time.Now()
-			items <- 1
-			sum += time.Since(start)
-			waits.Add(1)
+			items <- time.Now()
 		}
 	}
-	waited.Add(int64(sum))
 }
 
-func drain(items chan int) {
-	for range items {
+// drain adds up the waiting of the senders. A send ends when the receiver makes room for it, by
+// taking the item that is so many places ahead. Its goroutine may get a CPU much later.
+func drain(items chan time.Time) (waited time.Duration, waits int) {
+	roomMade := make([]time.Time, cap(items))
+	n := 0
+	for began := range items {
+		place := &roomMade[n%len(roomMade)]
+		if !began.IsZero() && place.After(began) {
+			waited += place.Sub(began)
+			waits++
+		}
+		*place = time.Now()
+		n++
 		for i := 0; i < 60_000; i++ {
 			runtime.KeepAlive(i)
 		}
 	}
+	return waited, waits
 }
 
 // busy prints the waiting for room in a channel that is too busy to time each wait, and the number of waits.
 func busy() {
-	items := make(chan int, 4)
-	var waited, waits atomic.Int64
+	items := make(chan time.Time, 4)
 	var g park.Group
 	for range 32 {
-		g.Go(func() { feed(items, &waited, &waits) })
+		g.Go(func() { feed(items) })
 	}
-	go drain(items)
-	time.Sleep(8 * step)
-	over.Store(true)
-	g.Wait()
-	fmt.Println(waited.Load(), waits.Load())
+	go func() {
+		time.Sleep(8 * step)
+		over.Store(true)
+		g.Wait()
+		close(items)
+	}()
+	waited, waits := drain(items)
+	fmt.Println(int64(waited), waits)
 }
