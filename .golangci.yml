@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [dependencies, emulated]
 linters:
   default: standard
   enable:

@@ -41,7 +41,7 @@ var (
 	}
 
 	microWorkloads = []string{"mutex", "rwmutex-read", "rwmutex-write"}
-	tightWorkloads = []string{"tight", "tight-half"}
+	tightWorkloads = []string{"tight", "tight-half", "brief"}
 	realWorkloads  = []string{"bbolt", "lru", "nats", "http", "logrus", "go-cache"}
 	queueWorkloads = []string{"channels", "idle-server"}
 )

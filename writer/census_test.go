@@ -42,7 +42,8 @@ func TestCensusesKeepToTheirShareOfTheTime(t *testing.T) {
 		w := New(Config{Interval: time.Hour, Buffers: buffers})
 		for end := now.Load() + int64(period); now.Load() < end; {
 			began := sample.Time(now.Load())
-			open = append(open, buffer.Entry{Kind: format.Contend, Time: began, Object: 1, Goroutine: ids.Goroutine(began)})
+			wait := buffer.Entry{Kind: format.Contend, Time: began, Object: 1, Goroutine: ids.Goroutine(began)}
+			open = append(open, wait)
 			now.Add(int64(2 * time.Second))
 			flush(w)
 		}

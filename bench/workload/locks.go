@@ -74,3 +74,22 @@ func tight(goroutines, outside int) workload {
 		}}, goroutines)
 	}
 }
+
+// brief makes new locks, each of which has one short wait.
+func brief(string) []worker {
+	return []worker{func() int {
+		for range batch {
+			mu, done := new(sync.Mutex), make(chan struct{})
+			mu.Lock()
+			go func() {
+				mu.Lock()
+				mu.Unlock() //nolint:staticcheck // The wait is what is measured.
+				close(done)
+			}()
+			runtime.Gosched()
+			mu.Unlock()
+			<-done
+		}
+		return batch
+	}}
+}

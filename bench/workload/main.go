@@ -27,6 +27,7 @@ var workloads = map[string]workload{
 	"rwmutex-read":  uncontendedRead,
 	"rwmutex-write": uncontendedWrite,
 	"tight":         tight(8, 0),
+	"brief":         brief,
 	"tight-half":    tight(12, 16),
 	"bbolt":         bolt,
 	"lru":           cache(1, 32),

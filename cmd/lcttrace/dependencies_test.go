@@ -29,7 +29,8 @@ var dependents = []dependent{
 	{"gin", "github.com/gin-gonic/gin", "v1.5.0 v1.13.0", "GET /users/:id"},
 	{"gorilla", "github.com/gorilla/mux", "v1.6.2 v1.8.1", "GET /users/{id}"},
 	{"h2c", "golang.org/x/net", "v0.1.0 v0.65.0", "GET /users/{id}"},
-	{"grpc", "google.golang.org/grpc", "v1.40.0 v1.58.3 v1.59.0 v1.83.2 v1.84.0 v1.86.0", "/grpc.health.v1.Health/Check"},
+	{"grpc", "google.golang.org/grpc", "v1.40.0 v1.58.3 v1.59.0 v1.83.2 v1.84.0 v1.86.0",
+		"/grpc.health.v1.Health/Check"},
 	{"semaphore", "golang.org/x/sync", "v0.1.0 v0.25.0", ""},
 }
 

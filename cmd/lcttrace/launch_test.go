@@ -154,8 +154,8 @@ func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 }
 
 func checkHooksDoNotYield(t *testing.T, binary string) {
-	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|TimeSleep|RecordSleep|IsRunning|EnterRawCall|ExitRawCall|Sleep\)\.wake|` +
-		`Stop|Ready|EnterSyscall|ExitSyscall|AwaitSignal|Now)$`
+	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|TimeSleep|RecordSleep|IsRunning|Sleep\)\.wake|` +
+		`EnterRawCall|ExitRawCall|Stop|Ready|EnterSyscall|ExitSyscall|AwaitSignal|Now)$`
 	code := Finish(t, Command("", "go", "tool", "objdump", "-s", hooks, binary)).Out
 	Contains(t, code, "runtime.lcttraceRecordSleep")
 	if strings.Contains(code, "morestack") {

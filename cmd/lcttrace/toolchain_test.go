@@ -26,7 +26,8 @@ func TestCoverageOfEverythingLeavesTheRecorderOut(t *testing.T) {
 	Run(t, "", "go", "tool", "covdata", "textfmt", "-i", counters, "-o", profile)
 	counted := string(Read(t, profile)) + Run(t, "", "go", "tool", "covdata", "pkglist", "-i", counters).Out
 	Contains(t, counted, "answers/main.go", "semaphore/semaphore.go", "sync/mutex.go")
-	Equal(t, "what is counted of ours", regexp.MustCompile(`.*(lcttrace|runtime/sample).*`).FindAllString(counted, 5), nil)
+	ours := regexp.MustCompile(`.*(lcttrace|runtime/sample).*`)
+	Equal(t, "what is counted of ours", ours.FindAllString(counted, 5), nil)
 }
 
 func TestAFuzzerFindsNothingNewInTheRecorder(t *testing.T) {
@@ -77,7 +78,9 @@ func impostor(t *testing.T, path, pkg, source string) string {
 func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
 	omissions := func(trace Trace) []format.Omission { return decode[explain.Totals](t, trace, "report").Omissions }
 	want := format.Omission{
-		What: format.OmittedRequests, Package: "google.golang.org/grpc", Reason: "lcttrace's edits do not fit that version",
+		What:    format.OmittedRequests,
+		Package: "google.golang.org/grpc",
+		Reason:  "lcttrace's edits do not fit that version",
 	}
 	const warning = "lcttrace: warning: traces will lack the requests of google.golang.org/grpc, because"
 	dir := impostor(t, want.Package, "", "package grpc\nfunc Serve() {}\n")
@@ -94,7 +97,9 @@ func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
 	}
 
 	t.Run("by a program that is killed before anything has happened", func(t *testing.T) {
-		Write(t, dir, "main.go", "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"\\n\"); os.Stdin.Read(make([]byte, 1)) }\n")
+		Write(t, dir, "main.go", `package main
+			import "os"
+			func main() { os.Stdout.WriteString("\n"); os.Stdin.Read(make([]byte, 1)) }`)
 		Contains(t, Run(t, dir, tool, "build", "-o", "app").Err, warning)
 		cmd := Command(dir, "LCTTRACE_OUT=out.lct", "./app")
 		_, err := cmd.StdinPipe()
@@ -108,11 +113,12 @@ func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
 		dir := impostor(t, "github.com/gin-gonic/gin", "", "package gin\ntype Engine struct{ fullPath string }\n"+
 			"func (engine *Engine) handleHTTPRequest(c, value *Engine) {\n\tc.fullPath = value.fullPath\n}\n")
 		r, trace := launched(t, dir, "run", ".")
-		Contains(t, r.Err, "traces will lack the routes of github.com/gin-gonic/gin, because that version does not compile")
+		Contains(t, r.Err, "will lack the routes of github.com/gin-gonic/gin, because that version does not compile")
 		Equal(t, "omissions", len(omissions(trace)), 1)
 	})
 	t.Run("and not otherwise", func(t *testing.T) {
 		r, trace := launched(t, project(t), "run", "--quiet", ".")
-		Equal(t, "a warning, and omissions", []any{strings.Contains(r.Err, "warning"), len(omissions(trace))}, []any{false, 0})
+		Equal(t, "a warning", strings.Contains(r.Err, "warning"), false)
+		Equal(t, "omissions", omissions(trace), nil)
 	})
 }

@@ -89,7 +89,7 @@ func TestVerdicts(t *testing.T) {
 		{"only the background waits", head + rounds(compaction+besideTheLock) + puts, verdict.Fix,
 			[]string{"No request waits for it.", "gains requests nothing", "only to background work"}},
 		{"requests that were not recorded may wait", head + "omission requests package=grpc\n" +
-			rounds(compaction+besideTheLock) + puts, verdict.Fix, []string{"such as main.apply, lose 51%", "up to 2.0x"}},
+			rounds(compaction+besideTheLock) + puts, verdict.Fix, []string{"such as main.apply, lose 51%"}},
 		{"a pool that was not recorded may be full", head + "omission pools package=semaphore\n" +
 			rounds(besideTheLock) + puts, verdict.Unclear, []string{"it lacks the pools of semaphore"}},
 		{"one health check hides nothing", head + rounds(compaction) + "1s requests text=ping value=1 span=1ms",

@@ -54,7 +54,8 @@ var edits = map[string][]edit{
 		{writeUnlock, `rw\.w\.Unlock\(\)`, "$0; if r != 0 { lcttraceUnmute() }"},
 	},
 	"sync/pool.go": {
-		{"func (p *Pool) pinSlow(", `allPoolsMu\.Lock\(\)`, "runtime.LcttraceSpare(); defer lcttraceUnsparePinned(); $0"},
+		{"func (p *Pool) pinSlow(", `allPoolsMu\.Lock\(\)`,
+			"runtime.LcttraceSpare(); defer lcttraceUnsparePinned(); $0"},
 	},
 	"sync/cond.go": {
 		{"func (c *Cond) Wait(", `runtime_notifyListWait\(.*\)`,
