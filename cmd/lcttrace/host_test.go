@@ -28,7 +28,7 @@ func traced(t *testing.T, dir string, env []string, flags ...string) string {
 
 func TestTheExitFreezesNoGoroutineThatTheRecorderWaitsFor(t *testing.T) {
 	exe := traced(t, Program(t, "exit"), nil, "-ldflags=-checklinkname=0")
-	for _, doing := range []string{"collecting", "stopping", "resizing", "tracing", "pooling"} {
+	for _, doing := range []string{"collecting", "marking", "stopping", "resizing", "tracing", "pooling"} {
 		t.Run(doing, func(t *testing.T) {
 			out := filepath.Join(t.TempDir(), "out.lct")
 			Equal(t, "result", Finish(t, Command("", "GOMAXPROCS=1", exe, doing, out)), Result{})
@@ -37,15 +37,29 @@ func TestTheExitFreezesNoGoroutineThatTheRecorderWaitsFor(t *testing.T) {
 	}
 }
 
+// The test above has one P. On many, the program's goroutines race with the freezing itself.
+func TestABusyProgramExitsCleanly(t *testing.T) {
+	s := subject{traced: traced(t, Program(t, "harm"), nil)}
+	t.Setenv("GOMAXPROCS", "8")
+	for range 300 {
+		r, trace := s.run(t, "busy")
+		if r != (Result{}) || trace.Totals(t).Truncated {
+			t.Fatalf("got %+v, or a truncated trace", r)
+		}
+	}
+}
+
 func TestTheSampler(t *testing.T) {
 	s := subject{traced: traced(t, Program(t, "harm"), nil)}
 	for _, call := range []string{"Syscall", "RawSyscall"} {
 		t.Run("interrupts no "+call, func(t *testing.T) {
-			r, trace := s.run(t, "interrupts", call)
-			Equal(t, "calls that were interrupted", r.Out, "0\n")
 			seen := map[string]bool{}
-			for _, part := range decode[report.Requests](t, trace, "requests").Rows[0].Path {
-				seen[part.Cause+" "+strings.TrimRight(part.Function, "0123456789")] = true
+			for range 10 { // the first ticks of a run are the quickest
+				r, trace := s.run(t, "interrupts", call)
+				Equal(t, "calls that were interrupted", r.Out, "0\n")
+				for _, part := range decode[report.Requests](t, trace, "requests").Rows[0].Path {
+					seen[part.Cause+" "+strings.TrimRight(part.Function, "0123456789")] = true
+				}
 			}
 			Equal(t, "the request was seen computing, and in the call",
 				[]bool{seen["cpu main.interrupts"], seen["syscall main.init.func"]}, []bool{true, true})

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -66,29 +67,31 @@ func TestAProfileGuidedBuild(t *testing.T) {
 }
 
 // impostor returns a project that links a module of the given path, which has one file.
-func impostor(t *testing.T, path, pkg, source string) string {
+func impostor(t *testing.T, path, source string) string {
 	dir := project(t)
-	Write(t, dir, "../other/go.mod", "module "+path+"\ngo 1.11\n")
-	Write(t, dir, "../other/"+pkg+"/x.go", source)
-	Write(t, dir, "other.go", "package main\nimport _ \""+filepath.Join(path, pkg)+"\"\n")
-	Run(t, dir, "go", "mod", "edit", "-require="+path+"@v0.0.0", "-replace="+path+"=../other")
+	const other = "../other@v1.99.0/" // as in the module cache
+	Write(t, dir, other+"go.mod", "module "+path+"\ngo 1.11\n")
+	Write(t, dir, other+"x.go", source)
+	Write(t, dir, "other.go", "package main\nimport _ \""+path+"\"\n")
+	Run(t, dir, "go", "mod", "edit", "-require="+path+"@v0.0.0", "-replace="+path+"="+other)
 	return dir
 }
 
 func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
 	omissions := func(trace Trace) []format.Omission { return decode[explain.Totals](t, trace, "report").Omissions }
+	const grpc = "google.golang.org/grpc"
 	want := format.Omission{
 		What:    format.OmittedRequests,
-		Package: "google.golang.org/grpc",
+		Package: grpc + " v1.99.0",
 		Reason:  "lcttrace's edits do not fit that version",
 	}
-	const warning = "lcttrace: warning: traces will lack the requests of google.golang.org/grpc, because"
-	dir := impostor(t, want.Package, "", "package grpc\nfunc Serve() {}\n")
+	const warning = "lcttrace: warning: traces will lack the requests of google.golang.org/grpc v1.99.0, because"
+	dir := impostor(t, grpc, "package grpc\nfunc Serve() {}\n")
 	Write(t, dir, "x_test.go", "package main\nimport \"testing\"\nfunc TestNothing(*testing.T) {}\n")
 	for _, args := range [][]string{
 		{"run", "."},
 		{"run", "."}, // from the build cache
-		{"run", "-cover", "-coverpkg=" + want.Package + ",.", "."},
+		{"run", "-cover", "-coverpkg=" + grpc + ",.", "."},
 		{"test", "."},
 	} {
 		r, trace := launched(t, dir, args[0], args[1:]...)
@@ -110,10 +113,16 @@ func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
 		})
 	})
 	t.Run("if it fits, and does not compile", func(t *testing.T) {
-		dir := impostor(t, "github.com/gin-gonic/gin", "", "package gin\ntype Engine struct{ fullPath string }\n"+
+		// The comment keeps an earlier run's result out of the build cache.
+		dir := impostor(t, "github.com/gin-gonic/gin", "package gin // "+t.TempDir()+"\n"+
+			"type Engine struct{ fullPath string }\n"+
 			"func (engine *Engine) handleHTTPRequest(c, value *Engine) {\n\tc.fullPath = value.fullPath\n}\n")
+		killed := Write(t, t.TempDir(), "killed", "#!/bin/sh\ncase $* in */lcttrace_x.go*) exit 137;; esac\nexec \"$@\"\n")
+		Check(t, os.Chmod(killed, 0o755))
+		Contains(t, Finish(t, Command(dir, tool, "build", "-toolexec", killed)).Err, "exit status 137")
+
 		r, trace := launched(t, dir, "run", ".")
-		Contains(t, r.Err, "will lack the routes of github.com/gin-gonic/gin, because that version does not compile")
+		Contains(t, r.Err, "the routes of github.com/gin-gonic/gin v1.99.0, because that version does not compile")
 		Equal(t, "omissions", len(omissions(trace)), 1)
 	})
 	t.Run("and not otherwise", func(t *testing.T) {

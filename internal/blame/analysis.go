@@ -132,9 +132,6 @@ func (a *Analysis) noteOmissions(omissions []format.Omission) {
 		if !slices.Contains(a.coverage.Omissions, o) && len(a.coverage.Omissions) < maxOmissions {
 			a.coverage.Omissions = append(a.coverage.Omissions, o)
 		}
-		if o.What == format.OmittedRequests {
-			a.callers.noRequest = symbol.Unknown
-		}
 	}
 }
 

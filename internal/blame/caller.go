@@ -100,7 +100,6 @@ type blameKey struct {
 type callers struct {
 	byGoroutine bool
 	byRequest   bool
-	noRequest   string // stands for the request of a caller that has none, if some were not recorded
 	byChain     bool
 	labelKeys   []string
 	labelValues map[string]map[string]bool
@@ -159,8 +158,8 @@ func (t *callers) get(stack *symbol.Stack, g *Goroutine, asleep SleepReason) *Ca
 	if t.byRequest {
 		key.request = g.Request.Name
 	}
-	if t.byRequest && key.request == "" && stack != nil {
-		key.request = t.noRequest
+	if t.byRequest && g.Request.mayBeOmitted && stack != nil {
+		key.request = symbol.Unknown
 	}
 	if stack == nil || t.byGoroutine || key.request != "" || asleep != "" || g.wanted != nil {
 		return t.intern(key)

@@ -64,6 +64,8 @@ type Goroutine struct {
 type Request struct {
 	Name   string
 	Serial uint32
+
+	mayBeOmitted bool // it is none, but the build could not record all requests
 }
 
 // A Hold is the time for which one goroutine had a lock.

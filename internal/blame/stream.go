@@ -179,6 +179,7 @@ func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGo
 	for i, labels := range c.Labels {
 		wanted[i] = s.callers.wantedLabels(labels)
 	}
+	omits := slices.ContainsFunc(c.Omissions, func(o format.Omission) bool { return o.What == format.OmittedRequests })
 	goroutines := make([]eventGoroutine, len(c.Goroutines))
 	for i := 1; i < len(goroutines); i++ {
 		g := c.Goroutines[i]
@@ -187,7 +188,7 @@ func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGo
 			state = new(goroutine)
 			s.goroutines[g.ID] = state
 		}
-		request := Request{c.Texts[g.Request], g.RequestSerial}
+		request := Request{c.Texts[g.Request], g.RequestSerial, omits && g.Request == 0}
 		seen := Goroutine{g.ID, stacks[g.Creator], c.Labels[g.Labels], request, wanted[g.Labels]}
 		goroutines[i] = eventGoroutine{seen, state}
 	}

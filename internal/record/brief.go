@@ -23,8 +23,8 @@ func (s *session) isUnmonitored(l rt.Lock) bool {
 	return !rt.Instrumented && rt.Transparent && s.budget.floor != 0 && latestMonitor(l) == nil
 }
 
-// skips reports whether a change of hands of l can be left out, and the lock without a monitor.
-// start is that of the wait which it ends, or else now.
+// skips reports whether l has no monitor, and needs none for a change of hands that happens now.
+// start is that of the wait which the change ends, or else now.
 //
 //go:norace
 func (s *session) skips(l rt.Lock, how sample.How, start, now sample.Time) bool {
@@ -53,10 +53,14 @@ func (s *session) parkUnmonitored(w *Wait, l rt.Lock, how sample.How) {
 func (s *stream) adopt(slot *buffer.Slot, e *buffer.Entry) {
 	rt.Hide()
 	defer rt.Show()
-	if l, session := slot.Unmonitored.Swap(nil), s.session(); l != nil && session != nil {
+	session := s.session()
+	if session == nil {
+		return
+	}
+	if l := slot.Unmonitored.Swap(nil); l != nil {
 		session.monitor(l)
 	}
-	if m := monitorAt(slot.Addr); m != nil {
+	if m := monitorAt(slot.Addr); m != nil && !m.isDead() {
 		m.describe(e)
 	}
 }

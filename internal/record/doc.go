@@ -13,8 +13,8 @@
 //     says. Otherwise a coarse clock would reorder them.
 //  4. A lock that has waiters keeps its identity. Otherwise its release would be
 //     recorded as another lock's.
-//  5. Nothing refers to the program's memory strongly, once a call has returned.
-//     Otherwise that would never be collected.
+//  5. Nothing refers to the program's memory strongly, once a call has returned, but for
+//     an open wait until the next flush. Otherwise that memory would never be collected.
 //  6. The usual paths have small frames, and allocate nothing. Otherwise each
 //     waiter's stack would double.
 //  7. The race detector sees none of this; see package rt.

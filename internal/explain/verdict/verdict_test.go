@@ -217,3 +217,10 @@ func TestAHangMayBeBehindAPoolThatWasNotRecorded(t *testing.T) {
 	v := reportOn(t, head+"omission pools package=semaphore\n"+asleep, query.Filter{}).Verdict
 	Equal(t, "kind and advice", []any{v.Kind, v.Advice}, []any{verdict.Hang, "See what should have woken them."})
 }
+
+func TestModeAllCannotSeeTheNextLimitIfPoolsWereNotRecorded(t *testing.T) {
+	all := strings.Replace(head, "final", "final all", 1)
+	Contains(t, reportOn(t, all+rounds(compaction), query.Filter{}).Verdict.Gain, "gains about")
+	omitting := all + "omission pools package=semaphore\n"
+	Contains(t, reportOn(t, omitting+rounds(compaction), query.Filter{}).Verdict.Gain, "gains up to")
+}

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -58,11 +59,16 @@ func (c toolCall) tryWith(i int, text string) (compiled bool, err error) {
 	cmd := c.command()
 	cmd.Stderr = nil
 	out, failure := cmd.CombinedOutput()
-	if compiled = failure == nil; compiled {
-		_, err = os.Stdout.Write(out)
+	if failure != nil && sourceError.Match(out) {
+		return false, nil
 	}
-	return compiled, err
+	_, err = os.Stdout.Write(out)
+	return failure == nil, cmp.Or(failure, err)
 }
+
+// sourceError matches the compiler's complaint about a line. Any other failure, such as a full
+// disk, must fail the build. Otherwise go would cache the omission, and keep it for good.
+var sourceError = regexp.MustCompile(`(?m)^\S.*\.go:\d+(:\d+)?: `)
 
 func (c toolCall) besideOutput(name string) string {
 	return filepath.Join(filepath.Dir(*c.value("-o")), name)

@@ -8,8 +8,8 @@ import (
 
 // A dependency is a package outside the standard library that has edits.
 //
-// Under -coverpkg the edits are made after the counters have been added, at the start or
-// the end of a line. So no pattern here counts on where a statement's line begins or ends.
+// Under -coverpkg the edits are made after the counters have been added, after a brace or a
+// colon that opens a block, and before the statement that follows a block. A pattern must allow for that.
 type dependency struct {
 	records  format.Omitted // what a trace lacks without the edits
 	variants []variant      // the first that fits is used

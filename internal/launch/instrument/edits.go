@@ -193,7 +193,7 @@ var edits = map[string][]edit{
 	"runtime/mgc.go": {
 		{"func gcStart(", `semacquire\(&work\.startSema\)`, spareUntilReturn},
 		{"func goroutineLeakGC(", opening,
-			"$0 lcttraceLeakTurns.beginFirst(lcttraceLeakPatience); defer lcttraceLeakTurns.endFirst()"},
+			"$0 lcttraceLeakTurns.beginMajor(lcttraceLeakPatience); defer lcttraceLeakTurns.endMajor()"},
 		{"func gcMarkDone(", `semacquire\(&work\.markDoneSema\)`, spareUntilReturn},
 		{"func gcBgMarkStartWorkers(", `^\t\t<-ready$`, // a sleep inside the allocator, which the recorder uses
 			"muted := getg().lcttrace.muted; LcttraceMute(); $0; getg().lcttrace.muted = muted"},

@@ -15,7 +15,7 @@ import (
 // the recorder is kept out of coverage and fuzzing.
 
 // toolRevision must be raised when [Intercept] comes to build anything differently, other
-// than by a change to dependencies.
+// than by a change to dependencies or omissionFile.
 const toolRevision = 1
 
 // A toolCall is one command line of the go command's.
@@ -61,7 +61,7 @@ func (c toolCall) printVersion() error {
 	if err != nil {
 		return err
 	}
-	hash := sha256.Sum256(fmt.Appendf(nil, "%d %q", toolRevision, dependencies))
+	hash := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", toolRevision, dependencies, omissionFile))
 	_, err = fmt.Printf("%s+lcttrace.%x\n", strings.TrimSpace(string(version)), hash[:8])
 	return err
 }

@@ -50,7 +50,7 @@ func TestAScanFindsJustTheOpenWaits(t *testing.T) {
 	s := newSet(new(sample.Time))
 	slots := make([]Slot, 3)
 	for i := range slots {
-		slots[i].Entry = Entry{Kind: format.Contend, Goroutine: ids.Goroutine(i + 1)}
+		slots[i].Entry = Entry{Kind: format.Contend, Object: 1, Goroutine: ids.Goroutine(i + 1)}
 		s.Open(&slots[i])
 	}
 	slots[1].Close()

@@ -16,8 +16,8 @@ type Slot struct {
 	Entry  Entry
 	Labels *rt.Labels
 
-	// If Entry has no lock yet, these are the lock. The pointer would hide the waiter from Go's
-	// leak profile, so the first scan takes it.
+	// A lock without a monitor has no ID to put in Entry, so the slot has its address and a pointer
+	// to it. The pointer would hide the waiter from Go's leak profile, so the first scan clears it.
 	Addr        sample.Addr
 	Unmonitored atomic.Pointer[int32]
 

@@ -9,6 +9,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/term"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 const (
@@ -48,6 +49,9 @@ func (r Deadlocks) Print(p *term.Page) {
 	}
 	if len(r.Stuck) == 0 {
 		p.Line(term.Plain, "Nobody is waiting for a lock at the end of the trace.")
+		if slices.ContainsFunc(r.Omissions, func(o format.Omission) bool { return o.What == format.OmittedPools }) {
+			p.Line(term.Plain, "It cannot tell whether anybody is waiting for a pool.")
+		}
 		p.Gap()
 	}
 	for _, s := range r.Stuck[:min(len(r.Stuck), shownStuck)] {

@@ -32,6 +32,10 @@ func (c *Check) checkIncrease(t query.Source, f query.Filter, rules Rules) error
 	if err != nil {
 		return err
 	}
+	if sides[0].lacksPools() || sides[1].lacksPools() {
+		c.incomplete(rules, "the waiting cannot be compared, since one trace lacks some pools")
+		return nil
+	}
 	unit := "in a second"
 	whole := float64(time.Second)
 	waiting := compare(sides, func(s *side) explain.Estimate { return s.perSecond(&s.ofAll) })
@@ -56,9 +60,6 @@ func (c *Check) checkIncrease(t query.Source, f query.Filter, rules Rules) error
 	c.Results = append(c.Results, r)
 	if old := sides[0].totals; old.Lost > 0 || old.Truncated {
 		c.incomplete(rules, "the baseline has lost data")
-	}
-	if sides[0].lacksPools() || sides[1].lacksPools() {
-		c.incomplete(rules, "waits for some pools were not recorded")
 	}
 	return nil
 }

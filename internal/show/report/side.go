@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -39,6 +40,9 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 	totals, err := t.Analyze(f, c.Observers(s.locks.Observer(), s.queues.QueueObserver(), own)...)
 	if err != nil {
 		return nil, err
+	}
+	if o := totals.Unmatchable; o != nil {
+		return nil, fmt.Errorf("cannot compare by request: one trace lacks %v", *o)
 	}
 	totals.WantsCauses = false
 	s.totals = totals

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"runtime"
@@ -25,6 +26,7 @@ var parts = map[string]func(){
 	"crowd":    crowd,
 	"slice":    slice,
 	"exit":     exit,
+	"busy":     busy,
 	"labels":   labels,
 	"profiles": profiles,
 	"asleep":   asleep,
@@ -111,6 +113,29 @@ func exit() {
 	watching.Wait()
 	if os.Args[2] == "os.Exit" {
 		os.Exit(0)
+	}
+}
+
+// busy ends while goroutines keep using what the recorder needs too: the heap, pools and the environment.
+func busy() {
+	var rounds atomic.Int64
+	var kept atomic.Value
+	for range 2 {
+		for _, work := range []func(){
+			func() { new(sync.Pool).Get() },
+			func() { new(sync.Pool).Put(1) },
+			func() { os.Setenv("BUSY", "yes") },
+			func() { mu.Lock(); kept.Store(make([]*int, 512)); mu.Unlock() },
+		} {
+			go func() {
+				for {
+					work()
+					rounds.Add(1)
+				}
+			}()
+		}
+	}
+	for enough := rand.Int64N(20_000); rounds.Load() < enough; {
 	}
 }
 

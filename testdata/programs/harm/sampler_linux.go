@@ -41,7 +41,7 @@ func interrupts() {
 	length := syscall.NsecToTimespec(int64(20 * time.Microsecond))
 	interrupted := 0
 	previous := time.Now()
-	for range 10_000 {
+	for range 2000 {
 		start := time.Now()
 		runtime.Gosched()
 		_, task := trace.NewTask(context.Background(), "nap")

@@ -24,7 +24,7 @@ func lcttraceDie() {
 // runtime's and the recorder's goroutines, and those that are spared.
 func LcttraceFreeze() {
 	if lcttraceExits.Add(1) > 1 {
-		gopark(nil, nil, waitReasonPanicWait, traceBlockForever, 1)
+		LcttraceHalt()
 	}
 	gp := getg()
 	gp.lcttrace.depth++
@@ -38,6 +38,9 @@ func LcttraceFreeze() {
 		usleep(20)
 	}
 }
+
+// LcttraceHalt parks the caller for good, once the program has ended.
+func LcttraceHalt() { gopark(nil, nil, waitReasonPanicWait, traceBlockForever, 1) }
 
 // lcttraceIsSpared reports whether gp is to run although the program is frozen.
 func lcttraceIsSpared(gp *g) bool {

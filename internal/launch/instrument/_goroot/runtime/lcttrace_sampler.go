@@ -218,12 +218,11 @@ func lcttraceRequestSample(mp *m, gp *g) {
 	if mp.signalPending.Load() != 0 { // the thread is off its core, or has blocked the signal
 		return
 	}
-	mp.lcttrace.signalled.Store(lcttraceSending) // before the next line: see lcttrace_syscall.go
-	if mp.curg != gp || lcttraceIsInCall(mp, gp) {
-		mp.lcttrace.signalled.Store(0)
-		return
+	mp.lcttrace.sender.Store(lcttraceSending) // before the next line: see lcttrace_syscall.go
+	if mp.curg == gp && !lcttraceIsInCall(mp, gp) {
+		mp.lcttrace.signalled.Store(1)
+		gp.lcttrace.log.ExpectSample()
+		preemptM(mp)
 	}
-	gp.lcttrace.log.ExpectSample()
-	preemptM(mp)
-	mp.lcttrace.signalled.CompareAndSwap(lcttraceSending, lcttraceSent)
+	mp.lcttrace.sender.Store(lcttraceSent)
 }

@@ -19,8 +19,8 @@ func LcttraceScan(yield func(*LcttraceGoroutine)) {
 	if !lcttraceLower(&lcttraceAnyUnlisted) {
 		return
 	}
-	lcttraceLeakTurns.beginSecond()
-	defer lcttraceLeakTurns.endSecond()
+	lcttraceLeakTurns.beginMinor()
+	defer lcttraceLeakTurns.endMinor()
 	found := new(LcttraceGoroutine)
 	pcs := make([]uintptr, sample.MaxDepth)
 	forEachGRace(func(gp *g) {

@@ -7,17 +7,18 @@ import (
 
 // A signal makes some system calls fail with EINTR, so the sampler must never send one to a
 // thread that is in a system call. The two agree as follows. The thread announces its call, and
-// then reads lcttraceThread.signalled. The sampler sets that flag, and then looks for an
+// then reads lcttraceThread.sender. The sampler sets that, and then looks for an
 // announcement. So either the sampler sees the call and sends nothing, or the thread sees the
-// flag and waits for the signal before it makes the call.
+// sampler and waits for the signal before it makes the call.
 
 // lcttraceThread is a field of every thread.
 type lcttraceThread struct {
-	signalled atomic.Uint32 // 0 unless the sampler's signal is on its way
+	signalled atomic.Uint32 // the next preemption signal, whoever has sent it, is to take a sample
+	sender    atomic.Uint32 // what the sampler has done since the thread's last system call
 	inRawCall atomic.Uint32 // it is in a system call of which the scheduler is not told
 }
 
-// The values of signalled. The handler of the signal clears it.
+// The values of sender, other than 0.
 const (
 	lcttraceSending = iota + 1
 	lcttraceSent
@@ -32,7 +33,7 @@ func lcttraceIsInCall(mp *m, gp *g) bool {
 //
 //go:nosplit
 func lcttraceEnterSyscall(gp *g) {
-	if gp.m.lcttrace.signalled.Load() != 0 {
+	if gp.m.lcttrace.sender.Load() != 0 {
 		lcttraceAwaitSignal(gp.m)
 	}
 	gp.lcttrace.log.Stop(&LcttraceStore)
@@ -43,13 +44,14 @@ func lcttraceEnterSyscall(gp *g) {
 //go:nosplit
 func lcttraceAwaitSignal(mp *m) {
 	// The sampler may have lost its CPU. The limit is for a thread whose priority keeps it from coming back.
-	for i := 0; mp.lcttrace.signalled.Load() == lcttraceSending && i < 100_000; i++ {
+	for i := 0; mp.lcttrace.sender.Load() == lcttraceSending && i < 100_000; i++ {
 		osyield()
 	}
-	if mp.lcttrace.signalled.Load() != 0 {
-		osyield()                      // the kernel delivers a pending signal as a call returns
-		mp.lcttrace.signalled.Store(0) // it may have merged with one that was being handled
+	if mp.signalPending.Load() != 0 {
+		osyield() // the kernel delivers a pending signal as a call returns
 	}
+	mp.lcttrace.sender.CompareAndSwap(lcttraceSent, 0)
+	mp.lcttrace.signalled.Store(0) // in case ours has merged with one that was being handled
 }
 
 // lcttraceExitSyscall runs once gp's status says that it is running again.

@@ -16,34 +16,34 @@ var (
 // lcttraceTurns keeps two kinds of work apart. Each counts itself in before it looks for the
 // other. They seldom meet, so they wait by polling.
 type lcttraceTurns struct {
-	first  atomic.Int32 // the work that has priority, including that which is waiting to begin
-	second atomic.Int32
+	major atomic.Int32 // the work that has priority, including that which is waiting to begin
+	minor atomic.Int32 // the work that gives way
 
 	// Nobody waits beyond this time, so neither kind can hold the other up for long.
 	deadline atomic.Int64
 }
 
-// beginFirst begins work that has priority. The deadline is nanos after the start of a run of such work.
-func (t *lcttraceTurns) beginFirst(nanos int64) {
-	if t.first.Add(1) == 1 {
+// beginMajor begins work that has priority. The deadline is nanos after the start of a run of such work.
+func (t *lcttraceTurns) beginMajor(nanos int64) {
+	if t.major.Add(1) == 1 {
 		t.deadline.Store(nanotime() + nanos)
 	}
-	for t.mustWaitFor(&t.second) {
+	for t.mustWaitFor(&t.minor) {
 		lcttraceNap()
 	}
 }
 
-func (t *lcttraceTurns) beginSecond() {
-	t.second.Add(1)
-	for t.mustWaitFor(&t.first) {
-		t.second.Add(-1)
+func (t *lcttraceTurns) beginMinor() {
+	t.minor.Add(1)
+	for t.mustWaitFor(&t.major) {
+		t.minor.Add(-1)
 		lcttraceNap()
-		t.second.Add(1)
+		t.minor.Add(1)
 	}
 }
 
-func (t *lcttraceTurns) endFirst()  { t.first.Add(-1) }
-func (t *lcttraceTurns) endSecond() { t.second.Add(-1) }
+func (t *lcttraceTurns) endMajor() { t.major.Add(-1) }
+func (t *lcttraceTurns) endMinor() { t.minor.Add(-1) }
 
 func (t *lcttraceTurns) mustWaitFor(other *atomic.Int32) bool {
 	return other.Load() > 0 && nanotime() < t.deadline.Load() && !lcttraceFrozen.Load()
@@ -62,13 +62,13 @@ const (
 )
 
 // LcttraceBeginChore is rt.BeginChore.
-func LcttraceBeginChore() { lcttraceFuzzTurns.beginFirst(lcttraceFuzzPatience) }
+func LcttraceBeginChore() { lcttraceFuzzTurns.beginMajor(lcttraceFuzzPatience) }
 
 // LcttraceEndChore is rt.EndChore.
-func LcttraceEndChore() { lcttraceFuzzTurns.endFirst() }
+func LcttraceEndChore() { lcttraceFuzzTurns.endMajor() }
 
 // LcttraceBeginInput comes before a fuzzer resets its counters for an input.
-func LcttraceBeginInput() { lcttraceFuzzTurns.beginSecond() }
+func LcttraceBeginInput() { lcttraceFuzzTurns.beginMinor() }
 
 // LcttraceEndInput comes once it has read them.
-func LcttraceEndInput() { lcttraceFuzzTurns.endSecond() }
+func LcttraceEndInput() { lcttraceFuzzTurns.endMinor() }

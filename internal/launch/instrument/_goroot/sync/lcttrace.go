@@ -111,7 +111,7 @@ func LcttracePoolsLock() *int32 { return (*int32)(unsafe.Pointer(&allPoolsMu)) }
 func lcttraceUnsparePinned() {
 	if runtime.LcttraceUnspare() {
 		runtime_procUnpin()
-		runtime.Gosched() // for good
+		runtime.LcttraceHalt()
 	}
 }
 
