@@ -51,11 +51,15 @@ func TestNoHarm(t *testing.T) {
 		Equal(t, "waits", trace.Totals(t).Waits, 40_000)
 	})
 	t.Run("no goroutine runs on after the end", func(t *testing.T) {
-		for _, end := range []string{"return", "os.Exit"} {
+		for _, end := range []string{"return", "os.Exit", "syscall.Exit"} {
 			r, trace := s.run(t, "exit", end)
 			Equal(t, "standard error", r.Err, "")
 			Equal(t, "truncated", trace.Totals(t).Truncated, false)
 		}
+	})
+	t.Run("an exec loses no wait", func(t *testing.T) {
+		_, trace := s.run(t, "replace")
+		Equal(t, "waits", trace.Totals(t).Waits, 2)
 	})
 	t.Run("labels keep nothing alive", func(t *testing.T) {
 		megabytes, trace := s.excess(t, "labels")

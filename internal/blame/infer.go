@@ -49,6 +49,7 @@ type inference struct {
 	sections map[string][]section // by class
 	deferred map[string][]section // by the method that is deferred
 	anyCut   bool
+	usual    []*suspect // see usualSuspects
 }
 
 // findHolders says where the known holders of the open waits are now, and infers those that
@@ -120,7 +121,25 @@ func (s *stream) newInference(open []*wait) *inference {
 	for _, x := range in.suspects {
 		in.place(x)
 	}
+	in.usual = usualSuspects(in.suspects)
 	return in
+}
+
+// usualSuspects returns the program's own goroutines, first those whose stack is cut. For each
+// stack it keeps only two that wait for different locks, since one of those serves for any lock.
+func usualSuspects(all []*suspect) (usual []*suspect) {
+	for _, cut := range []bool{true, false} {
+		kept := map[*symbol.Stack][]*suspect{}
+		for _, x := range all {
+			alike := kept[x.Stack]
+			isNew := len(alike) == 0 || len(alike) == 1 && alike[0].waitsFor != nil && !x.awaits(alike[0].waitsFor)
+			if isNew && x.Cut == cut && x.Stack.Own.Origin == symbol.Main {
+				kept[x.Stack] = append(alike, x)
+				usual = append(usual, x)
+			}
+		}
+	}
+	return usual
 }
 
 // place notes the sections that x is inside of, and the handles whose closing it has deferred.
@@ -220,15 +239,18 @@ func others(l *lock, index map[string][]section, keys []string) (fits []section)
 	for _, key := range keys {
 		for _, at := range index[key] {
 			isListed := func(other section) bool { return other.suspect == at.suspect }
-			if len(fits) < maxInferred && !at.awaits(l) && !slices.ContainsFunc(fits, isListed) {
+			if !at.awaits(l.Lock) && !slices.ContainsFunc(fits, isListed) {
 				fits = append(fits, at)
+			}
+			if len(fits) == maxInferred {
+				return fits
 			}
 		}
 	}
 	return fits
 }
 
-func (x *suspect) awaits(l *lock) bool { return x.waitsFor != nil && x.waitsFor.Object == l.Object }
+func (x *suspect) awaits(l *Lock) bool { return x.waitsFor != nil && x.waitsFor.Object == l.Object }
 
 // likely returns first the goroutines that have deferred a method of an interface with the name
 // of one of the closers, then those whose stack is cut, and then the program's others.
@@ -243,17 +265,15 @@ func (in *inference) likely(l *lock, closers []string) (likely []Sighting) {
 			order = append(order, at.suspect)
 		}
 	}
-	for _, cut := range []bool{true, false} {
-		for _, x := range in.suspects {
-			if x.Cut == cut && x.Stack.Own.Origin == symbol.Main && !x.awaits(l) {
-				order = append(order, x)
+	for _, list := range [][]*suspect{order, in.usual} {
+		for _, x := range list {
+			isAlike := func(s Sighting) bool { return s.Stack == x.Stack }
+			if !x.awaits(l.Lock) && !slices.ContainsFunc(likely, isAlike) {
+				likely = append(likely, x.Sighting)
 			}
-		}
-	}
-	for _, x := range order {
-		isAlike := func(s Sighting) bool { return s.Stack == x.Stack }
-		if len(likely) < maxLikely && !slices.ContainsFunc(likely, isAlike) {
-			likely = append(likely, x.Sighting)
+			if len(likely) == maxLikely {
+				return likely
+			}
 		}
 	}
 	return likely

@@ -126,7 +126,7 @@ func (k *class) longHolder() *Finding {
 			Nanos:    own,
 			Site:     &h.Site,
 			Title:    "One long holder of " + k.Name,
-			Evidence: h.describeHolds(),
+			Evidence: k.describeHolds(h),
 			Claim:    fmt.Sprintf("keeps %s for up to %s at a time", k.Name, spell.Duration(h.longest)),
 		}
 		k.followCause(f, h)
@@ -135,7 +135,10 @@ func (k *class) longHolder() *Finding {
 	return nil
 }
 
-func (h *holder) describeHolds() string {
+func (k *class) describeHolds(h *holder) string {
+	if k.totals.Thinned { // the longer a hold, the likelier it is in the sample
+		return fmt.Sprintf("%s kept it for up to %s.", mention(h.Site), spell.Duration(h.longest))
+	}
 	if h.holds == 1 {
 		return fmt.Sprintf("%s kept it once, for %s.", mention(h.Site), spell.Duration(h.longest))
 	}

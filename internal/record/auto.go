@@ -56,6 +56,24 @@ func Started() {
 	}
 }
 
+// Sync writes out what has been recorded. A patched runtime calls it before an exec. That may
+// fail and return, so the recordings go on.
+func Sync() {
+	if !IsActive() || process.IsForked() {
+		return
+	}
+	own.mu.Lock()
+	defer own.mu.Unlock()
+	for _, r := range []*recording{own.program, own.launcher} {
+		if r == nil {
+			continue
+		}
+		for _, o := range r.outputs {
+			o.Sync()
+		}
+	}
+}
+
 // exitPatience is more than the outputs are given, and less than a user would mind.
 const exitPatience = 3 * time.Second
 
@@ -64,7 +82,7 @@ const exitPatience = 3 * time.Second
 // Untraced, the program's other goroutines would stop here, so they are frozen. One
 // of them may have something that an output needs, so the trace is not waited for long.
 func Exit() {
-	if !IsActive() {
+	if !IsActive() || process.IsForked() {
 		return
 	}
 	rt.Freeze()

@@ -73,6 +73,8 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 		return r.allClear("Locks are not the trouble.", first.Evidence)
 	case t.Nanos+t.Queued == 0 && t.Waits == 0 && filtered:
 		return Verdict{Kind: AllClear, Headline: "No waiting matches the filter."}
+	case t.Nanos+t.Queued == 0 && t.Waits == 0 && (t.Truncated || t.Lost > 0):
+		return r.allClear("This trace shows no contention, but a part of it is missing.", "")
 	case t.Nanos+t.Queued == 0 && t.Waits == 0:
 		return r.allClear("Locks are not the trouble: there was no contention.", "")
 	case slices.ContainsFunc(all, func(l explain.Lock) bool { return l.Matters(t) }):

@@ -168,6 +168,7 @@ var edits = map[string][]edit{
 		{"func startTheWorldWithSema(", `^\treturn now$`, "lcttracePaused(w.reason, w.startedStopping, now); $0"},
 		{"func schedEnableUser(", opening, "$0 enable = enable && !lcttraceFrozen.Load()"},
 		{"func schedEnabled(", `isSystemGoroutine\(gp, true\)`, "$0 || lcttraceIsSpared(gp)"},
+		{"func syscall_runtime_BeforeExec(", opening, "$0 lcttraceBeforeExec()"},
 		{"func stopTheWorld(", `semacquire\(&worldsema\)`, spare},
 		{"func startTheWorld(", `releasem\(mp\)`, unspare},
 		{"func stopTheWorldGC(", `semacquire\(&gcsema\)`, spare},
@@ -206,6 +207,9 @@ var edits = map[string][]edit{
 		{"func blockevent(", opening, unprofiled},
 		{"func mutexevent(", opening, unprofiled},
 		{"func (prof *mLockProfile) recordUnlock(", opening, unprofiled},
+	},
+	"runtime/runtime.go": {
+		{"func syscall_Exit(", opening, "$0 lcttraceExitAtOnce()"},
 	},
 	"runtime/extern.go": {
 		{"func GOROOT(", `return defaultGOROOT`, "return lcttraceGOROOT()"},

@@ -38,6 +38,12 @@ var (
 	firstOut = os.Getenv("LCTTRACE_OUT")
 )
 
+// IsForked reports whether this is the child of a raw fork. It has the recorder's memory and
+// files, but none of its threads.
+func IsForked() bool { return os.Getpid() != firstPID }
+
+var firstPID = os.Getpid()
+
 // Unwritten counts the events that were recorded, and that a file did not get.
 var Unwritten atomic.Int64
 

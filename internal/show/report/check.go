@@ -84,6 +84,9 @@ func NewCheck(t query.Source, f query.Filter, rules Rules) (*Check, error) {
 	locks := waits.Overview(totals).All()
 	for _, b := range rules.Budgets {
 		c.Results = append(c.Results, b.apply(locks, totals)...)
+		if b.Lock != "" && totals.Omission(format.OmittedPools) != nil {
+			c.incomplete(rules, fmt.Sprintf("%q may match a pool that was not recorded", b.Lock))
+		}
 	}
 	if rules.MaxIncrease != nil {
 		if err := c.checkIncrease(t, f, rules); err != nil {
@@ -155,9 +158,6 @@ func (b Budget) unmatched(locks []explain.Lock, t *query.Totals) Result {
 	case i >= 0:
 		r.Passed = false
 		r.Text += ", but it may be the one that has no name and goes by " + locks[i].Name + ": see --source"
-	case t.Omission(format.OmittedPools) != nil:
-		r.Passed = false
-		r.Text += ", but it may be one of the pools that were not recorded"
 	}
 	return r
 }

@@ -32,9 +32,9 @@ type Diff struct {
 
 // A Work compares the requests of two traces.
 type Work struct {
-	Rate    Comparison `json:"requests_per_s"`
-	Waiting Comparison `json:"wait_ns_per_request"`
-	Latency [2]int64   `json:"mean_latency_ns"`
+	Rate    Comparison  `json:"requests_per_s"`
+	Waiting *Comparison `json:"wait_ns_per_request,omitempty"` // nil if a trace lacks some pools
+	Latency [2]int64    `json:"mean_latency_ns"`
 }
 
 // A Comparison is one figure of two traces, and the difference that chance could make.
@@ -93,8 +93,10 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 	if haveRequests(sides) {
 		d.Work = &Work{
 			Rate:    compare(sides, (*side).work),
-			Waiting: compare(sides, func(s *side) explain.Estimate { return s.perRequest(&s.ofRequests) }),
 			Latency: [2]int64{sides[0].All.Nanos / sides[0].All.Count, sides[1].All.Nanos / sides[1].All.Count},
+		}
+		if !sides[0].lacksPools() && !sides[1].lacksPools() {
+			d.Work.Waiting = new(compare(sides, func(s *side) explain.Estimate { return s.perRequest(&s.ofRequests) }))
 		}
 		d.WorkRatio = d.Work.Rate.After / d.Work.Rate.Before
 	}
@@ -185,10 +187,13 @@ func (d *Diff) printWork(p *term.Page) {
 	}
 	p.Wrap(term.Bold, "", "Work: %s requests a second, from %s (%s).",
 		spell.Count(rate.After), spell.Count(rate.Before), ratio)
-	waiting := d.Work.Waiting
-	p.Wrap(term.Plain, "", "A request waits %s, from %s (%s), and takes %s, from %s.",
-		spell.Duration(int64(waiting.After)), spell.Duration(int64(waiting.Before)), waiting.describe(),
-		spell.Duration(d.Work.Latency[1]), spell.Duration(d.Work.Latency[0]))
+	waits := ""
+	if w := d.Work.Waiting; w != nil {
+		waits = fmt.Sprintf("waits %s, from %s (%s), and ",
+			spell.Duration(int64(w.After)), spell.Duration(int64(w.Before)), w.describe())
+	}
+	p.Wrap(term.Plain, "", "A request %stakes %s, from %s.",
+		waits, spell.Duration(d.Work.Latency[1]), spell.Duration(d.Work.Latency[0]))
 	p.Gap()
 	p.Line(term.Plain, "All waiting, in the background too, for each request:")
 }

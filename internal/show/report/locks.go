@@ -87,7 +87,8 @@ func (m *Screen) printWaiting(p *term.Page) {
 func (m *Screen) printLock(p *term.Page, lock *explain.Lock, l layout) {
 	name := lock.Name
 	if lock.Instances > 1 {
-		name += " (" + spell.Plural(lock.Instances, "instance") + ")"
+		isBound := m.Thinned || lock.Instances > 1000 // one may have no sample, or have been pooled
+		name += " (" + onlyIf(isBound, "at least ") + spell.Plural(lock.Instances, "instance") + ")"
 	}
 	if lock.Queue != "" {
 		name += " (" + string(lock.Queue) + ")"

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -27,6 +28,7 @@ var parts = map[string]func(){
 	"slice":    slice,
 	"exit":     exit,
 	"busy":     busy,
+	"replace":  replace,
 	"labels":   labels,
 	"profiles": profiles,
 	"asleep":   asleep,
@@ -113,6 +115,19 @@ func exit() {
 	watching.Wait()
 	if os.Args[2] == "os.Exit" {
 		os.Exit(0)
+	}
+	if os.Args[2] == "syscall.Exit" {
+		syscall.Exit(0)
+	}
+}
+
+// replace has a wait before and after an exec that fails, and then replaces itself.
+func replace() {
+	for _, program := range []string{"/no/such/program", "/bin/sh"} {
+		mu.Lock()
+		park.Contend(mu.Lock, mu.Unlock)
+		mu.Unlock()
+		syscall.Exec(program, []string{"sh", "-c", ":"}, nil)
 	}
 }
 

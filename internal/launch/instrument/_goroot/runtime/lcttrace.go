@@ -67,6 +67,7 @@ type LcttraceHooks struct {
 
 	Started func()
 	GoEnd   func()
+	Sync    func()
 	Exit    func()
 }
 

@@ -20,6 +20,20 @@ func lcttraceDie() {
 	}
 }
 
+// lcttraceExitAtOnce runs in syscall.Exit, which skips the exit hooks. os.Exit comes here after those.
+func lcttraceExitAtOnce() {
+	if lcttraceMayEnter() && !lcttraceFrozen.Load() {
+		lcttraceDie()
+	}
+}
+
+// lcttraceBeforeExec runs before the program tries to replace itself with another.
+func lcttraceBeforeExec() {
+	if lcttraceHooks.Sync != nil && lcttraceIsUser() && lcttraceMayEnter() {
+		lcttraceHooks.Sync()
+	}
+}
+
 // LcttraceFreeze is rt.Freeze. From now on the scheduler runs only the caller, the
 // runtime's and the recorder's goroutines, and those that are spared.
 func LcttraceFreeze() {

@@ -42,6 +42,7 @@ func init() {
 
 		Started: record.Started,
 		GoEnd:   record.GoEnd,
+		Sync:    record.Sync,
 		Exit:    record.Exit,
 	})
 	record.Auto()
