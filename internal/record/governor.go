@@ -15,6 +15,11 @@ const (
 	// costBurst is what recording may take beyond that, all at once.
 	costBurst = 12 * time.Millisecond
 
+	// The governor acts only after a flush, so a burst can go well beyond that. Up to mostDebt of it must
+	// be made up for before a restraint is dropped. Otherwise a program that needs the restraint
+	// would pay for a new burst every second.
+	mostDebt = 5 * costBurst
+
 	// With fewer than manyEntries in a second, the cost is not in the events, and thinning would not help.
 	manyEntries = 5000
 )
@@ -42,15 +47,16 @@ func (g *governor) review(own, used, period time.Duration, entries int) restrain
 	allowed := time.Duration(costShare * float64(max(used-g.used, period)))
 	g.own = own
 	g.used = used
-	g.debt = min(max(g.debt+spent-allowed, 0), costBurst)
+	g.debt = min(max(g.debt+spent-allowed, 0), mostDebt)
+	isOver := g.debt >= costBurst && spent > allowed
 	top := len(restraints) - 1
 	if float64(entries) < manyEntries*period.Seconds() {
 		top = max(top-1, g.level)
 	}
 	switch {
-	case g.debt == costBurst && spent > 2*allowed:
+	case isOver && spent > 2*allowed:
 		g.level = top
-	case g.debt == costBurst:
+	case isOver:
 		g.level = min(g.level+1, top)
 	case restraints[g.level].thinAll && entries > int(manyEntries*period.Seconds())/sample.MajorEvery:
 		// Without thinning they would be many again.

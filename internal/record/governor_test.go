@@ -18,7 +18,8 @@ func TestTheGovernorHoldsBackOnlyOverItsShare(t *testing.T) {
 		{"one burst", 1, 1e5, []time.Duration{30, 15, 30}, []int{0, 0, 1}},
 		{"a little over", 1, 1e5, []time.Duration{28, 28, 28, 28, 28}, []int{0, 1, 2, 3, 3}},
 		{"far over, until it thins", 1, 1e5, []time.Duration{100, 5, 5}, []int{3, 3, 3}},
-		{"far over, and then idle", 1, 1e5, []time.Duration{100, 0, 0, 0}, []int{3, 2, 1, 0}},
+		{"far over, and then idle", 1, 1e5, []time.Duration{100, 0, 0, 0, 0, 0}, []int{3, 3, 3, 2, 1, 0}},
+		{"far over, and then within its share", 1, 100, []time.Duration{50, 5, 5, 5}, []int{2, 2, 1, 0}},
 		{"over, but not for its events", 1, 100, []time.Duration{100, 100}, []int{2, 2}},
 		{"a share of many cores", 8, 1e5, []time.Duration{150, 150}, []int{0, 0}},
 	} {
