@@ -18,6 +18,10 @@ func Example() {
 	}
 
 	c, _ := reader.NewReader(&trace).Next()
-	fmt.Println(c.Events[0].Kind, c.Texts[c.Events[0].Text])
+	for _, e := range c.Events {
+		if e.Kind == reader.Mark { // the collector may have paused the program too
+			fmt.Println(e.Kind, c.Texts[e.Text])
+		}
+	}
 	// Output: mark start-up
 }
