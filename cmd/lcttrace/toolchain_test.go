@@ -117,7 +117,8 @@ func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
 		dir := impostor(t, "github.com/gin-gonic/gin", "package gin // "+t.TempDir()+"\n"+
 			"type Engine struct{ fullPath string }\n"+
 			"func (engine *Engine) handleHTTPRequest(c, value *Engine) {\n\tc.fullPath = value.fullPath\n}\n")
-		killed := Write(t, t.TempDir(), "killed", "#!/bin/sh\ncase $* in */lcttrace_x.go*) exit 137;; esac\nexec \"$@\"\n")
+		killed := Write(t, t.TempDir(), "killed",
+			"#!/bin/sh\ncase $* in */lcttrace_x.go*) exit 137;; esac\nexec \"$@\"\n")
 		Check(t, os.Chmod(killed, 0o755))
 		Contains(t, Finish(t, Command(dir, tool, "build", "-toolexec", killed)).Err, "exit status 137")
 
