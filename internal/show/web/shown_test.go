@@ -128,3 +128,14 @@ func (b tab) keepsItsPlace() {
 	Equal(b, "a range that has moved", []any{b.number(width), b.number("heading.dataset.from") > 1e8},
 		[]any{before, true})
 }
+
+func TestThePageDoesNotDenyRequestsThatWereNotRecorded(t *testing.T) {
+	b := browse(t)
+	b.open(Parse(t, `chunk end=1s final causes paths
+		omission requests package=google.golang.org/grpc reason="<b>it is new</b>"
+		100ms contend lock=mu g=2 stack=main.get:12
+		300ms release lock=mu g=3 stack=main.put:21
+		300ms enter lock=mu g=2`))
+	b.choose("tab=requests")
+	Contains(t, b.text(), "cannot tell whether there were requests", "google.golang.org/grpc, because <b>it is new</b>")
+}
