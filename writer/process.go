@@ -56,7 +56,7 @@ func describeProcess() format.Process {
 
 // omissions are asked for again for each chunk, since recording begins before the program's
 // packages are initialised.
-func omissions() (list []format.Omission) {
+func omissions() (list format.Omissions) {
 	rt.Omissions(func(what, pkg, why string) {
 		list = append(list, format.Omission{What: format.Omitted(what), Package: format.Clip(pkg), Reason: why})
 	})

@@ -78,7 +78,7 @@ func impostor(t *testing.T, path, source string) string {
 }
 
 func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
-	omissions := func(trace Trace) []format.Omission { return decode[explain.Totals](t, trace, "report").Omissions }
+	omissions := func(trace Trace) format.Omissions { return decode[explain.Totals](t, trace, "report").Omissions }
 	const grpc = "google.golang.org/grpc"
 	want := format.Omission{
 		What:    format.OmittedRequests,
@@ -96,7 +96,7 @@ func TestAnEditThatDoesNotFitIsToldOf(t *testing.T) {
 	} {
 		r, trace := launched(t, dir, args[0], args[1:]...)
 		Contains(t, r.Err, warning, "Not recorded: the requests of google.golang.org/grpc")
-		Equal(t, "status and omissions", []any{r.Code, omissions(trace)}, []any{0, []format.Omission{want}})
+		Equal(t, "status and omissions", []any{r.Code, omissions(trace)}, []any{0, format.Omissions{want}})
 	}
 
 	t.Run("by a program that is killed before anything has happened", func(t *testing.T) {

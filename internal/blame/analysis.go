@@ -127,7 +127,7 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 // maxOmissions is far more than the dependencies that have edits, in all the builds of a fleet.
 const maxOmissions = 256
 
-func (a *Analysis) noteOmissions(omissions []format.Omission) {
+func (a *Analysis) noteOmissions(omissions format.Omissions) {
 	for _, o := range omissions {
 		if !slices.Contains(a.coverage.Omissions, o) && len(a.coverage.Omissions) < maxOmissions {
 			a.coverage.Omissions = append(a.coverage.Omissions, o)

@@ -1,7 +1,6 @@
 package blame
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/lcttrace/lcttrace/ids"
@@ -196,7 +195,7 @@ type Coverage struct {
 	Unseen    int64 // waits that slept, and whose holder's release is not in the trace
 	Forgetful bool  // history passed its limit, so that some holders are unknown
 	Shed      []Shed
-	Omissions []format.Omission // each once
+	Omissions format.Omissions // each once
 }
 
 // A Shed is a lock that mode all gave up, and when.
@@ -207,16 +206,6 @@ type Shed struct {
 
 // Duration returns how long the trace lasts, without the gaps between files.
 func (c *Coverage) Duration() int64 { return min(c.End-c.Start, c.Recorded) }
-
-// Omission returns an omission of one of these kinds, or nil if the trace has none.
-func (c *Coverage) Omission(kinds ...format.Omitted) *format.Omission {
-	for i := range c.Omissions {
-		if slices.Contains(kinds, c.Omissions[i].What) {
-			return &c.Omissions[i]
-		}
-	}
-	return nil
-}
 
 // HasPaths reports whether all the requests of the trace could be followed.
 func (c *Coverage) HasPaths() bool { return c.RecordedPaths > 0 && c.RecordedPaths == c.Recorded }

@@ -179,7 +179,7 @@ func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGo
 	for i, labels := range c.Labels {
 		wanted[i] = s.callers.wantedLabels(labels)
 	}
-	omits := slices.ContainsFunc(c.Omissions, func(o format.Omission) bool { return o.What == format.OmittedRequests })
+	omits := format.Omissions(c.Omissions).Has(format.OmittedRequests)
 	goroutines := make([]eventGoroutine, len(c.Goroutines))
 	for i := 1; i < len(goroutines); i++ {
 		g := c.Goroutines[i]

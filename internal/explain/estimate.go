@@ -68,7 +68,7 @@ func (c *Collector) gains(o *Overview, t *query.Totals, locks []*class) map[stri
 // telling returns the kinds of request that are work, unless they are too few to go by. Nor can
 // one go by some of them, if others were not recorded.
 func telling(requests []Request, t *query.Totals) []Request {
-	if t.Omission(format.OmittedRequests) != nil {
+	if t.Omissions.Has(format.OmittedRequests) {
 		return nil
 	}
 	work := slices.DeleteFunc(slices.Clone(requests), func(r Request) bool { return r.Aside })
@@ -109,7 +109,7 @@ func (e *estimator) gain(k *class, others []string) *Gain {
 	t := e.totals
 	u := e.usersOf(k.Name)
 	g := &Gain{waited: u.nanos, longest: k.Waits.Max}
-	g.exact = t.RecordedAll == t.Recorded && t.Omission(format.OmittedPools) == nil
+	g.exact = t.RecordedAll == t.Recorded && !t.Omissions.Has(format.OmittedPools)
 	byRequests := e.boundByRequests(g, k.Name)
 	partial := t.Imported || t.MinWait > 0 || t.Lost > t.Events/100
 	tooFew := u.waits < fewWaits && (u.waits < fewStalls || !t.HasPaths() || !g.slowsRequests())

@@ -41,7 +41,7 @@ type Totals struct {
 	NoCauses      string         `json:"no_causes,omitempty"`  // why not, if they were asked for
 	NoPaths       string         `json:"no_paths,omitempty"`   // likewise
 
-	Omissions []format.Omission `json:"omissions,omitempty"`
+	Omissions format.Omissions `json:"omissions,omitempty"`
 
 	SeesQueues bool `json:"-"`
 }

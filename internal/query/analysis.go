@@ -131,7 +131,7 @@ func (a *Analysis) Totals() *Totals {
 	t.Runnable = min(t.Runnable, t.Nanos)
 	t.WantsCauses = a.wantsCauses
 	if slices.ContainsFunc(a.matcher.filter.Where, func(c Condition) bool { return c.Aspect.Form == Request }) {
-		t.Unmatchable = t.Omission(format.OmittedRequests, format.OmittedRoutes)
+		t.Unmatchable = t.Omissions.Find(format.OmittedRequests, format.OmittedRoutes)
 	}
 	return &t
 }

@@ -47,6 +47,6 @@ func (c *Collector) Report(t *query.Totals, f query.Filter) *Report {
 	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(), Hung: c.hangs.Report(t)}
 	r.Hangs = r.Hung.Lead(r.Overview)
 	r.Verdict = r.decide(t, &c.census, f.Selects())
-	r.Verdict.allowFor(cmp.Or(t.Unmatchable, t.Omission(format.OmittedPools)))
+	r.Verdict.allowFor(cmp.Or(t.Unmatchable, t.Omissions.Find(format.OmittedPools)))
 	return r
 }

@@ -29,13 +29,13 @@ type toolCall struct {
 // is left to run, which is nil if it has run the tool itself.
 func Intercept(importPath string, argv []string) ([]string, error) {
 	importPath, _, _ = strings.Cut(importPath, " ") // a test's variant of it has more
+	callAt := func(i int) toolCall { return toolCall{importPath, argv[:i+1], slices.Clone(argv[i+1:])} }
 	for i, arg := range argv {
-		c := toolCall{importPath, slices.Clip(argv[:i+1]), slices.Clone(argv[i+1:])}
 		switch strings.TrimSuffix(filepath.Base(arg), ".exe") {
 		case "compile":
-			return c.compile()
+			return callAt(i).compile()
 		case "cover":
-			return c.cover()
+			return callAt(i).cover()
 		}
 	}
 	return argv, nil

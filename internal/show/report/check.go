@@ -84,7 +84,7 @@ func NewCheck(t query.Source, f query.Filter, rules Rules) (*Check, error) {
 	locks := waits.Overview(totals).All()
 	for _, b := range rules.Budgets {
 		c.Results = append(c.Results, b.apply(locks, totals)...)
-		if b.Lock != "" && totals.Omission(format.OmittedPools) != nil {
+		if b.Lock != "" && totals.Omissions.Has(format.OmittedPools) {
 			c.incomplete(rules, fmt.Sprintf("%q may match a pool that was not recorded", b.Lock))
 		}
 	}

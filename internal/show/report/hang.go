@@ -49,7 +49,7 @@ func (r Deadlocks) Print(p *term.Page) {
 	}
 	if len(r.Stuck) == 0 {
 		p.Line(term.Plain, "Nobody is waiting for a lock at the end of the trace.")
-		if slices.ContainsFunc(r.Omissions, func(o format.Omission) bool { return o.What == format.OmittedPools }) {
+		if r.Omissions.Has(format.OmittedPools) {
 			p.Line(term.Plain, "It cannot tell whether anybody is waiting for a pool.")
 		}
 		p.Gap()

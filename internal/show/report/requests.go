@@ -19,8 +19,7 @@ type Requests struct {
 	explain.Totals
 	Rows []explain.Request `json:"requests"` // the one that waited most first
 
-	limit     int
-	lacksSome bool // that a dependency has served
+	limit int
 }
 
 const (
@@ -32,7 +31,7 @@ const (
 func NewRequests(t query.Source, f query.Filter, limit int) (*Requests, error) {
 	c := explain.NewRequestCollector()
 	totals, err := t.Analyze(f, c.Observer())
-	r := &Requests{explain.NewTotals(totals), c.Requests(totals), limit, totals.Omission(format.OmittedRequests) != nil}
+	r := &Requests{explain.NewTotals(totals), c.Requests(totals), limit}
 	if len(r.Rows) > 0 {
 		r.NoPaths = explain.WhyNoPaths(totals)
 	}
@@ -41,7 +40,7 @@ func NewRequests(t query.Source, f query.Filter, limit int) (*Requests, error) {
 
 // Print lays out each kind: where its time went, and its slowest requests.
 func (r *Requests) Print(p *term.Page) {
-	if len(r.Rows) == 0 && r.lacksSome {
+	if len(r.Rows) == 0 && r.Omissions.Has(format.OmittedRequests) {
 		p.Wrap(term.Plain, "", "This trace cannot tell whether there were requests.")
 	} else if len(r.Rows) == 0 {
 		p.Wrap(term.Plain, "", "%s %s",

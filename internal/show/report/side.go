@@ -121,11 +121,11 @@ func haveRequests(sides [2]*side) bool { return sides[0].hasRequests() && sides[
 
 // hasRequests reports whether requests can stand for the work that was done.
 func (s *side) hasRequests() bool {
-	return s.All.Count > 0 && s.totals.Omission(format.OmittedRequests) == nil
+	return s.All.Count > 0 && !s.totals.Omissions.Has(format.OmittedRequests)
 }
 
 // lacksPools reports whether a queue that s does not have may have had waiters all the same.
-func (s *side) lacksPools() bool { return s.totals.Omission(format.OmittedPools) != nil }
+func (s *side) lacksPools() bool { return s.totals.Omissions.Has(format.OmittedPools) }
 
 func newSides(before, after query.Source, f query.Filter) (sides [2]*side, err error) {
 	for i, t := range []query.Source{before, after} {

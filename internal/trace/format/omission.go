@@ -1,5 +1,7 @@
 package format
 
+import "slices"
+
 // An Omission is something that a trace lacks, because the build could not edit a dependency.
 // The program may have had any amount of it, so nothing follows from its absence.
 type Omission struct {
@@ -22,3 +24,19 @@ const (
 func (o Omission) String() string {
 	return "the " + string(o.What) + " of " + o.Package + ", because " + o.Reason
 }
+
+// Omissions are those of a chunk, or of a whole trace.
+type Omissions []Omission
+
+// Find returns the first that is of one of these kinds, or nil.
+func (all Omissions) Find(kinds ...Omitted) *Omission {
+	for i := range all {
+		if slices.Contains(kinds, all[i].What) {
+			return &all[i]
+		}
+	}
+	return nil
+}
+
+// Has reports whether any is of that kind.
+func (all Omissions) Has(kind Omitted) bool { return all.Find(kind) != nil }

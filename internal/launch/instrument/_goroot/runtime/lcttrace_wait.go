@@ -188,7 +188,8 @@ func lcttraceWake(gp *g) {
 	}
 }
 
-// lcttraceResume runs first after a park whose end was timed.
+// lcttraceResume runs first after a park whose end was timed. If a garbage collection's worker
+// were preempted here, it would lose the P that has its orders.
 //
 //go:nosplit
 func lcttraceResume() {
