@@ -22,6 +22,8 @@ const (
 
 	// With fewer than manyEntries in a second, the cost is not in the events, and thinning would not help.
 	manyEntries = 5000
+	// Snapshots can end chunks microseconds apart, and one entry in such a chunk is not many.
+	shortestPeriod = 100 * time.Millisecond
 )
 
 // A restraint is how far recording holds back, to keep within its share.
@@ -50,7 +52,7 @@ func (g *governor) review(own, used, period time.Duration, entries int) restrain
 	g.debt = min(max(g.debt+spent-allowed, 0), mostDebt)
 	isOver := g.debt >= costBurst && spent > allowed
 	top := len(restraints) - 1
-	if float64(entries) < manyEntries*period.Seconds() {
+	if float64(entries) < manyEntries*max(period, shortestPeriod).Seconds() {
 		top = max(top-1, g.level)
 	}
 	switch {

@@ -37,3 +37,10 @@ func TestTheGovernorHoldsBackOnlyOverItsShare(t *testing.T) {
 		}
 	}
 }
+
+func TestFewEntriesInAShortChunkAreNotThinned(t *testing.T) {
+	var g governor
+	if r := g.review(mostDebt, mostDebt, 100*time.Microsecond, 2); r.thinAll {
+		t.Errorf("got %+v", r)
+	}
+}
