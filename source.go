@@ -12,8 +12,9 @@ import (
 )
 
 //go:embed ids/*.go metadata/*.go reader/*.go stackcache/*.go writer/*.go contention/lcthttp/*.go
-//go:embed internal/record internal/trace/format internal/trace/symbol internal/names/*.go internal/blame
-//go:embed internal/query/*.go internal/explain
+//go:embed internal/frames internal/goid
+//go:embed internal/record internal/trace/format internal/trace/symbol internal/names/*.go
+//go:embed internal/graph internal/blame internal/query/*.go internal/explain
 //go:embed internal/show/export/pprof internal/show/live internal/show/loopback
 //go:embed internal/show/report internal/show/term
 var source embed.FS

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 
-	"github.com/lcttrace/lcttrace/internal/record/goid"
+	"github.com/lcttrace/lcttrace/internal/goid"
 )
 
 // An Object identifies one lock for its lifetime. A new lock at a reused

@@ -37,10 +37,15 @@ const (
 	Returned = format.Returned // it gave back what others waited for
 	Requests = format.Requests // a count of requests that have ended
 	Peak     = format.Peak     // the most requests that ran at once
-	Finish   = format.Finish   // a request that has waited ended
+	Finish   = format.Finish   // one request ended
 
 	Path    = format.Path    // a request ended, and its steps follow
 	Through = format.Through // a lock or a queue on its path
 	Step    = format.Step    // what the root of its path was doing
 	Crowd   = format.Crowd   // further open waits, which are only counted
+
+	Tick  = format.Tick  // every goroutine was sampled
+	Span  = format.Span  // what one was doing at some ticks, and who woke it
+	Held  = format.Held  // it had a lock at some ticks
+	Timed = format.Timed // its benchmark's timer ran
 )

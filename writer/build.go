@@ -27,6 +27,7 @@ type builder struct {
 	creators   memo[uintptr, metadata.StackRef]
 	labels     memo[buffer.LabelsID, metadata.LabelsRef]
 	goroutines memo[goroutineKey, metadata.GoroutineRef]
+	doings     [sample.NumActivities]metadata.TextRef
 }
 
 // The keys hold all of an entry that one reference depends on.
@@ -93,6 +94,7 @@ func (b *builder) build(f *flusher) *chunk {
 	b.creators.reset()
 	b.labels.reset()
 	b.goroutines.reset()
+	clear(b.doings[:])
 
 	if f.phase != "" {
 		c.Events = append(c.Events, format.Event{Kind: format.Mark, Time: c.Start, Text: b.tables.Text(f.phase)})
@@ -149,6 +151,7 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		entry = &f.entries[s.index]
 	}
 	*e = format.Event{Kind: entry.Kind, Flags: entry.Flags, Span: f.clock.length(entry.Span), Value: entry.Value}
+	e.Waker = entry.Waker
 	e.Lock = b.lock(f, entry)
 	e.Goroutine = b.goroutine(f, entry)
 	if s.source == fromEnd { // the stack is that of the contend
@@ -157,7 +160,7 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		return
 	}
 	e.Stack = b.stack(f, entry.Stack)
-	if e.Stack == 0 && entry.Stack != 0 && f.lookup.stack(entry.Stack) != nil {
+	if e.Stack == 0 && entry.Stack != 0 && entry.Kind != format.Span && f.lookup.stack(entry.Stack) != nil {
 		e.Stack = b.creator(entry.Creator) // the lock's method is the whole goroutine
 	}
 	e.Holder = b.stack(f, entry.Holder)
@@ -172,19 +175,27 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		if entry.Time < f.from && f.header.Index > 0 {
 			e.Span = max(1, f.clock.length(f.from-entry.Time))
 		}
-	case format.Queued, format.Returned, format.Through, format.Crowd:
-		e.Text = b.tables.Text(string(format.KindOf(entry.Queue)))
-		if s.source == fromOpen {
+	case format.Queued, format.Returned, format.Crowd:
+		e.Text = b.tables.Text(string(format.QueueOf(buffer.FlagOf(entry.Queue))))
+		if s.source == fromCrowd {
+			e.Span = f.clock.length(f.to - entry.Time)
+		} else if s.source == fromOpen {
 			e.Span = f.clock.length(f.from - entry.Time)
 		}
-	case format.Activity:
-		e.Value = f.clock.length(f.from - entry.Time)
-		e.Text = b.tables.Text(string(format.DoingOf(entry.Doing)))
-	case format.Sleep, format.Step, format.Found:
-		e.Text = b.tables.Text(string(format.DoingOf(entry.Doing)))
-	case format.Path:
+	case format.Span, format.Found:
+		e.Text = b.doing(entry.Doing)
+	case format.Held, format.Timed:
+		e.Value = f.clock.length(sample.Time(entry.Value))
+	case format.Finish:
 		e.Text = b.tables.Text(f.lookup.traceIDs[entry.Request].String())
 	}
+}
+
+func (b *builder) doing(a sample.Activity) metadata.TextRef {
+	if b.doings[a] == 0 {
+		b.doings[a] = b.tables.Text(string(buffer.DoingOf(a)))
+	}
+	return b.doings[a]
 }
 
 func (b *builder) lock(f *flusher, e *buffer.Entry) metadata.LockRef {

@@ -51,38 +51,37 @@ func (f *flusher) checkCensus(why reason) (again bool) {
 	affordable := f.to-s.last >= censusShare*s.cost
 	switch {
 	case why != timed:
-		wanted := why == ending && (rt.Instrumented || f.to-oldest >= span(lastHangTime))
-		f.look(affordable && wanted, 0)
+		if affordable && why == ending && (rt.Instrumented || f.to-oldest >= span(lastHangTime)) {
+			f.look(0)
+		}
 	case pending && f.quiet >= quietFlushes && rt.AllAsleep(): // Go is waiting to end the program
 		var flags format.Flags
 		if rt.Instrumented { // or it may be waiting for a timer
 			flags = format.Open
 		}
-		f.look(true, flags)
+		f.look(flags)
 		s.covered = f.to
 		return false
 	case !affordable:
 	case pending && f.to-oldestNew >= span(hangTime) && f.to-s.lastHang >= span(censusEvery):
-		f.look(true, 0)
+		f.look(0)
 		s.lastHang = f.to
 		s.covered = f.to - span(hangTime) + 1
 	case rt.Instrumented && f.quiet == 0 && f.to-s.last >= span(censusEvery):
-		f.look(true, 0)
+		f.look(0)
 	}
 	return pending
 }
 
-// look adds the open sleeps to the next chunk and, if all, a census.
-func (f *flusher) look(all bool, flags format.Flags) {
+// look adds a census to the next chunk.
+func (f *flusher) look(flags format.Flags) {
 	began := f.buffers.Clock.Now()
 	first := len(f.entries)
-	f.entries = f.buffers.Look(f.entries, all)
+	f.entries = f.buffers.Look(f.entries, f.to)
 	for i := first; i < len(f.entries); i++ {
 		f.entries[i].Time = f.to - 1
 		f.entries[i].Flags |= flags
 	}
-	if all {
-		f.schedule.last = f.to
-		f.schedule.cost = f.buffers.Clock.Now() - began
-	}
+	f.schedule.last = f.to
+	f.schedule.cost = f.buffers.Clock.Now() - began
 }

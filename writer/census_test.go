@@ -30,15 +30,17 @@ func TestCensusesKeepToTheirShareOfTheTime(t *testing.T) {
 		now.Store(int64(time.Hour))
 		buffers := buffer.New(func() sample.Time { return sample.Time(now.Load()) })
 		var spent time.Duration
-		buffers.Look = func(entries []buffer.Entry, all bool) []buffer.Entry {
-			if all {
-				spent += cost
-				now.Add(int64(cost))
-			}
+		buffers.Look = func(entries []buffer.Entry, _ sample.Time) []buffer.Entry {
+			spent += cost
+			now.Add(int64(cost))
 			return entries
 		}
 		var open []buffer.Entry
-		buffers.Unlisted = func(waits []buffer.Entry) []buffer.Entry { return append(waits, open...) }
+		buffers.Waiters = func(yield func(*buffer.Entry)) {
+			for i := range open {
+				yield(&open[i])
+			}
+		}
 		w := New(Config{Interval: time.Hour, Buffers: buffers})
 		for end := now.Load() + int64(period); now.Load() < end; {
 			began := sample.Time(now.Load())

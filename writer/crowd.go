@@ -16,12 +16,8 @@ import (
 const (
 	// maxListed is the open waits of one lock or queue that have events of their own.
 	maxListed = 512
-
-	// The others are told apart by their labels and requests, if that makes at most maxCrowds.
+	// The others are told apart by their labels and requests, until that has made maxCrowds.
 	maxCrowds = 256
-
-	// Each crowd is cut into so many by age.
-	ageSlices = 16
 )
 
 // A crowdKey is what the waits of a crowd have in common.
@@ -31,93 +27,88 @@ type crowdKey struct {
 	flags   format.Flags
 	labels  buffer.LabelsID
 	request buffer.RequestID
+	age     int // in half octaves
 }
 
-// poolCrowds returns the oldest of the waits for each lock, and entries of the kind Crowd for
-// the rest. It reuses the room of open.
-func poolCrowds(open []buffer.Entry, now sample.Time) (listed, crowds []buffer.Entry) {
-	if len(open) <= maxListed {
-		return open, nil
-	}
-	order := make([]int32, len(open))
-	for i := range order {
-		order[i] = int32(i)
-	}
-	slices.SortFunc(order, func(i, j int32) int {
-		if open[i].Time != open[j].Time {
-			return cmp.Compare(open[i].Time, open[j].Time)
-		}
-		return cmp.Compare(open[i].Goroutine, open[j].Goroutine)
-	})
-	counts := map[ids.Object]int{}
-	isPooled := make([]bool, len(open))
-	pooled := order[:0]
-	for _, i := range order {
-		counts[open[i].Object]++
-		if isPooled[i] = counts[open[i].Object] > maxListed; isPooled[i] && open[i].Time < now {
-			pooled = append(pooled, i)
-		}
-	}
-	groups := groupCrowds(open, pooled, true)
-	if groups == nil {
-		groups = groupCrowds(open, pooled, false)
-	}
-	for _, g := range groups {
-		for members := range slices.Chunk(g.members, (len(g.members)+ageSlices-1)/ageSlices) {
-			crowds = append(crowds, g.entry(open, members, now))
-		}
-	}
-	listed = open[:0]
-	for i := range open {
-		if !isPooled[i] {
-			listed = append(listed, open[i])
-		}
-	}
-	return listed, crowds
+// A crowder takes the open waits one by one, and keeps only the oldest of each lock. Its memory does
+// not grow with the length of a queue.
+type crowder struct {
+	now    sample.Time
+	listed map[ids.Object][]buffer.Entry
+	places map[crowdKey]int // in crowds
+	crowds []buffer.Entry   // each has the sum of its ages as its Span
 }
 
-type crowd struct {
-	crowdKey
-	members []int32 // oldest first
+func newCrowder(now sample.Time) *crowder {
+	return &crowder{now: now, listed: map[ids.Object][]buffer.Entry{}, places: map[crowdKey]int{}}
 }
 
-// groupCrowds returns nil if it is to be detailed, and that would make too many.
-func groupCrowds(open []buffer.Entry, pooled []int32, detailed bool) (crowds []*crowd) {
-	byKey := map[crowdKey]*crowd{}
-	for _, i := range pooled {
-		e := &open[i]
-		key := crowdKey{object: e.Object, stack: e.Stack, flags: e.Flags & format.Read}
-		if detailed {
-			key.labels = e.Labels
-			key.request = e.Request.Kind()
-		}
-		if byKey[key] == nil {
-			if detailed && len(crowds) == maxCrowds {
-				return nil
-			}
-			byKey[key] = &crowd{crowdKey: key}
-			crowds = append(crowds, byKey[key])
-		}
-		byKey[key].members = append(byKey[key].members, i)
+func (c *crowder) add(e *buffer.Entry) {
+	waits := append(c.listed[e.Object], *e)
+	if len(waits) == 2*maxListed {
+		waits = c.keepOldest(waits)
 	}
-	return crowds
+	c.listed[e.Object] = waits
 }
 
-// entry returns the one that stands for some of c's members.
-func (c *crowd) entry(open []buffer.Entry, members []int32, now sample.Time) buffer.Entry {
-	e := open[members[0]]
-	var later sample.Time
-	for _, i := range members {
-		later += open[i].Time - e.Time
+func byStart(a, b buffer.Entry) int {
+	return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Goroutine, b.Goroutine))
+}
+
+// keepOldest counts those of one lock's waits that are not to be listed, and returns the rest.
+func (c *crowder) keepOldest(waits []buffer.Entry) []buffer.Entry {
+	if len(waits) <= maxListed {
+		return waits
 	}
+	slices.SortFunc(waits, byStart)
+	for i := maxListed; i < len(waits); i++ {
+		c.count(&waits[i])
+	}
+	return waits[:maxListed]
+}
+
+func (c *crowder) count(e *buffer.Entry) {
+	age := max(c.now-e.Time, 0)
+	key := crowdKey{e.Object, e.Stack, e.Flags & format.Read, e.Labels, e.Request.Kind(), 0}
+	key.age = format.LatencyBucket(int64(age)>>10) / 4
+	if _, known := c.places[key]; !known && len(c.crowds) >= maxCrowds {
+		key.labels = 0
+		key.request = 0
+	}
+	place, known := c.places[key]
+	if !known {
+		place = len(c.crowds)
+		c.places[key] = place
+		c.crowds = append(c.crowds, key.entry(e))
+	}
+	c.crowds[place].Value++
+	c.crowds[place].Span += age
+}
+
+// entry returns an empty crowd, of which member is an example.
+func (k crowdKey) entry(member *buffer.Entry) buffer.Entry {
+	e := *member
 	e.Kind = format.Crowd
-	e.Flags = c.flags
-	e.Labels = c.labels
-	if c.request == 0 {
+	e.Flags = k.flags
+	e.Labels = k.labels
+	if k.request == 0 {
 		e.Request = 0
 	}
-	e.Value = int64(len(members))
-	e.Span = now - e.Time - later/sample.Time(len(members))
-	e.Time = now - 1
+	e.Value = 0
+	e.Span = 0
 	return e
+}
+
+// finish appends the listed waits to open, oldest first. It also returns the crowds, each with the mean of
+// its starts as its Time.
+func (c *crowder) finish(open []buffer.Entry) (listed, crowds []buffer.Entry) {
+	for _, waits := range c.listed {
+		open = append(open, c.keepOldest(waits)...)
+	}
+	slices.SortFunc(open, byStart)
+	for i := range c.crowds {
+		e := &c.crowds[i]
+		e.Time = c.now - e.Span/sample.Time(e.Value)
+	}
+	return open, c.crowds
 }

@@ -20,19 +20,24 @@ func TestACrowdKeepsItsOldestAndItsSums(t *testing.T) {
 			open = append(open, e)
 			waited += now - e.Time
 		}
-		listed, crowds := poolCrowds(open, now)
+		c := newCrowder(now)
+		for i := range open {
+			c.add(&open[i])
+		}
+		listed, crowds := c.finish(nil)
 		count := int64(len(listed) - 1)
 		latest := sample.Time(0)
-		for _, e := range listed[1:] {
+		for _, e := range listed[:len(listed)-1] {
 			latest = max(latest, e.Time)
 			waited -= now - e.Time
 		}
 		for _, e := range crowds {
 			count += e.Value
-			waited -= e.Span * sample.Time(e.Value)
+			waited -= (now - e.Time) * sample.Time(e.Value)
 		}
-		got := []int64{int64(listed[0].Object), int64(latest), count, int64(waited), int64(len(crowds))}
-		want := []int64{2, 16 * maxListed, waiters, 0, map[int]int64{2: 2 * ageSlices, waiters: ageSlices}[labels]}
+		// Each mean is rounded down.
+		got := []any{listed[len(listed)-1].Object, latest, count, 0 <= waited && waited < waiters, len(crowds) < maxCrowds+16}
+		want := []any{ids.Object(2), sample.Time(16 * maxListed), int64(waiters), true, true}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("with %d labels: got %v, want %v", labels, got, want)
 		}

@@ -32,12 +32,12 @@ type flusher struct {
 
 	quiet     int    // flushes in a row that have had no news
 	collected int64  // when, in nanoseconds
-	took      int64  // of CPU, in the last flush
-	spent     int64  // of that, by the recorder, up to the last chunk
+	spent     int64  // of CPU, by the recorder, up to the last chunk
 	purged    int64  // likewise
 	pause     uint64 // ID of the last pause written
 	meter     meter
 	schedule  schedule
+	scan      scan
 	builder   builder
 }
 
@@ -64,6 +64,7 @@ func (f *flusher) begin(buffers *buffer.Set, stacks *stackcache.Cache) {
 	f.header = format.Header{Stream: ids.NewStream(), Epoch: time.Now().UnixNano(), Process: describeProcess()}
 	f.header.Causes = rt.Instrumented
 	f.header.Paths = rt.Instrumented
+	f.header.Graph = rt.Instrumented
 	f.meter.read() // what came before is not the stream's
 	f.from = f.clock.tick
 	f.schedule.last = f.from - buffers.Clock.Span(censusEvery-hangTime) // so that a short run has one
@@ -71,10 +72,10 @@ func (f *flusher) begin(buffers *buffer.Set, stacks *stackcache.Cache) {
 	f.purged = f.clock.origin
 }
 
-// collect takes in what has been recorded, and returns how many entries came and
-// over what time. The chunk will end up to lag before now. The order of the steps
-// matters: whatever one misses began after f.to, or is found by the next.
-func (f *flusher) collect(lag sample.Time) (entries int, over time.Duration) {
+// collect takes in what has been recorded, and returns how many entries came from the
+// goroutines and over what time. The chunk will end up to lag before now. The order of the
+// steps matters: whatever one misses began after f.to, or is found by the next.
+func (f *flusher) collect(why reason, lag sample.Time) (entries int, over time.Duration) {
 	now := f.clock.sync()
 	if now < f.from-1 { // the counter was reset, as by a suspend
 		f.from = now
@@ -82,11 +83,16 @@ func (f *flusher) collect(lag sample.Time) (entries int, over time.Duration) {
 	// In a hurry, what is held back must not be much of the whole.
 	f.to = max(now+1-min(lag, (now-f.from)/4), f.from)
 	carried := len(f.entries)
-	f.open = f.buffers.Scan(f.open[:0])
+	if f.findOpenWaits(why) {
+		f.buffers.Touch()
+	}
 	f.entries = f.buffers.Drain(f.entries)
-	f.entries = f.buffers.Paths(f.entries, f.lookup.traceIDs)
+	entries = len(f.entries) - carried
+	if f.buffers.Graph != nil {
+		f.entries = f.buffers.Graph(f.entries)
+	}
 	f.dropEnded()
-	f.open, f.crowds = poolCrowds(f.open, f.to)
+	f.buffers.TraceIDs(f.lookup.traceIDs)
 	f.lookup.learn(f.buffers.Names())
 	f.notes = append(f.notes, f.buffers.Notes()...)
 	f.noteLosses()
@@ -96,7 +102,7 @@ func (f *flusher) collect(lag sample.Time) (entries int, over time.Duration) {
 	}
 	over = time.Duration(f.clock.ns - f.collected)
 	f.collected = f.clock.ns
-	return len(f.entries) - carried, over
+	return entries, over
 }
 
 func (f *flusher) noteLosses() {
@@ -111,27 +117,6 @@ func (f *flusher) noteLosses() {
 		Time:  min(from, f.to-1),
 		Span:  time.Duration(span),
 		Value: events,
-	})
-}
-
-// dropEnded removes from f.open the waits that ended during collect. A thinned
-// entry's times are rounded down, and those of its open twin may be.
-func (f *flusher) dropEnded() {
-	type wait struct {
-		goroutine ids.Goroutine
-		lock      ids.Object
-	}
-	// Only a wait that ended a moment ago can have been seen open.
-	recently := f.clock.tick - f.buffers.Clock.Span(100*time.Millisecond)
-	ended := map[wait]sample.Time{} // the waits that began before this
-	for i := 0; i < len(f.entries) && len(f.open) > 0; i++ {
-		if e := &f.entries[i]; e.Kind == format.Contend && e.End >= recently {
-			key := wait{e.Goroutine, e.Object}
-			ended[key] = max(ended[key], e.End, e.Time+1)
-		}
-	}
-	f.open = slices.DeleteFunc(f.open, func(e buffer.Entry) bool {
-		return e.Time < ended[wait{e.Goroutine, e.Object}]
 	})
 }
 
@@ -151,6 +136,7 @@ func (f *flusher) encode() *chunk {
 	h := &f.header
 	h.Start = h.End
 	h.End = max(h.End, f.clock.since(f.to))
+	h.Sleeps = f.buffers.Sleeps.Load()
 	f.addPauses()
 	h.Usage = f.meter.read()
 	h.Usage.Own = f.buffers.Spent() - f.spent
@@ -185,7 +171,7 @@ func (f *flusher) dropWritten() {
 			later = append(later, *e)
 		case e.Kind == format.Retire:
 			f.lookup.retire(e.Object)
-		case e.Kind == format.Path:
+		case e.Kind == format.Finish:
 			delete(f.lookup.traceIDs, e.Request)
 		}
 	}
@@ -194,7 +180,7 @@ func (f *flusher) dropWritten() {
 
 // purge lets go of unused stacks, and of the room that a past burst needed.
 func (f *flusher) purge() {
-	f.lookup.purge(f.entries, slices.Concat(f.open, f.crowds))
+	f.lookup.purge(f.entries, f.open, f.crowds)
 	f.builder.symbols.forget()
 	if len(f.entries) < cap(f.entries)/2 {
 		f.entries = slices.Clone(f.entries)

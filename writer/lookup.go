@@ -13,7 +13,7 @@ type lookup struct {
 	stacks   map[buffer.StackID]*stackcache.Entry
 	classes  map[ids.Object]string
 	complete buffer.StackID                      // stacks has nearly all up to this one
-	traceIDs map[buffer.RequestID]buffer.TraceID // of the paths that are yet to be written
+	traceIDs map[buffer.RequestID]buffer.TraceID // of the ends of requests that are yet to be written
 }
 
 func newLookup(cache *stackcache.Cache) lookup {

@@ -27,7 +27,7 @@ func (b *builder) plan(f *flusher) []step {
 			if o.add(e.Time, start, fromEntry, i) {
 				o.add(max(e.End, e.Time), end, fromEnd, i)
 			}
-		case wanted != nil && (changesHands(e.Kind) || e.Kind == format.Activity) && !full && !wanted[e.Object]:
+		case wanted != nil && (changesHands(e.Kind) || e.Kind == format.Held) && !full && !wanted[e.Object]:
 		case e.Kind != format.Release:
 			o.add(e.Time, change, fromEntry, i)
 		case e.Flags&format.Read != 0 && !full:

@@ -1,8 +1,8 @@
 package writer
 
 import (
+	"github.com/lcttrace/lcttrace/internal/frames"
 	"github.com/lcttrace/lcttrace/internal/record/catalog"
-	"github.com/lcttrace/lcttrace/internal/record/frames"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 	"github.com/lcttrace/lcttrace/stackcache"

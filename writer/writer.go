@@ -85,24 +85,10 @@ func (w *Writer) run(interval time.Duration) {
 		rt.BeginChore()
 		w.mu.Lock()
 		w.flush(timed)
-		interval = w.nextInterval()
+		interval = w.config.Interval
 		w.mu.Unlock()
 		rt.EndChore()
 	}
-}
-
-const (
-	// A flush has to look at every open wait, however little has happened. If those are a
-	// crowd, it comes only after crowdShare times what the last took, up to longestInterval.
-	crowdShare      = 100
-	longestInterval = 5 * time.Second
-)
-
-func (w *Writer) nextInterval() time.Duration {
-	if len(w.flusher.crowds) == 0 {
-		return w.config.Interval
-	}
-	return max(w.config.Interval, min(crowdShare*time.Duration(w.flusher.took), longestInterval))
 }
 
 // Flush ends the current chunk now and queues it for every output.
@@ -133,7 +119,7 @@ func (w *Writer) flush(why reason) {
 	if force {
 		lag = 0
 	}
-	records, over := f.collect(lag)
+	records, over := f.collect(why, lag)
 	f.quiet++
 	if f.hasNews() || force {
 		f.quiet = 0
@@ -151,8 +137,7 @@ func (w *Writer) flush(why reason) {
 	if f.hasLeftovers() {
 		w.buffers.Touch()
 	}
-	f.took = watch.Read()
-	w.buffers.Spend(f.took)
+	w.buffers.Spend(watch.Read())
 	if w.config.Flushed != nil {
 		watch = rt.StartStopwatch()
 		w.config.Flushed(records, over)

@@ -11,7 +11,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/launch"
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
-	"github.com/lcttrace/lcttrace/internal/show/outfile"
+	"github.com/lcttrace/lcttrace/internal/outfile"
 )
 
 func newDemo() *cobra.Command {

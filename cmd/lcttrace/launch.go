@@ -13,10 +13,10 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/launch"
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
+	"github.com/lcttrace/lcttrace/internal/outfile"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/record"
 	"github.com/lcttrace/lcttrace/internal/record/process"
-	"github.com/lcttrace/lcttrace/internal/show/outfile"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 )
 

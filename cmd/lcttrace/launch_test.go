@@ -154,10 +154,10 @@ func TestTheSchedulerGainsNoPreemptionPoint(t *testing.T) {
 }
 
 func checkHooksDoNotYield(t *testing.T, binary string) {
-	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|TimeSleep|RecordSleep|IsRunning|Sleep\)\.wake|` +
+	const hooks = `^runtime\.(\(\*)?.cttrace(Resume|Wake|CountSleep|IsRunning|State\)\.stop|Switch|Restart|` +
 		`EnterRawCall|ExitRawCall|Stop|Ready|EnterSyscall|ExitSyscall|AwaitSignal|Now)$`
 	code := Finish(t, Command("", "go", "tool", "objdump", "-s", hooks, binary)).Out
-	Contains(t, code, "runtime.lcttraceRecordSleep")
+	Contains(t, code, "runtime.lcttraceWake")
 	if strings.Contains(code, "morestack") {
 		t.Errorf("a hook checks its stack:\n%s", code)
 	}

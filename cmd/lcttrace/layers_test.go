@@ -11,16 +11,17 @@ import (
 // layers has the packages, or trees of them, from the bottom up. A package may import
 // only from its own layer and those below. docs/architecture.md has the picture.
 var layers = [][]string{
-	{"internal/record/sample"},
-	{"ids", "metadata", "internal/trace/format", "internal/record/frames", "internal/record/goid"},
+	{"ids", "metadata", "internal/trace/format", "internal/frames", "internal/goid"},
 	{"internal/record", "stackcache", "writer"},
-	{"internal/trace", "reader"},
+	{"internal/trace", "internal/outfile", "reader"},
 	{"internal/names"},
+	{"internal/graph"},
 	{"internal/blame"},
 	{"internal/query"},
 	{"internal/explain"},
+	{"internal/launch"},
 	{"internal/show"},
-	{"internal/launch", "contention", "internal/demo"},
+	{"contention", "internal/demo"},
 	{"", "cmd", "examples", "internal/tracetest"},
 }
 
@@ -50,8 +51,8 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestReadingLinksNoRecorder(t *testing.T) {
 	Builds(t)
-	linked := Run(t, Path("."), "go", "list", "-deps", "./reader", "./internal/explain/...").Out
-	if strings.Contains(linked, "internal/record/rt") {
-		t.Errorf("the unsafe package is among:\n%s", linked)
+	linked := Run(t, Path("."), "go", "list", "-deps", "./reader", "./internal/trace/...", "./internal/explain/...").Out
+	if strings.Contains(linked, "internal/record") {
+		t.Errorf("the recorder is among:\n%s", linked)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	xterm "golang.org/x/term"
 
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
-	"github.com/lcttrace/lcttrace/internal/show/outfile"
+	"github.com/lcttrace/lcttrace/internal/outfile"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 )
 

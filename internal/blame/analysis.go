@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -27,7 +28,7 @@ type Options struct {
 	Chains      bool
 
 	Causes bool // pieces are cut by what their roots were doing
-	Prompt bool // the waits in queues are told after each chunk, though more holders may come
+	Prompt bool // paths and the waits in queues are told after each chunk, though more holders may come
 }
 
 // An Analysis turns chunks into waits and holds, and tells its observer.
@@ -39,6 +40,7 @@ type Analysis struct {
 	symbols  symbol.Table
 	callers  callers
 	recents  symbol.Interned[recentKey, recent]
+	strands  graph.Strands
 	sources  map[ids.Stream]*source
 	order    []*source
 	labels   map[string]int // how many processes have had each
@@ -46,11 +48,15 @@ type Analysis struct {
 	// Scratch.
 	wait      Wait
 	hold      Hold
-	released  ownership // of the hold that is being emitted
+	ending    ownership // of the hold that is being emitted
 	sums      sums
 	edges     []edge
 	stretches []stretch
 	spare     []*wait
+	samples   []sample // of holds that have no release, in the order of their events
+	parts     []graph.Part
+	steps     []Step
+	way       graph.Way
 }
 
 // New returns an analysis that has seen nothing.
@@ -83,6 +89,7 @@ func (a *Analysis) Add(c *format.Chunk) {
 	a.noteOmissions(c.Omissions)
 	if c.Marker {
 		src.now = src.base + c.End
+		src.table.Advance(src.now)
 	} else {
 		src.play(c)
 	}
@@ -104,6 +111,9 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 		}
 		if c.Paths {
 			sum.RecordedPaths += end - start
+		}
+		if c.Graph {
+			sum.RecordedGraph += end - start
 		}
 		sum.Load.add(c, end-start)
 		part := float64(end-start) / float64(max(c.End-c.Start, 1))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -38,6 +39,7 @@ var causes = map[format.Doing]Cause{
 	format.Cond:        Sync,
 	format.WaitGroup:   Sync,
 	format.LockWait:    Sync,
+	format.Coroutine:   Sync,
 	format.Collector:   GC,
 	format.WorldStop:   GC,
 }
@@ -127,40 +129,51 @@ func (s *stream) recentOf(l *lock, holder *symbol.Stack) *recent {
 // usualTick is the time that one sample stands for, once the ticks have slowed down.
 const usualTick = 2e6
 
-// foresee takes in an activity before the events of its chunk are played. So a release
+// A sample is a part of a hold that somebody waited for.
+type sample struct {
+	graph.Part
+	event        int // its index
+	g            *goroutine
+	lock         *lock
+	holder       *symbol.Stack
+	isUnreleased bool // the release is not in the trace
+}
+
+// foresee takes in a sample before the events of its chunk are played. So a release
 // finds its own, whatever their order, and the holds before the first sample can borrow it.
-func (s *stream) foresee(e *event, l *lock, holder *symbol.Stack, doing format.Doing) {
-	cause := s.causeOf(e, l, holder, doing)
-	if cause == nil || holder == nil {
+func (s *stream) foresee(x *sample) {
+	if x.isUnreleased {
+		s.samples = append(s.samples, *x)
+	}
+	cause := s.causeOf(x)
+	if cause == nil || x.holder == nil {
 		return
 	}
-	s.countSamples(holder.Site.Site(), e.Span)
-	if outside := holder.Outside(); outside != holder { // as the holder of a pool is named
-		s.countSamples(outside.Site.Site(), e.Span)
+	s.countSamples(x.holder.Site.Site(), x.Length)
+	if outside := x.holder.Outside(); outside != x.holder { // as the holder of a pool is named
+		s.countSamples(outside.Site.Site(), x.Length)
 	}
-	isLockWait := doing == format.LockWait
-	if p := s.recentOf(l, holder); p.any == nil && !isLockWait {
+	isLockWait := x.Doing == format.LockWait
+	if p := s.recentOf(x.lock, x.holder); p.any == nil && !isLockWait {
 		p.any = cause
 	}
-	if !e.is(format.Weighted) {
-		end := e.time - e.Value
-		g := e.by.state
-		g.activities = append(g.activities, activity{l.Object, end - e.Span, end, cause, isLockWait, false})
+	if !x.isUnreleased {
+		x.g.activities = append(x.g.activities, activity{x.lock.Object, x.End - x.Length, x.End, cause, isLockWait, false})
 	}
 }
 
-// causeOf returns the cause of the activity e, or nil if that is no sample. One that was running
+// causeOf returns the cause of x, or nil if that only says where such holds compute. One that was running
 // and has no stack borrows the latest of its holder.
-func (s *stream) causeOf(e *event, l *lock, holder *symbol.Stack, doing format.Doing) *Caller {
-	if doing != format.Running {
-		return s.callers.cause(doing, e.stack)
+func (s *stream) causeOf(x *sample) *Caller {
+	if x.Doing != format.Running {
+		return s.callers.cause(x.Doing, x.Stack)
 	}
-	p := s.recentOf(l, holder)
-	p.place = cmp.Or(e.stack, p.place)
-	if e.Span == 0 && e.is(format.Weighted) {
+	p := s.recentOf(x.lock, x.holder)
+	p.place = cmp.Or(x.Stack, p.place)
+	if x.Length == 0 {
 		return nil
 	}
-	return s.callers.cause(doing, p.place)
+	return s.callers.cause(x.Doing, p.place)
 }
 
 const maxSampledSites = 1 << 14
@@ -171,11 +184,15 @@ func (s *stream) countSamples(holder symbol.Site, nanos int64) {
 	}
 }
 
-// sample applies an activity whose hold has no release.
-func (s *stream) sample(e *event, l *lock, holder *symbol.Stack, doing format.Doing) {
-	if cause := s.causeOf(e, l, holder, doing); cause != nil {
-		s.recentOf(l, holder).add(0, cause)
+// lendSamples offers the first of the samples, which are of holds without a release, to the holds that follow
+// the event with index i. It returns the rest.
+func (s *stream) lendSamples(samples []sample, i int) []sample {
+	for ; len(samples) > 0 && samples[0].event <= i; samples = samples[1:] {
+		if x := &samples[0]; s.causeOf(x) != nil {
+			s.recentOf(x.lock, x.holder).add(0, s.causeOf(x))
+		}
 	}
+	return samples
 }
 
 // takeActivities removes and returns those of g on l that have ended by now, in order.

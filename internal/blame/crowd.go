@@ -36,7 +36,8 @@ func (s *stream) emitCrowds() {
 	for _, c := range s.crowds {
 		if c.queue != nil {
 			c.end = s.now
-			s.emitQueued(c.queue, c.queued, c.count)
+			c.others = c.count - 1
+			s.emitQueued(c.queue, c.queued, true)
 			continue
 		}
 		w := wait{lock: c.lock, who: c.who, stack: c.stack, phase: c.phase, read: c.read, count: c.count}

@@ -162,10 +162,10 @@ func (s *stream) holders(l *lock) []*Hold {
 // waited for another lock, a piece has that as its Via.
 func (h *Hold) Pieces() (pieces []Piece) {
 	s := h.stream
-	if s == nil || s.released.caller == nil {
+	if s == nil || s.ending.caller == nil {
 		return nil
 	}
-	o := s.released
+	o := s.ending
 	o.activities = slices.Clone(o.activities)
 	s.edges = s.edges[:0]
 	s.addOwner(h.lock, o)

@@ -55,11 +55,11 @@ type inference struct {
 // findHolders says where the known holders of the open waits are now, and infers those that
 // are not known.
 func (s *stream) findHolders(open []*wait) {
-	if len(s.sightings) == 0 {
+	if len(s.census.sightings) == 0 {
 		return
 	}
 	in := s.newInference(open)
-	census := s.sightings[0]
+	census := s.census.sightings[0]
 	s.allAsleep = census.AllAsleep
 	for _, w := range open {
 		l := w.lock
@@ -104,7 +104,7 @@ func (s *stream) newInference(open []*wait) *inference {
 			addWaiter(w.who.ID, w.stack, q.Lock)
 		}
 	}
-	for _, seen := range s.sightings {
+	for _, seen := range s.census.sightings {
 		in.anyCut = in.anyCut || seen.Cut
 		switch waiter := in.byID[seen.Goroutine]; {
 		case seen.Stack == nil || seen.Goroutine == 0 && waitingAt[seen.Stack.Site]:

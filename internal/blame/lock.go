@@ -48,6 +48,7 @@ type goroutine struct {
 	held       []*Hold // in mode all
 	woken      []arrival
 	activities []activity
+	timed      []stretch // of its benchmark, until the event that follows
 	ended      bool
 }
 
@@ -69,6 +70,7 @@ func (s *stream) contend(e *event, l *lock) {
 		if w.lock == l && w.resumed && e.Span > 0 {
 			w.resumed = false
 			w.count = e.count()
+			w.rounded = e.is(format.Thinned)
 			w.stack = cmp.Or(e.stack, w.stack) // a later one has more facts
 			return
 		}
@@ -234,7 +236,7 @@ func (s *stream) emitReleased(h *Hold, e *event, l *lock, o *ownership) {
 			lock:      l,
 		}
 	}
-	s.released = *o
+	s.ending = *o
 	h.stream = s
 	s.emitHold(h, s.observer.Hold)
 	h.stream = nil

@@ -130,10 +130,15 @@ type Sleep struct {
 	Sleeper, Waker *Caller
 	Start, End     int64
 	Open           bool // it had not ended when the trace did
+
+	// It stands for Weight sleeps, which took Nanos together.
+	Weight  float64
+	Nanos   int64
+	Sampled bool // those are estimates
 }
 
-// A Note is a mark, a pause, a loss, or news of requests. Counts of those have the
-// times of their chunk, and are not cut to the range.
+// A Note is a mark, a pause, a loss, or news of requests. A count of those has the
+// times of its chunk, or of its one request, cut to the range.
 type Note struct {
 	Kind       format.Kind
 	Process    *Process
@@ -142,9 +147,10 @@ type Note struct {
 	Value      int64
 	Start, End int64
 
-	Nanos  int64  // that the requests took
-	Serial uint32 // of the request that has finished
-	Aside  bool   // they are no work of their own: parts of other requests, or streams
+	Nanos   int64  // that the requests took, inside the range
+	Latency int64  // their mean
+	Serial  uint32 // of the request that has finished
+	Aside   bool   // they are no work of their own: parts of other requests, or streams
 }
 
 // An Observer is told what the analysis finds. Any function may be nil. An
@@ -162,8 +168,10 @@ type Observer struct {
 	// Loan is Hold for the parts of a pool.
 	Loan func(*Hold)
 
-	// Path is told of the requests that the recorder has followed.
+	// Path is told of the requests that have been sampled. Those come late too.
 	Path func(*Path)
+	// Stint is told of all the time of every goroutine, and of each request once more.
+	Stint func(*Stint)
 
 	// Sighting comes at the end.
 	Sighting func(*Sighting)
@@ -180,6 +188,7 @@ type Coverage struct {
 	RecordedAll    int64 // of those, in mode all
 	RecordedCauses int64 // of those, by a recorder that can tell causes
 	RecordedPaths  int64 // of those, by a recorder that can follow requests
+	RecordedGraph  int64 // of those, with the wait graph
 	Load           Load
 	CPU, OwnCPU    int64                 // nanoseconds that the processes used, and their recorders
 	Samples        map[symbol.Site]int64 // of what each holder was doing, if causes were asked for
@@ -191,6 +200,7 @@ type Coverage struct {
 	MinWait        int64 // shorter waits were not recorded
 
 	Truncated bool // a stream lacks its end, or a part of its middle
+	CountsCut bool // the range cuts a chunk, so the counts of quick requests are estimates
 	Imported  bool
 	Unseen    int64 // waits that slept, and whose holder's release is not in the trace
 	Forgetful bool  // history passed its limit, so that some holders are unknown
@@ -209,3 +219,6 @@ func (c *Coverage) Duration() int64 { return min(c.End-c.Start, c.Recorded) }
 
 // HasPaths reports whether all the requests of the trace could be followed.
 func (c *Coverage) HasPaths() bool { return c.RecordedPaths > 0 && c.RecordedPaths == c.Recorded }
+
+// HasGraph reports whether all of the trace has the wait graph.
+func (c *Coverage) HasGraph() bool { return c.RecordedGraph > 0 && c.RecordedGraph == c.Recorded }

@@ -1,6 +1,10 @@
 package blame
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 	"github.com/lcttrace/lcttrace/metadata"
@@ -10,7 +14,7 @@ import (
 const None = "(none)"
 
 // A Path says where the time of one request went. It stands for the others like it that
-// the recorder did not follow.
+// no tick has sampled.
 type Path struct {
 	Process   *Process
 	Goroutine Goroutine
@@ -20,6 +24,7 @@ type Path struct {
 	Latency   int64
 	Sampled   int64  // the time that its samples cover, which is its latency on average
 	Nanos     int64  // that it stands for: the sum of its steps, before any filter
+	Looks     int    // the ticks at which it was followed, if that is known
 	Aside     bool   // it is no work of its own, but a part of another request
 	Steps     []Step // earliest first
 }
@@ -39,40 +44,41 @@ type Hop struct {
 	Waiter, Holder *Caller
 }
 
-// path tells the observer of the path that begins with the event e, which rest follows.
-func (s *stream) path(e *event, rest []format.Event, c *format.Chunk, stacks []*symbol.Stack) {
-	if s.observer.Path == nil || e.time <= s.from || e.time > s.to {
-		return
-	}
-	p := &Path{
+// newPath returns the path of the request that ends with e, without steps.
+func (s *stream) newPath(e *event, traceID string) Path {
+	return Path{
 		Process:   s.process,
 		Goroutine: e.by.Goroutine,
 		Phase:     s.phase(),
-		TraceID:   c.Texts[e.Text],
+		TraceID:   traceID,
 		End:       e.time,
 		Latency:   e.Value,
 		Aside:     e.is(format.Aside),
 	}
-	var hops []Hop
-	for i := 0; i < len(rest) && (rest[i].Kind == format.Through || rest[i].Kind == format.Step); i++ {
-		next := &rest[i]
-		if next.Kind == format.Through {
-			hops = append(hops, s.hop(next, &c.Locks[next.Lock], format.QueueKind(c.Texts[next.Text]), stacks))
-		} else if next.Span > 0 && p.Sampled < format.MaxTime {
-			way := hops[len(hops)-int(min(next.Value, int64(len(hops)))):]
-			p.Steps = append(p.Steps, s.step(p, next, way, format.Doing(c.Texts[next.Text]), stacks))
-			p.Sampled += next.Span
-		}
-	}
-	if p.Sampled > 0 {
-		p.weigh(e.Span)
-		s.observer.Path(p)
-	}
 }
 
-func (s *stream) hop(e *format.Event, entry *metadata.Lock, queue format.QueueKind, stacks []*symbol.Stack) Hop {
-	waiter := stacks[e.Stack]
-	holder := stacks[e.Holder]
+// setStep makes step the one of p that has the way, without a length. It reuses step's room.
+func (s *stream) setStep(step *Step, p *Path, way *graph.Way) {
+	hops := step.Hops[:0]
+	var own *symbol.Stack
+	for i, link := range way.Links {
+		if i == 0 {
+			own = link.Stack
+		}
+		if link.Target == nil {
+			continue
+		}
+		hop := s.hop(&link.Target.Lock, link.Target.Queue, link.Stack, link.Holder)
+		if last := len(hops) - 1; last >= 0 && hops[last].Lock == hop.Lock { // its waiters stand behind each other
+			hops[last].Holder = hop.Holder
+		} else {
+			hops = append(hops, hop)
+		}
+	}
+	s.fillStep(step, p, hops, own, way.Root.Doing, way.Root.Stack)
+}
+
+func (s *stream) hop(entry *metadata.Lock, queue format.QueueKind, waiter, holder *symbol.Stack) Hop {
 	if queue != "" {
 		waiter = waiter.Outside()
 		holder = holder.Outside()
@@ -89,48 +95,64 @@ func (s *stream) pathLock(entry *metadata.Lock) *Lock {
 	return s.lock(entry).Lock
 }
 
-func (s *stream) step(p *Path, e *format.Event, way []Hop, doing format.Doing, stacks []*symbol.Stack) Step {
+// fillStep is setStep for a way whose hops are known. own is where the request was asleep, or nil if it is the root.
+func (s *stream) fillStep(step *Step, p *Path, hops []Hop, own *symbol.Stack, doing format.Doing, at *symbol.Stack) {
+	var nobody Goroutine
 	if s.noLock == nil {
 		s.noLock = &Lock{Class: s.callers.class(None), Process: s.process}
 	}
-	last := Hop{Lock: s.noLock, Holder: s.callers.get(s.callers.none, new(Goroutine), "")}
-	if len(way) > 0 {
-		last = way[len(way)-1]
-	}
-	own := s.callers.none
-	if stacks[e.Holder] != nil {
-		own = stacks[e.Holder].Outside()
+	last := Hop{Lock: s.noLock, Holder: s.callers.get(s.callers.none, &nobody, "")}
+	if len(hops) > 0 {
+		last = hops[len(hops)-1]
 	}
 	root := s.callers.unknown
-	if cause := s.callers.cause(doing, stacks[e.Stack]); cause != nil {
-		root = s.callers.doing(s.callers.get(stacks[e.Stack].Outside(), new(Goroutine), ""), cause)
+	if cause := s.callers.cause(doing, at); cause != nil {
+		root = s.callers.doing(s.callers.get(at.Outside(), &nobody, ""), cause)
 	} else if doing == format.Handoff {
 		root = s.callers.handoff
 		last.Holder = root.Holder
 	}
-	return Step{Hops: way, Wait: Wait{
+	*step = Step{Hops: hops, Wait: Wait{
 		Lock:      last.Lock,
 		Queue:     last.Queue,
-		Waiter:    s.callers.get(own, &p.Goroutine, ""),
+		Waiter:    s.callers.get(cmp.Or(own.Outside(), s.callers.none), &p.Goroutine, ""),
 		Goroutine: p.Goroutine,
 		Phase:     p.Phase,
-		Length:    e.Span,
-		Shares:    []Share{{Blame: s.callers.blame(last.Holder, root, nil)}},
+		Weight:    1,
+		Shares:    append(step.Shares[:0], Share{Blame: s.callers.blame(last.Holder, root, nil)}),
 	}}
 }
 
-// weigh spreads the steps of p over its latency, and makes them stand for so many nanoseconds.
-func (p *Path) weigh(nanos int64) {
+// isLike reports whether two steps have one way.
+func (s *Step) isLike(other *Step) bool {
+	return s.Waiter == other.Waiter && s.Shares[0].Blame == other.Shares[0].Blame && slices.Equal(s.Hops, other.Hops)
+}
+
+// spread spreads the steps of p over its latency, in proportion to their lengths.
+func (p *Path) spread() {
 	var before int64
-	part := func(whole int64) int64 { return int64(float64(whole) * (float64(before) / float64(p.Sampled))) }
+	now := func() int64 {
+		return p.End - p.Latency + int64(float64(p.Latency)*(float64(before)/float64(p.Sampled)))
+	}
 	for i := range p.Steps {
 		step := &p.Steps[i]
-		step.Start = p.End - p.Latency + part(p.Latency)
+		step.Start = now()
 		before += step.Length
-		step.End = p.End - p.Latency + part(p.Latency)
-		step.Nanos = max(part(nanos)-p.Nanos, 1)
-		step.Shares[0].Nanos = step.Nanos
-		step.Weight = float64(nanos) / float64(p.Sampled)
-		p.Nanos += step.Nanos
+		step.End = now()
+	}
+}
+
+// scale makes each step of p stand for so many times as much. The rounding keeps their sum.
+func (p *Path) scale(factor float64) {
+	var before int64
+	p.Nanos = 0
+	for i := range p.Steps {
+		if step := &p.Steps[i]; step.Nanos > 0 {
+			before += step.Nanos
+			step.Nanos = max(int64(min(factor*float64(before), format.MaxTime))-p.Nanos, 1)
+			step.Shares[0].Nanos = step.Nanos
+			step.Weight = factor
+			p.Nanos += step.Nanos
+		}
 	}
 }

@@ -34,6 +34,7 @@ type queued struct {
 	began, end int64
 	inUse      int64   // if it is open
 	weight     float64 // 0 unless it is thinned
+	others     int64   // goroutines that have waited as long
 }
 
 // maxUnemitted bounds the waits and edges that a stream keeps for its queues.
@@ -49,24 +50,47 @@ func (s *stream) queue(entry *metadata.Lock) *queue {
 	return q
 }
 
-func (s *stream) queued(e *event, q *queue, kind format.QueueKind) {
-	w := queued{who: e.by.Goroutine, stack: e.stack.Outside(), began: e.time - e.Span, end: e.time}
-	w.phase = s.phaseAt(w.began)
-	q.kinds[kind] += max(e.Span, 1)
+// queuedEvent applies a wait that has an event of its own: one that is open, or any in an older trace.
+func (s *stream) queuedEvent(e *event, q *queue, kind format.QueueKind) {
+	w := sampledWait{begin: e.time - e.Span, end: e.time}
+	if e.is(format.Thinned) {
+		w.count = float64(max(e.Value, 1))
+	}
+	s.queued(e, q, kind, w)
+}
+
+// queued adds a wait of the goroutine of e, which counts as w does.
+func (s *stream) queued(e *event, q *queue, kind format.QueueKind, w sampledWait) {
+	wait := queued{who: e.by.Goroutine, stack: e.stack.Outside(), began: w.begin, end: w.end, weight: w.count, others: w.others}
+	wait.phase = s.phaseAt(w.begin)
+	q.kinds[kind] += max(w.end-w.begin, 1)
 	if e.is(format.Open) {
 		if q.open == nil {
 			q.open = map[ids.Goroutine]queued{}
 		}
-		w.inUse = e.Value
-		q.open[w.who.ID] = w
+		wait.inUse = e.Value
+		q.open[wait.who.ID] = wait
 		return
 	}
-	delete(q.open, w.who.ID)
-	if e.is(format.Thinned) {
-		w.weight = float64(max(e.Value, 1))
-	}
-	q.waits = append(q.waits, w)
+	delete(q.open, wait.who.ID)
+	q.waits = append(q.waits, wait)
 	s.unemitted++
+}
+
+// chargeReceiver charges a receiver, whose state may be nil, with the part of the wait w that no other has been.
+func (s *stream) chargeReceiver(q *queue, receiver *Caller, g *goroutine, w sampledWait) {
+	if w.end > q.returned {
+		s.addReturn(q, ownership{caller: receiver, g: g, from: max(w.begin, q.returned, q.swept), to: w.end})
+	}
+}
+
+func (s *stream) addReturn(q *queue, o ownership) {
+	q.holders = nil
+	q.returned = max(q.returned, o.to)
+	s.edges = s.edges[:0]
+	s.addOwner(nil, o)
+	q.edges = append(q.edges, s.edges...)
+	s.unemitted += len(s.edges)
 }
 
 // returned applies e to q. l is the same as a lock, under which its causes are kept.
@@ -86,9 +110,6 @@ func (s *stream) returned(e *event, q *queue, l *lock) {
 		})
 		return
 	}
-	q.holders = nil
-	q.returned = max(q.returned, e.time)
-	s.edges = s.edges[:0]
 	o := ownership{
 		caller: s.callers.get(e.stack.Outside(), &e.by.Goroutine, ""),
 		g:      e.by.state,
@@ -98,11 +119,9 @@ func (s *stream) returned(e *event, q *queue, l *lock) {
 	if s.hasCauses && q.kind() == format.Pool {
 		s.explain(&o, l, e.stack)
 	}
-	s.addOwner(nil, o)
-	q.edges = append(q.edges, s.edges...)
-	s.unemitted += len(s.edges)
+	s.addReturn(q, o)
 	if s.observer.Loan != nil && q.kind() == format.Pool {
-		s.released = o
+		s.ending = o
 		s.hold = Hold{
 			Lock:      q.Lock,
 			Goroutine: e.by.Goroutine,
@@ -157,7 +176,7 @@ func (s *stream) emitQueue(q *queue, upTo int64) {
 	}
 	q.edges = nil
 	for _, w := range q.waits {
-		s.emitQueued(q, w, 0)
+		s.emitQueued(q, w, false)
 	}
 	q.waits = nil
 }
@@ -181,13 +200,12 @@ func (s *stream) finishQueues() {
 		s.emitQueue(q, s.now)
 		for _, w := range q.openWaits() {
 			w.end = s.now
-			s.emitQueued(q, w, 1)
+			s.emitQueued(q, w, true)
 		}
 	}
 }
 
-// emitQueued emits w, which stands for so many open waits, or has ended if those are 0.
-func (s *stream) emitQueued(q *queue, w queued, open int64) {
+func (s *stream) emitQueued(q *queue, w queued, isOpen bool) {
 	from, to := s.clip(max(w.began, s.start), w.end)
 	if from >= to {
 		return
@@ -205,7 +223,7 @@ func (s *stream) emitQueued(q *queue, w queued, open int64) {
 		Weight:    max(w.weight, 1),
 		Nanos:     to - from,
 		Thinned:   w.weight > 0,
-		Open:      open > 0,
+		Open:      isOpen,
 		Followed:  s.coverage.HasPaths(),
 		Shares:    out.Shares[:0],
 		analysis:  s.Analysis,
@@ -215,9 +233,11 @@ func (s *stream) emitQueued(q *queue, w queued, open int64) {
 		scale:     1,
 	}
 	out.Length = max(1, int64(float64(out.Nanos)/out.Weight))
-	if open > 0 {
-		out.multiply(open)
+	if w.others > 0 {
+		out.multiply(1 + w.others)
 		out.scale = out.Weight
+	}
+	if isOpen {
 		out.Holders = q.holders
 		out.InUse = w.inUse
 		out.Still = s.stillSince(max(q.returned, w.began))

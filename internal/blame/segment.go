@@ -134,7 +134,7 @@ func (s *stream) addOwner(l *lock, o ownership) {
 func (s *stream) passOn(holder *Caller, inner *lock, from, to int64) {
 	unknown := s.callers.blame(holder, s.callers.unknown, inner.Class)
 	at := from
-	for _, p := range s.follow(&inner.timeline, from, to) {
+	for _, p := range s.piecesIn(&inner.timeline, from, to) {
 		s.charge(at, p.Start, unknown, 1)
 		at = min(p.End, to)
 		s.charge(max(p.Start, from), at, s.callers.blame(holder, p.Blame, inner.Class), p.Weight)
@@ -146,9 +146,9 @@ func (s *stream) passOn(holder *Caller, inner *lock, from, to int64) {
 // holders on one inner lock would cost holders times releases.
 const maxFollowed = 1024
 
-// follow returns t's pieces in [from, to). If they are many it pools them, which
+// piecesIn returns t's pieces in [from, to). If they are many it pools them, which
 // keeps each root's total and blurs only when it came.
-func (s *stream) follow(t *timeline, from, to int64) []Piece {
+func (s *stream) piecesIn(t *timeline, from, to int64) []Piece {
 	_, pieces := t.overlap(from, to)
 	if len(pieces) <= maxFollowed {
 		return pieces

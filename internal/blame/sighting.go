@@ -1,6 +1,10 @@
 package blame
 
 import (
+	"cmp"
+	"iter"
+	"slices"
+
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -16,14 +20,44 @@ type Sighting struct {
 	Time      int64
 	More      int64 // goroutines at the same place, which have no sighting
 	AllAsleep bool  // none of them could ever run again
+	Since     int64 // they have been there since then, on average; Time if that is not known
+
+	who Goroutine
+}
+
+// A census has the sightings of the latest one.
+type census struct {
+	sightings []Sighting
+	inRange   []Sighting              // of the latest that is not after the range
+	woken     map[*symbol.Stack]int64 // since the latest: spans that it has seen, and that have ended
+}
+
+// wake notes that so many spans have ended.
+func (c *census) wake(stack *symbol.Stack, begin, count int64) {
+	if len(c.sightings) > 0 && begin < c.sightings[0].Time {
+		c.woken[stack] += count
+	}
+}
+
+// asleep yields the sightings of goroutines that have not run since, and their number.
+func (c *census) asleep() iter.Seq2[*Sighting, int64] {
+	return func(yield func(*Sighting, int64) bool) {
+		for i := range c.sightings {
+			seen := &c.sightings[i]
+			woken := min(c.woken[seen.Stack], 1+seen.More)
+			c.woken[seen.Stack] -= woken
+			if count := 1 + seen.More - woken; count > 0 && seen.Since < seen.Time && !yield(seen, count) {
+				return
+			}
+		}
+	}
 }
 
 func (s *stream) found(e *event, doing format.Doing) {
-	if e.time > s.to {
-		return
-	}
-	if len(s.sightings) > 0 && s.sightings[0].Time < e.time {
-		s.sightings = nil
+	c := &s.census
+	if len(c.sightings) == 0 || c.sightings[0].Time < e.time {
+		c.sightings = nil
+		c.woken = map[*symbol.Stack]int64{}
 	}
 	seen := Sighting{
 		Process:   s.process,
@@ -33,6 +67,11 @@ func (s *stream) found(e *event, doing format.Doing) {
 		Time:      e.time,
 		More:      e.Value,
 		AllAsleep: e.is(format.Open),
+		Since:     e.time - e.Span,
+		who:       e.by.Goroutine,
+	}
+	if seen.Cut && doing == format.Running {
+		seen.Stack = cmp.Or(s.table.LatestSample(seen.Goroutine, e.time), seen.Stack)
 	}
 	if doing != format.Unknown {
 		seen.Doing = doing
@@ -40,11 +79,21 @@ func (s *stream) found(e *event, doing format.Doing) {
 	if seen.Goroutine == format.Nobody {
 		seen.Goroutine = 0
 	}
-	s.sightings = append(s.sightings, seen)
+	c.sightings = append(c.sightings, seen)
+	if e.time <= s.to {
+		c.inRange = c.sightings
+	}
 }
 
+// emitSightings tells where the goroutines were as the range ended. A later census says that too, if
+// none of them has moved since.
 func (s *stream) emitSightings() {
-	for i := 0; i < len(s.sightings) && s.observer.Sighting != nil; i++ {
-		s.observer.Sighting(&s.sightings[i])
+	sightings := s.census.inRange
+	hasMoved := func(seen Sighting) bool { return seen.Since > s.to }
+	if later := s.census.sightings; len(later) > 0 && !slices.ContainsFunc(later, hasMoved) {
+		sightings = later
+	}
+	for i := 0; i < len(sightings) && s.observer.Sighting != nil; i++ {
+		s.observer.Sighting(&sightings[i])
 	}
 }

@@ -47,6 +47,7 @@ func (src *source) admit(c *format.Chunk) bool {
 // skipTo notes that the chunks from now until the given time are missing.
 func (src *source) skipTo(time, events int64) {
 	src.lose(time)
+	src.table.Lose(src.now, time)
 	src.emitNote(Note{
 		Kind:    format.Lost,
 		Process: src.process,

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 	"github.com/lcttrace/lcttrace/metadata"
@@ -30,13 +31,18 @@ type stream struct {
 	unemitted  int     // waits and edges of those
 	noLock     *Lock   // of the steps that pass through none
 	crowds     []crowd // at the end of the latest chunk
-	sightings  []Sighting
-	allAsleep  bool                    // at the last census, once the stream ends
-	sleepers   map[ids.Goroutine]Sleep // that were asleep at the latest look
+	allAsleep  bool    // at the last census, once the stream ends
+	census     census
 	waiters    int
 	history    int // pieces and blockages
 	trimAt     int
-	wake       wake // the latest, which comes just before its sleep
+
+	table      graph.Table
+	teller     *graph.Teller    // nil if nobody wants stints
+	served     []served         // oldest first
+	tallies    map[string]tally // of the current chunk, by name
+	anyInRange bool             // it has a request that overlaps the range
+	released   released
 }
 
 // A mark is the beginning of a phase.
@@ -47,11 +53,6 @@ type mark struct {
 
 // maxMarks is how far back the phase of a sleep is looked for.
 const maxMarks = 1024
-
-type wake struct {
-	sleeper ids.Goroutine
-	waker   *Caller
-}
 
 // An event is a format.Event with its references followed.
 type event struct {
@@ -67,10 +68,11 @@ func (e *event) is(flag format.Flags) bool { return e.Flags&flag != 0 }
 type eventGoroutine struct {
 	Goroutine
 	state *goroutine
+	node  *graph.Goroutine // nil until it is needed
 }
 
 func (a *Analysis) newStream(p *Process, base, start int64) *stream {
-	return &stream{
+	s := &stream{
 		Analysis:   a,
 		process:    p,
 		base:       base,
@@ -83,27 +85,54 @@ func (a *Analysis) newStream(p *Process, base, start int64) *stream {
 		locks:      map[ids.Object]*lock{},
 		goroutines: map[ids.Goroutine]*goroutine{},
 		queues:     map[ids.Object]*queue{},
-		sleepers:   map[ids.Goroutine]Sleep{},
+		tallies:    map[string]tally{},
+		table:      graph.Table{Limit: tableLimit},
 	}
+	if a.options.Prompt {
+		s.table.Limit = liveTableLimit
+	}
+	s.teller = a.newTeller(s)
+	return s
 }
 
 // play applies the events of the stream's next chunk.
-func (s *stream) play(c *format.Chunk) {
-	stacks := s.symbols.Stacks(c)
-	goroutines := s.goroutinesOf(c, stacks)
-	locks := make([]*lock, len(c.Locks))
-	lockOf := func(ref metadata.LockRef) *lock {
-		if locks[ref] == nil {
-			locks[ref] = s.lock(&c.Locks[ref])
+func (s *stream) play(chunk *format.Chunk) {
+	c := &scene{Chunk: chunk, base: s.base, stacks: s.symbols.Stacks(chunk)}
+	c.goroutines = s.goroutinesOf(chunk, c.stacks)
+	c.locks = make([]*lock, len(c.Locks))
+	c.targets = make([]*graph.Target, len(c.Locks))
+	s.begin(c)
+	samples := s.foreseeAll(c)
+	for i := range c.Events {
+		e := c.event(i)
+		s.apply(c, i, &e)
+		samples = s.lendSamples(samples, i)
+		if s.history > s.trimAt {
+			s.trim(e.time)
 		}
-		locks[ref].full = c.All && c.Locks[ref].Full && !locks[ref].shed
-		return locks[ref]
 	}
-	s.resume(c, goroutines)
+	horizon := s.now // of the chunk before
+	s.now = s.base + c.End
+	if s.options.Prompt {
+		horizon = s.now
+	}
+	s.tellGraph(horizon)
+	if s.options.Prompt || s.unemitted > maxUnemitted || len(s.queues) > 16*maxIdleQueues {
+		s.emitQueues()
+	}
+	s.trim(s.now)
+	s.sweepIdle()
+}
+
+// begin forgets what each chunk says anew.
+func (s *stream) begin(c *scene) {
+	s.resume(c.Chunk, c.goroutines)
 	for _, q := range s.queues {
 		q.open = nil
 	}
 	s.crowds = nil
+	clear(s.tallies)
+	s.anyInRange = false
 	s.minWait = c.MinWait
 	if c.All {
 		s.allSince = min(s.allSince, s.base+c.Start)
@@ -111,67 +140,81 @@ func (s *stream) play(c *format.Chunk) {
 		s.allSince = s.base + c.End + 1
 	}
 	s.hasCauses = c.Causes && s.options.Causes
-	for i := 0; i < len(c.Events) && s.hasCauses; i++ {
-		if raw := &c.Events[i]; raw.Kind == format.Activity {
-			e := &event{raw, s.base + raw.Time, &goroutines[raw.Goroutine], stacks[raw.Stack]}
-			s.foresee(e, lockOf(e.Lock), stacks[e.Holder], format.Doing(c.Texts[e.Text]))
+}
+
+// foreseeAll takes in the wait graph of c, and the samples of its holds. It returns those whose holds have no release.
+func (s *stream) foreseeAll(c *scene) []sample {
+	s.samples = s.samples[:0]
+	if c.Graph {
+		s.fillTable(c)
+	}
+	for i := 0; i < len(c.Events) && (c.Graph || s.hasCauses); i++ {
+		switch raw := &c.Events[i]; {
+		case raw.Kind == format.Held, c.Graph && raw.Kind == format.Returned && raw.Flags&format.Open == 0:
+			s.addHold(c, i, new(c.event(i)))
+		case raw.Kind == format.Activity && s.hasCauses:
+			s.foreseeActivity(c, i, new(c.event(i)))
 		}
 	}
-	for i := range c.Events {
-		raw := &c.Events[i]
-		e := &event{raw, s.base + raw.Time, &goroutines[raw.Goroutine], stacks[raw.Stack]}
-		switch e.Kind {
-		case format.Contend:
-			s.contend(e, lockOf(e.Lock))
-		case format.Enter:
-			s.enter(e, lockOf(e.Lock))
-		case format.Release:
-			s.release(e, lockOf(e.Lock))
-		case format.Claim:
-			s.claim(e, lockOf(e.Lock))
-		case format.Retire:
-			s.retire(s.locks[c.Locks[e.Lock].Object])
-		case format.Shed:
-			s.shed(e, lockOf(e.Lock))
-		case format.Activity:
-			if s.hasCauses && e.is(format.Weighted) {
-				s.sample(e, lockOf(e.Lock), stacks[e.Holder], format.Doing(c.Texts[e.Text]))
-			}
-		case format.Queued:
-			if s.observer.Queue != nil {
-				s.queued(e, s.queue(&c.Locks[e.Lock]), format.QueueKind(c.Texts[e.Text]))
-			}
-		case format.Returned:
-			if s.observer.Queue != nil {
-				s.returned(e, s.queue(&c.Locks[e.Lock]), lockOf(e.Lock))
-			}
-		case format.Crowd:
-			s.addCrowd(e, &c.Locks[e.Lock], format.QueueKind(c.Texts[e.Text]))
-		case format.Requests, format.Peak, format.Finish:
-			s.requests(e, c)
-		case format.Path:
-			s.path(e, c.Events[i+1:], c, stacks)
-		case format.Found:
-			s.found(e, format.Doing(c.Texts[e.Text]))
-		case format.GoEnd:
-			e.by.state.ended = true
-		case format.Wake:
-			s.wake = wake{ids.Goroutine(e.Value), s.callers.get(e.stack, &e.by.Goroutine, "")}
-		case format.Sleep:
-			s.sleep(e, SleepReason(c.Texts[e.Text]))
-		case format.Lost, format.Pause, format.Mark:
-			s.note(e, c.Texts[e.Text])
-		}
-		if s.history > s.trimAt {
-			s.trim(e.time)
-		}
+	return s.samples
+}
+
+func (s *stream) lockOf(c *scene, ref metadata.LockRef) *lock {
+	if c.locks[ref] == nil {
+		c.locks[ref] = s.lock(&c.Locks[ref])
 	}
-	s.now = s.base + c.End
-	if s.options.Prompt || s.unemitted > maxUnemitted || len(s.queues) > 16*maxIdleQueues {
-		s.emitQueues()
+	l := c.locks[ref]
+	l.full = c.All && c.Locks[ref].Full && !l.shed
+	return l
+}
+
+// apply applies the event e, which has index i.
+func (s *stream) apply(c *scene, i int, e *event) {
+	switch e.Kind {
+	case format.Contend:
+		s.contend(e, s.lockOf(c, e.Lock))
+	case format.Enter:
+		s.enter(e, s.lockOf(c, e.Lock))
+	case format.Release:
+		s.release(e, s.lockOf(c, e.Lock))
+	case format.Claim:
+		s.claim(e, s.lockOf(c, e.Lock))
+	case format.Retire:
+		s.retire(s.locks[c.Locks[e.Lock].Object])
+	case format.Shed:
+		s.shed(e, s.lockOf(c, e.Lock))
+	case format.Span:
+		s.span(c, i, e)
+	case format.Queued:
+		if s.observer.Queue != nil {
+			s.queuedEvent(e, s.queue(&c.Locks[e.Lock]), format.QueueKind(c.Texts[e.Text]))
+		}
+	case format.Returned:
+		if s.observer.Queue != nil {
+			s.returned(e, s.queue(&c.Locks[e.Lock]), s.lockOf(c, e.Lock))
+		}
+	case format.Crowd:
+		s.addCrowd(e, &c.Locks[e.Lock], format.QueueKind(c.Texts[e.Text]))
+	case format.Requests, format.Peak:
+		s.countRequests(c, e)
+	case format.Timed:
+		end := e.time - e.Value
+		e.by.state.timed = append(e.by.state.timed, stretch{end - e.Span, end})
+	case format.Finish:
+		if c.Graph {
+			s.finishRequest(c, e)
+		} else {
+			s.endOwnWaits(e)
+		}
+	case format.Found:
+		s.found(e, c.doing(e))
+	case format.GoEnd:
+		e.by.state.ended = true
+	case format.Lost, format.Pause, format.Mark:
+		s.note(e, c.Texts[e.Text])
+	default:
+		s.playReleased(c, i, e)
 	}
-	s.trim(s.now)
-	s.sweepIdle()
 }
 
 func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGoroutine {
@@ -190,7 +233,7 @@ func (s *stream) goroutinesOf(c *format.Chunk, stacks []*symbol.Stack) []eventGo
 		}
 		request := Request{c.Texts[g.Request], g.RequestSerial, omits && g.Request == 0}
 		seen := Goroutine{g.ID, stacks[g.Creator], c.Labels[g.Labels], request, wanted[g.Labels]}
-		goroutines[i] = eventGoroutine{seen, state}
+		goroutines[i] = eventGoroutine{Goroutine: seen, state: state}
 	}
 	return goroutines
 }
@@ -268,20 +311,4 @@ func (s *stream) note(e *event, text string) {
 	}
 	n.Phase = s.phaseAt(n.Start)
 	s.emitNote(n)
-}
-
-// requests passes on news of them, if it comes inside the options' range.
-func (s *stream) requests(e *event, c *format.Chunk) {
-	if s.observer.Note == nil || e.time <= s.from || e.time > s.to {
-		return
-	}
-	n := Note{Kind: e.Kind, Process: s.process, Phase: s.phase(), Text: c.Texts[e.Text], Value: e.Value, Nanos: e.Span}
-	n.Start = s.base + c.Start
-	n.End = e.time
-	n.Aside = e.is(format.Aside)
-	if e.Kind == format.Finish {
-		n.Text = e.by.Request.Name
-		n.Serial = e.by.Request.Serial
-	}
-	s.observer.Note(&n)
 }

@@ -202,7 +202,8 @@ func (s *stream) finish() {
 	s.emitOpenHolds()
 	s.finishQueues()
 	s.emitCrowds()
-	s.emitOpenSleeps()
+	s.finishGraph()
+	s.finishReleased()
 	s.emitSightings()
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
@@ -30,17 +31,19 @@ type estimator struct {
 	*census
 	*Workload
 	totals   *query.Totals
+	flows    *flow.Model
 	requests []Request // that are work, if there are enough to go by
 	classes  map[string]*class
 	busy     map[string]float64 // the utilisation of each class
 }
 
 // gains returns those of the classes, by name. o has their queues, requests and holds.
-func (c *Collector) gains(o *Overview, t *query.Totals, locks []*class) map[string]*Gain {
+func (c *Collector) gains(o *Overview, t *query.Totals, locks []*class, flows *flow.Model) map[string]*Gain {
 	e := &estimator{
 		census:   &c.census,
 		Workload: &c.requests.Workload,
 		totals:   t,
+		flows:    flows,
 		requests: telling(o.Requests, t),
 		classes:  map[string]*class{},
 		busy:     map[string]float64{},
@@ -75,7 +78,7 @@ func telling(requests []Request, t *query.Totals) []Request {
 	var count, samples int64
 	for _, r := range work {
 		count += r.Count
-		samples += r.Samples
+		samples += query.Round(r.all.steps)
 	}
 	if t.HasPaths() && samples < 2*handful || !t.HasPaths() && count < fewRequests {
 		return nil
@@ -104,7 +107,7 @@ func (e *estimator) possibleLimits() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.busy)), isIdle)
 }
 
-// gain returns the least of three bounds: the load, the CPUs, and the next busiest lock.
+// gain returns the least of four bounds: the load, the CPUs, the next busiest lock, and the busiest stage of the flow.
 func (e *estimator) gain(k *class, others []string) *Gain {
 	t := e.totals
 	u := e.usersOf(k.Name)
@@ -120,42 +123,80 @@ func (e *estimator) gain(k *class, others []string) *Gain {
 		g.waiter = k.Waiters[0].Function
 		g.lost = min(float64(u.nanos)/u.time(t), 1)
 	}
-	room, limit, isKnown := e.room(k.Name, others)
-	byWaiters := speedUp(g.lost)
-	if !g.byRequests {
-		byRequests = byWaiters
+	stages := e.boundByStages(g, k.Name)
+	room := e.room(k.Name, others)
+	g.WaiterRatio, g.Limit = room.narrow(stages).bound(speedUp(g.lost))
+	if g.Limit == LoadLimit && stages.Indirect && stages.Limit == stages.Waiters { // the rest of its time is its own work
+		g.Limit = g.owner
 	}
-	if isKnown || byWaiters <= room {
-		g.WaiterRatio = math.Round(100*min(byWaiters, room)) / 100
-	}
-	if isKnown || byRequests <= room {
-		g.Ratio = math.Round(100*min(byRequests, room)) / 100
-		g.Limit = LoadLimit
-	}
-	if isKnown && room < byRequests {
-		g.Limit = limit
+	g.Ratio = g.WaiterRatio
+	if g.byRequests {
+		g.Ratio, g.Limit = room.narrow(e.flows.BoundOfRequests(k.Name, g.Request)).bound(byRequests)
 	}
 	return g
 }
 
-// room returns how much more work the CPUs and the other classes could take, and which of them
-// takes least. If that is the CPUs, the trace may not know how much of them was really free.
-func (e *estimator) room(class string, others []string) (ratio float64, limit string, isKnown bool) {
+// boundByStages returns what the wait graph says of the class, and corrects what g says its waiters lose.
+func (e *estimator) boundByStages(g *Gain, class string) flow.Bound {
+	if !e.totals.HasGraph() {
+		return flow.Bound{}
+	}
+	b := e.flows.Bound(class, g.lost)
+	if b.Waiters != nil {
+		g.lost = b.Lost
+	}
+	if b.Indirect {
+		g.owner = b.Waiters.Function
+	}
+	return b
+}
+
+// A room is how much more work the rest of a program could take, and which part of it takes least. If that is the
+// CPUs, the trace may not know how much of them was really free.
+type room struct {
+	ratio   float64
+	limit   string
+	isKnown bool
+}
+
+// narrow returns r, unless a stage leaves less.
+func (r room) narrow(stages flow.Bound) room {
+	switch {
+	case stages.Ratio == 0 || stages.Ratio >= r.ratio:
+		return r
+	case stages.Limit == nil:
+		return room{stages.Ratio, LoadLimit, true}
+	default:
+		return room{stages.Ratio, stages.Limit.Function, true}
+	}
+}
+
+// bound returns as much of the gain that the load allows as there is room for, and the limit. If that is not known, they
+// are 0 and "".
+func (r room) bound(load float64) (gain float64, limit string) {
+	switch {
+	case load <= r.ratio:
+		return math.Round(100*load) / 100, LoadLimit
+	case r.isKnown:
+		return math.Round(100*r.ratio) / 100, r.limit
+	default:
+		return 0, ""
+	}
+}
+
+// room returns that which the CPUs and the other classes leave.
+func (e *estimator) room(class string, others []string) room {
 	t := e.totals
-	ratio = 1 / max(t.Load.Useful(), 1.0/maxGain)
-	limit = CPULimit
 	maySpin := t.RecordedCauses == 0 && t.Thinned
-	isKnown = !maySpin && (!t.Load.Unsure || t.Load.Busy() >= fullCores)
+	r := room{1 / max(t.Load.Useful(), 1.0/maxGain), CPULimit, !maySpin && (!t.Load.Unsure || t.Load.Busy() >= fullCores)}
 	for _, other := range others {
 		inside := e.passedOn(other, class, maxNesting)
 		bound := max(1/(e.busy[other]*(1-inside)), 1)
-		if other != class && inside < nested && bound < ratio && e.shareWork(class, other) {
-			ratio = bound
-			limit = other
-			isKnown = true
+		if other != class && inside < nested && bound < r.ratio && e.shareWork(class, other) {
+			r = room{bound, other, true}
 		}
 	}
-	return ratio, limit, isKnown
+	return r
 }
 
 const maxNesting = 3

@@ -15,7 +15,7 @@ import (
 type Gain struct {
 	Ratio       float64 `json:"gain,omitempty"`        // of the requests in a second; without any, WaiterRatio
 	WaiterRatio float64 `json:"waiter_gain,omitempty"` // of the work of the goroutines that wait for it
-	Limit       string  `json:"next_limit,omitempty"`  // LoadLimit, CPULimit or a class
+	Limit       string  `json:"next_limit,omitempty"`  // LoadLimit, CPULimit, a class or a stage's function
 
 	// LimitedBy stands instead of Limit, if that class is to be fixed first, and has this one
 	// as its next limit.
@@ -31,6 +31,7 @@ type Gain struct {
 	waited      int64   // for it, and behind those who did
 	lost        float64 // of its waiters' time
 	waiter      string  // the function that waited most
+	owner       string  // the stage that the waiters work for, if they are short-lived; lost is then of its time
 	longest     int64
 	byRequests  bool // they say what it costs
 	exact       bool // mode all has seen every lock that could be next
@@ -64,9 +65,12 @@ func (g *Gain) IsSlight() bool {
 	return g.Ratio > 0 && g.Ratio < noGain && g.longest < noticedWait
 }
 
+// GainsNothing reports whether a fix is known to gain no throughput.
+func (g *Gain) GainsNothing() bool { return g.Ratio > 0 && g.Ratio < noGain }
+
 // presentLimit returns the class that leaves a fix no throughput to gain, or "".
 func (g *Gain) presentLimit() string {
-	if g.Ratio == 0 || g.Ratio >= noGain || g.Limit == LoadLimit || g.Limit == CPULimit {
+	if !g.GainsNothing() || g.Limit == LoadLimit || g.Limit == CPULimit {
 		return ""
 	}
 	return cmp.Or(g.Limit, g.LimitedBy)
@@ -92,6 +96,10 @@ func (g *Gain) Cost() string {
 			percent(g.worst), g.Request, percent(g.tail))
 	case g.byRequests:
 		return fmt.Sprintf("That waiting is %s of the time of %s.", percent(g.worst), g.Request)
+	case g.owner != "" && g.lost < noticedShare:
+		return fmt.Sprintf("The waiters work for %s, which hardly has to wait for them.", symbol.Short(g.owner))
+	case g.owner != "":
+		return fmt.Sprintf("That waiting is %s of the time of %s.", percent(g.lost), symbol.Short(g.owner))
 	case g.lost > 0:
 		return fmt.Sprintf("The waiters, such as %s, lose %s of their time.", symbol.Short(g.waiter), percent(g.lost))
 	default:
@@ -148,7 +156,7 @@ func (g *Gain) limitation() string {
 	if g.Limit == CPULimit {
 		return "the CPUs are full"
 	}
-	return cmp.Or(g.Limit, g.LimitedBy) + " is the limit"
+	return symbol.Short(cmp.Or(g.Limit, g.LimitedBy)) + " is the limit"
 }
 
 // compare orders gains, the most worth having first. Without requests that is by

@@ -138,6 +138,7 @@ type Overview struct {
 	Wall     int64     `json:"wall_ns"` // with at least one waiter
 	Locks    []Lock    `json:"locks"`   // largest first
 	Queues   []Queue   `json:"queues"`  // likewise
+	Stages   []Stage   `json:"stages"`  // busiest first
 	Worst    *Wait     `json:"worst_wait"`
 	Findings []Finding `json:"findings"`
 

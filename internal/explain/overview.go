@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -22,6 +23,7 @@ type Collector struct {
 
 	queues   queueCollector
 	requests *RequestCollector
+	stages   stageCollector
 	usage    *HoldCollector
 	worst    *Wait
 
@@ -39,6 +41,7 @@ func NewCollector() *Collector {
 		holds:     byLock(",holder-line,mode", query.Measure{}),
 		queues:    newQueueCollector(),
 		requests:  NewRequestCollector(),
+		stages:    newStageCollector(),
 		usage:     NewHoldCollector(),
 	}
 	c.census.byClass = map[string]*users{}
@@ -76,11 +79,11 @@ func (c *Collector) Observer() query.Observer {
 
 func (c *Collector) observeAll(m *query.Matcher) blame.Observer {
 	if !m.Selects() {
-		return blame.Observer{}
+		return blame.Observer{Stint: c.stages.stint}
 	}
 	c.unfiltered = NewCollector()
 	o := c.unfiltered.Observer()
-	return blame.Observer{Wait: o.Wait, Queue: o.Queue, Hold: o.Hold, Note: o.Note, Path: o.Path}
+	return blame.Observer{Wait: o.Wait, Queue: o.Queue, Hold: o.Hold, Note: o.Note, Path: o.Path, Stint: c.stages.stint}
 }
 
 func (c *Collector) queue(w *blame.Wait) {
@@ -117,12 +120,14 @@ func (c *Collector) hold(h *blame.Hold) {
 // Overview sums up what c has seen.
 func (c *Collector) Overview(t *query.Totals) *Overview {
 	o, classes := c.gather(t)
+	var flows *flow.Model
+	o.Stages, flows = c.stages.stages(t)
 	var gains map[string]*Gain
 	if all := c.unfiltered; all != nil {
 		whole, classes := all.gather(t)
-		gains = all.gains(whole, t, classes)
+		gains = all.gains(whole, t, classes, flows)
 	} else {
-		gains = c.gains(o, t, classes)
+		gains = c.gains(o, t, classes, flows)
 	}
 	for _, k := range classes {
 		k.Gain = *cmp.Or(gains[k.Name], new(Gain))

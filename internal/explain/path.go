@@ -32,6 +32,27 @@ var causeAspects = query.By("cause,cause-func,cause-line")
 // unknownRow stands for the time of requests that have no sample.
 var unknownRow = PathRow{Cause: symbol.Unknown, Function: symbol.Unknown, Line: symbol.Unknown}
 
+// A rowCache remembers the rows of steps, since a row takes a while to spell. The zero rowCache is empty.
+type rowCache struct {
+	rows symbol.Interned[stepKey, PathRow]
+}
+
+// A stepKey has all of a step that its row depends on.
+type stepKey struct {
+	blame       *blame.Blame
+	own, waiter *symbol.Stack
+	class       *blame.Class
+}
+
+func (c *rowCache) rowOf(step *blame.Step) *PathRow {
+	key := stepKey{blame: step.Shares[0].Blame, own: step.Waiter.Stack, class: step.Lock.Class}
+	if len(step.Hops) > 0 {
+		key.waiter = step.Hops[len(step.Hops)-1].Waiter.Stack
+	}
+	c.rows.Limit = 1 << 14
+	return c.rows.Get(key, func() *PathRow { return new(rowOf(step)) })
+}
+
 // rowOf returns the row of a step that has its share, without the time.
 func rowOf(step *blame.Step) PathRow {
 	b := step.Shares[0].Blame
@@ -81,6 +102,16 @@ func nearest(stacks []*symbol.Stack) (place symbol.Site, calls string) {
 // rows are amounts of time by row.
 type rows map[PathRow]float64
 
+// add adds time to a row. Beyond maxRows, a new one keeps only its lock and its cause.
+func (r rows) add(row *PathRow, nanos float64) {
+	if len(r) >= maxRows && r[*row] == 0 {
+		row = &PathRow{Lock: row.Lock, Cause: row.Cause, Function: query.Other, Line: query.Other}
+	}
+	r[*row] += nanos
+}
+
+const maxRows = 2048
+
 // scaled returns the rows, longest first, where whole stands for total. The rounding keeps
 // their sum.
 func (r rows) scaled(whole float64, total int64) []PathRow {
@@ -113,30 +144,26 @@ type sampled struct {
 	classes map[string]float64 // the time that passes through each, at any hop
 	nanos   float64            // before any filter
 	samples float64
+	steps   float64 // that had a sample of their own
 }
-
-// maxRows bounds the rows of one sampled. Further ones keep only their lock and their cause.
-const maxRows = 2048
 
 // samplePace is the time between the samples of a request, at their slowest.
 const samplePace = 6e6
 
-func (s *sampled) add(p *blame.Path, stepRows []PathRow) {
+func (s *sampled) add(p *blame.Path, stepRows []*PathRow) {
 	if s.rows == nil {
 		*s = sampled{rows: rows{}, classes: map[string]float64{}}
 	}
 	s.nanos += float64(p.Nanos)
-	s.samples += max(1, min(float64(p.Sampled)/samplePace, float64(len(p.Steps))))
+	steps := max(1, min(float64(p.Sampled)/samplePace, float64(len(p.Steps))))
+	s.steps += steps
+	s.samples += max(steps, float64(p.Looks))
 	for i := range p.Steps {
 		step := &p.Steps[i]
 		if step.Nanos == 0 {
 			continue
 		}
-		row := stepRows[i]
-		if len(s.rows) >= maxRows && s.rows[row] == 0 {
-			row = PathRow{Lock: row.Lock, Cause: row.Cause, Function: query.Other, Line: query.Other}
-		}
-		s.rows[row] += float64(step.Nanos)
+		s.rows.add(stepRows[i], float64(step.Nanos))
 		for j, hop := range step.Hops {
 			isSame := func(h blame.Hop) bool { return h.Lock.Class.Name == hop.Lock.Class.Name }
 			if !slices.ContainsFunc(step.Hops[:j], isSame) && len(s.classes) < maxClasses {
@@ -153,6 +180,7 @@ func (s *sampled) absorb(other *sampled, part float64) {
 	}
 	s.nanos += part * other.nanos
 	s.samples += part * other.samples
+	s.steps += part * other.steps
 	for row, nanos := range other.rows {
 		s.rows[row] += part * nanos
 	}

@@ -98,6 +98,8 @@ type RequestCollector struct {
 	Workload
 	paths map[string]*paths
 	own   ownWaits
+	cache rowCache
+	steps []*PathRow // scratch
 }
 
 // paths are those of one kind of request.
@@ -130,24 +132,29 @@ func (c *RequestCollector) path(p *blame.Path) {
 	if kind == nil {
 		return
 	}
-	stepRows := make([]PathRow, len(p.Steps))
+	c.steps = c.steps[:0]
 	for i := range p.Steps {
+		row := &otherRow
 		if p.Steps[i].Nanos > 0 {
-			stepRows[i] = rowOf(&p.Steps[i])
+			row = c.cache.rowOf(&p.Steps[i])
 		}
+		c.steps = append(c.steps, row)
 	}
 	bucket := &kind.byLatency[format.LatencyBucket(p.Latency)]
 	if *bucket == nil {
 		*bucket = new(sampled)
 	}
-	(*bucket).add(p, stepRows)
-	kind.addSlow(p, stepRows)
+	(*bucket).add(p, c.steps)
+	kind.addSlow(p, c.steps)
 }
+
+// otherRow stands for a step that the filter leaves out.
+var otherRow = PathRow{Cause: query.Other, Function: query.Other, Line: query.Other}
 
 // longestGap is more than lies between two samples of a request.
 const longestGap = int64(20 * time.Millisecond)
 
-func (k *paths) addSlow(p *blame.Path, stepRows []PathRow) {
+func (k *paths) addSlow(p *blame.Path, stepRows []*PathRow) {
 	place, _ := slices.BinarySearchFunc(k.slow, p.Latency, func(r SlowRequest, latency int64) int {
 		return cmp.Compare(latency, r.Latency)
 	})
@@ -156,11 +163,9 @@ func (k *paths) addSlow(p *blame.Path, stepRows []PathRow) {
 		return
 	}
 	r := SlowRequest{Start: p.End - p.Latency, Latency: p.Latency, TraceID: p.TraceID, Process: p.Process.Label}
-	for i, row := range stepRows {
+	for i := range stepRows {
+		row := *stepRows[i]
 		length := p.Steps[i].End - p.Steps[i].Start
-		if p.Steps[i].Nanos == 0 {
-			row = PathRow{Cause: query.Other, Function: query.Other, Line: query.Other}
-		}
 		if n := len(r.Steps); n > 0 && compareRows(r.Steps[n-1], row) == 0 {
 			r.Steps[n-1].Nanos += length
 		} else {

@@ -33,6 +33,8 @@ type Totals struct {
 	// These are left out where they have nothing to say.
 	Queued        int64          `json:"queue_wait_ns,omitempty"` // which Nanos leaves out
 	QueuesThinned bool           `json:"queues_thinned,omitempty"`
+	SleepsSampled bool           `json:"sleeps_sampled,omitempty"`
+	CountsCut     bool           `json:"request_counts_estimated,omitempty"`
 	Skipped       format.Skipped `json:"skipped,omitzero"`
 	Unseen        int64          `json:"waits_without_release,omitempty"`
 	Forgetful     bool           `json:"history_trimmed,omitempty"`
@@ -40,6 +42,7 @@ type Totals struct {
 	Portable      bool           `json:"portable,omitempty"`   // a recorder had to do with public API
 	NoCauses      string         `json:"no_causes,omitempty"`  // why not, if they were asked for
 	NoPaths       string         `json:"no_paths,omitempty"`   // likewise
+	NoStages      string         `json:"no_stages,omitempty"`  // likewise
 
 	Omissions format.Omissions `json:"omissions,omitempty"`
 
@@ -64,6 +67,8 @@ func NewTotals(t *query.Totals) Totals {
 		Processes:     []string{},
 		Queued:        t.Queued,
 		QueuesThinned: t.QueuesThinned,
+		SleepsSampled: t.SleepsSampled,
+		CountsCut:     t.CountsCut,
 		Skipped:       t.Skipped,
 		Unseen:        t.Unseen,
 		Forgetful:     t.Forgetful,
@@ -104,6 +109,22 @@ func WhyNoPaths(t *query.Totals) string {
 	}
 	return "No paths: " + why + ", so what requests waited for through other goroutines is not known. " +
 		`Record with "lcttrace run" or "lcttrace build" to get them.`
+}
+
+// WhyNoStages says why a trace has no stages, or returns "" if it can have them.
+func WhyNoStages(t *query.Totals) string {
+	if t.RecordedGraph == t.Recorded {
+		return ""
+	}
+	why := "this trace is from an earlier lcttrace"
+	if slices.ContainsFunc(t.Processes, swapped) {
+		why = "a swapped build sees only locks"
+	}
+	lead := "No stages"
+	if t.RecordedGraph > 0 {
+		lead = "No stages for a part"
+	}
+	return lead + ": " + why + `, so it cannot say whether something else would limit a fix.`
 }
 
 func whyNoCauses(t *query.Totals) string {
@@ -147,7 +168,11 @@ func (t *Totals) Caveats() []string {
 		"Thinned: the busiest locks were sampled, so their short waits are estimates.",
 		"Every wait over 1 ms is kept.")
 	add(t.QueuesThinned,
-		"Thinned: busy queues were sampled, so their figures are estimates.")
+		"Thinned: short waits in queues were sampled, so their figures are estimates.")
+	add(t.SleepsSampled,
+		"Short sleeps were sampled, so their times and counts are estimates.")
+	add(t.CountsCut,
+		"The quickest requests are counted about twice a second, so in this range their number is an estimate.")
 	add(t.Unseen > 0,
 		"Unknown holders: the trace lacks the release that ended", spell.Plural(t.Unseen, "wait")+".",
 		"The recorder had lost track of the lock, or the waiter lost its CPU before it could queue.")

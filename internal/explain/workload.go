@@ -47,7 +47,7 @@ func (w *Work) add(n *blame.Note) {
 	if n.Aside {
 		w.Aside += n.Value
 	}
-	mean := n.Nanos / n.Value
+	mean := n.Latency
 	w.latencies.Add(mean, float64(n.Value))
 	w.buckets[format.LatencyBucket(mean)] += n.Nanos
 	w.counts[format.LatencyBucket(mean)] += n.Value

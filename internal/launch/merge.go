@@ -13,8 +13,8 @@ import (
 	"github.com/lcttrace/lcttrace/internal/launch/instrument"
 	"github.com/lcttrace/lcttrace/internal/names"
 	"github.com/lcttrace/lcttrace/internal/names/source"
+	"github.com/lcttrace/lcttrace/internal/outfile"
 	"github.com/lcttrace/lcttrace/internal/query/files"
-	"github.com/lcttrace/lcttrace/internal/show/outfile"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/input"
 )

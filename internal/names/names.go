@@ -165,10 +165,13 @@ func (n *Namer) survey(c *format.Chunk) []*instance {
 
 // operates reports whether the stack of e is that of an operation on its lock.
 func operates(e *format.Event) bool {
-	return e.Kind != format.Activity && (e.Kind != format.Returned || e.Flags&format.Open == 0)
+	isWait := e.Kind != format.Span || format.QueueOf(e.Flags) != "" // a lock's own events say where it is used
+	return isWait && e.Kind != format.Activity && (e.Kind != format.Returned || e.Flags&format.Open == 0)
 }
 
-func acquires(k format.Kind) bool { return k != format.Release && k != format.Returned }
+func acquires(k format.Kind) bool {
+	return k != format.Release && k != format.Returned && k != format.Held
+}
 
 func (n *Namer) site(c *format.Chunk, stack, creator *symbol.Stack, acquires bool) *site {
 	key := siteKey{c.Stream, stack, creator}

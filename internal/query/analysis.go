@@ -43,6 +43,7 @@ type Totals struct {
 	Runnable, Paused int64
 	Thinned          bool
 	QueuesThinned    bool
+	SleepsSampled    bool
 	WantsCauses      bool // an aspect in use has to do with them
 
 	// Unmatchable, if set, keeps waiting from matching the filter, which asks for a request.
@@ -76,7 +77,7 @@ func New(o Options, observers ...Observer) *Analysis {
 	for _, c := range o.Filter.Where {
 		c.Aspect.require(&options)
 	}
-	all := blame.Observer{Wait: a.wait, Queue: a.queue, Sleep: a.sleep, Note: a.note, Sighting: a.sighting}
+	all := blame.Observer{Wait: a.wait, Queue: a.queue, Note: a.note, Sighting: a.sighting}
 	for _, observer := range observers {
 		for _, aspect := range observer.Aspects {
 			aspect.require(&options)
@@ -88,6 +89,12 @@ func New(o Options, observers ...Observer) *Analysis {
 		}
 		if unfiltered.Nest != nil {
 			all.Nest = a.nest
+		}
+		if observer.Sleep != nil {
+			all.Sleep = a.sleep
+		}
+		if unfiltered.Stint != nil {
+			all.Stint = a.stint
 		}
 		if observer.Loan != nil {
 			all.Loan = a.loan
@@ -130,6 +137,7 @@ func (a *Analysis) Totals() *Totals {
 	t.Coverage = a.Coverage()
 	t.Runnable = min(t.Runnable, t.Nanos)
 	t.WantsCauses = a.wantsCauses
+	t.CountsCut = t.CountsCut && slices.ContainsFunc(a.observers, func(o Observer) bool { return o.Note != nil })
 	if slices.ContainsFunc(a.matcher.filter.Where, func(c Condition) bool { return c.Aspect.Form == Request }) {
 		t.Unmatchable = t.Omissions.Find(format.OmittedRequests, format.OmittedRoutes)
 	}
@@ -183,6 +191,12 @@ func (a *Analysis) sighting(s *blame.Sighting) {
 	}
 }
 
+func (a *Analysis) stint(s *blame.Stint) {
+	for i := range a.unfiltered {
+		tell(a.unfiltered[i].Stint, s)
+	}
+}
+
 func (a *Analysis) hold(h *blame.Hold) {
 	for i := range a.unfiltered {
 		tell(a.unfiltered[i].Hold, h)
@@ -212,6 +226,7 @@ func (a *Analysis) nest(h *blame.Hold, others []*blame.Hold) {
 
 func (a *Analysis) sleep(s *blame.Sleep) {
 	if a.matcher.sleep(s) {
+		a.totals.SleepsSampled = a.totals.SleepsSampled || s.Sampled
 		for i := range a.observers {
 			tell(a.observers[i].Sleep, s)
 		}

@@ -80,7 +80,16 @@ type span struct {
 	count      float64 // weight, times this part of the whole
 }
 
-// Add adds a hold, a sleep or any other stretch of time.
+// AddSleep adds a sleep, and those that it stands for.
+func (t *Tree) AddSleep(s *blame.Sleep) {
+	t.waits++
+	subject := OfSleep(s)
+	length := max(Round(float64(s.Nanos)/s.Weight), 1)
+	t.add(t.leaf(&subject), &span{s.Start, s.End, s.Nanos, length, s.Weight, s.Weight})
+	t.prune()
+}
+
+// Add adds a hold, or any other stretch of time.
 func (t *Tree) Add(s Subject, start, end int64) {
 	t.waits++
 	length := end - start

@@ -1,8 +1,6 @@
 package record
 
 import (
-	"time"
-
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
@@ -83,24 +81,7 @@ func (s *session) put(m *monitor, e *buffer.Entry) {
 	s.identify(e)
 	e.Labels = s.buffers.Intern(rt.CurrentLabels())
 	if e.Flags&format.Thinned == 0 { // or it is never known as a holder that has ended
-		if age := rt.Introduce(); age != 0 {
-			s.introduce(e, time.Duration(age))
-		}
+		rt.Introduce()
 	}
 	s.buffers.Put(e)
-}
-
-// introduce records the start of the goroutine whose first event is e.
-//
-//go:norace
-//go:noinline
-func (s *session) introduce(e *buffer.Entry, age time.Duration) {
-	s.buffers.Put(&buffer.Entry{
-		Kind:      format.GoStart,
-		Time:      max(e.Time, e.End),
-		Span:      s.clock.Span(age),
-		Goroutine: e.Goroutine,
-		Creator:   e.Creator,
-		Labels:    e.Labels,
-	})
 }

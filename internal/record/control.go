@@ -108,6 +108,9 @@ func (c *controller) start(who **recording, text map[string]string, dst io.Write
 		*who, err = attach(c.stream.writer, set, dst)
 		return err
 	}
+	if !rt.OpenGraph() {
+		return errors.New("the system gives no memory for the wait graph")
+	}
 	s := newStream(every, c.fakeClock)
 	s.writer.Describe(set.all, set.minWait)
 	*who, err = attach(s.writer, set, dst)
@@ -149,7 +152,7 @@ func (c *controller) apply(text map[string]string, set *settings) {
 			c.text[name] = value
 		}
 	}
-	activate(newSession(c.stream, set), set.sleeps)
+	activate(newSession(c.stream, set))
 }
 
 func (c *controller) Change(changes map[string]string) error {

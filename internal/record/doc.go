@@ -18,8 +18,6 @@
 //  6. The usual paths have small frames, and allocate nothing. Otherwise each
 //     waiter's stack would double.
 //  7. The race detector sees none of this; see package rt.
-//  8. Nobody looks for open waits while it has a shard's lock. Otherwise the writer
-//     would wait for itself, since looking may make a monitor.
 //
 // # Thinning
 //

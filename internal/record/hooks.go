@@ -21,9 +21,9 @@ func Begin() sample.Time {
 	return 0
 }
 
-// Park says that the caller, which has been waiting since start, may go to sleep. Its
-// wait shows in the trace from now on. how has sample.Queued if others wait already.
-// The result, which may be nil, is for [Enter].
+// Park is for a swapped build, which cannot find its waiters. It says that the caller, which has been
+// waiting since start, may go to sleep. Its wait shows in the trace from now on. how has sample.Queued
+// if others wait already. The result, which may be nil, is for [Enter].
 //
 //go:norace
 func Park(l rt.Lock, start sample.Time, how sample.How) (w *Wait) {
@@ -37,7 +37,7 @@ func Park(l rt.Lock, start sample.Time, how sample.How) (w *Wait) {
 	return w
 }
 
-// Enter ends the caller's wait. w is nil if it has not parked.
+// Enter ends the caller's wait. w is nil if it has not called [Park].
 //
 //go:norace
 func Enter(l rt.Lock, start sample.Time, w *Wait, how sample.How) {
@@ -75,18 +75,39 @@ func Acquire(l rt.Lock, how sample.How) {
 // Release notes that the caller is releasing l.
 //
 //go:norace
-func Release(l rt.Lock, how sample.How) {
+func Release(l rt.Lock, how sample.How) { ReleaseSince(l, how, 0) }
+
+// ReleaseSince is [Release] for a patched runtime. If how has sample.Sampled, the hold is a part of the
+// wait graph, and others have waited for it since then.
+//
+//go:norace
+func ReleaseSince(l rt.Lock, how sample.How, since sample.Time) {
 	rt.Hide()
 	if s := active.Load(); s != nil && s.mayWant(how) {
 		now := s.clock.Now() // first, since the next holder may be entering already
 		if m := s.interested(l, how, now); m != nil {
 			date := s.change(m, l, format.Release, now, how)
-			if how&sample.HasLog != 0 && how&sample.Queued != 0 {
-				s.explainHold(m, l, date)
+			if how&sample.Sampled != 0 {
+				s.putHeld(m, since, now, date)
 			}
 		}
 	}
 	rt.Show()
+}
+
+// putHeld records the caller's hold from since until now. date is the time of its release in the trace, or 0
+// if that was thinned out. The two get one time, so that no chunk ends between them.
+//
+//go:norace
+//go:noinline
+func (s *session) putHeld(m *monitor, since, now, date sample.Time) {
+	e := buffer.Entry{Kind: format.Held, Time: min(date, now), Span: now - max(since, s.began), Stack: s.stack()}
+	if date == 0 {
+		e.Time = now
+		e.Flags = format.Weighted
+	}
+	e.Value = int64(now - e.Time)
+	s.put(m, &e)
 }
 
 // Claim notes that the caller, a writer, now waits only for readers.

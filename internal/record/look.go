@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
@@ -14,24 +13,30 @@ import (
 
 // The writer calls what is in this file, to learn of goroutines that are not telling.
 
-// unlisted appends the open waits that only a patched runtime knows of.
+// waiters yields the open waits that a patched runtime knows of.
 //
 //go:norace
-func (s *stream) unlisted(waits []buffer.Entry) []buffer.Entry {
+func (s *stream) waiters(yield func(*buffer.Entry)) {
 	rt.Hide()
 	defer rt.Show()
 	session := s.session()
 	if session == nil {
-		return waits
+		return
 	}
 	clear(s.pools)
-	rt.Unlisted(func(g *rt.Goroutine) {
-		e := s.entryOf(g)
+	var e buffer.Entry
+	rt.Waiters(func(g *rt.Goroutine) {
+		e = s.entryOf(g)
 		e.Time = max(g.Start, s.began)
 		if g.Queue == sample.NoQueue {
 			e.Kind = format.Contend
-			e.Flags = flagsOf(g.How) | format.Thinned
-			session.monitor(g.Lock).describe(&e)
+			e.Flags = flagsOf(g.How)
+			m := session.monitor(g.Lock)
+			m.contended = true
+			m.describe(&e)
+			if m.width != 0 {
+				e.Flags |= format.Thinned
+			}
 		} else {
 			e.Kind = format.Queued
 			e.Flags = format.Open
@@ -43,10 +48,9 @@ func (s *stream) unlisted(waits []buffer.Entry) []buffer.Entry {
 			s.pools[uint32(rt.Addr(g.Lock))] = e
 		}
 		if g.Start >= s.began || g.Queue != sample.NoQueue { // the end of an earlier wait for a lock is not recorded
-			waits = append(waits, e)
+			yield(&e)
 		}
 	})
-	return waits
 }
 
 // session returns the one in force, if it is of this stream.
@@ -75,35 +79,25 @@ const (
 	maxSeen  = 4096
 )
 
-// look appends the sleeps that have not ended and, if all, where the goroutines are.
+// look appends where the goroutines are now.
 //
 //go:norace
-func (s *stream) look(entries []buffer.Entry, all bool) []buffer.Entry {
+func (s *stream) look(entries []buffer.Entry, now sample.Time) []buffer.Entry {
 	rt.Hide()
 	defer rt.Show()
 	session := s.session()
 	if session == nil {
 		return entries
 	}
-	if wanted := all || session.sleeps && rt.Instrumented; !wanted {
-		return entries
-	}
-	c := census{session: session, entries: entries, alike: map[buffer.StackID]*alike{}, heirs: map[ids.Object]bool{}}
+	c := census{session: session, entries: entries, alike: map[place]*alike{}, heirs: map[ids.Object]bool{}}
 	rt.Census(func(g *rt.Goroutine) {
 		c.shorten(g)
 		e := s.entryOf(g)
-		if g.Asleep > 0 {
-			sleep := e
-			sleep.Kind = format.Sleep
-			sleep.Flags = format.Open
-			sleep.Doing = g.Doing
-			sleep.Span = s.clock.Span(time.Duration(g.Asleep))
-			c.entries = append(c.entries, sleep)
+		c.addPools(g, e)
+		if rt.Instrumented && g.Doing != sample.Running {
+			e.Span = max(now-max(g.Since, s.began), 1)
 		}
-		if all {
-			c.addPools(g, e)
-			c.add(g, e)
-		}
+		c.add(g, e)
 	})
 	hasHeir := func(e buffer.Entry) bool { return c.heirs[e.Object] }
 	return append(c.entries, slices.DeleteFunc(c.shared, hasHeir)...)
@@ -112,7 +106,7 @@ func (s *stream) look(entries []buffer.Entry, all bool) []buffer.Entry {
 type census struct {
 	*session
 	entries []buffer.Entry
-	alike   map[buffer.StackID]*alike
+	alike   map[place]*alike
 	seen    int
 
 	// A goroutine may have taken a part of a pool for one that it has started. It is the holder
@@ -143,21 +137,32 @@ func (c *census) shorten(g *rt.Goroutine) {
 	}
 }
 
-// alike are the goroutines at one stack.
-type alike struct{ count, first int }
+// A place is what the goroutines that a census counts together have in common.
+type place struct {
+	stack   buffer.StackID
+	creator uintptr
+	request buffer.RequestID // its kind
+}
+
+// alike are the goroutines at one place. The last that has an entry stands for those that have none.
+type alike struct{ count, last int }
 
 //go:norace
 func (c *census) add(g *rt.Goroutine, e buffer.Entry) {
-	group := c.alike[e.Stack]
+	key := place{e.Stack, e.Creator, e.Request.Kind()}
+	group := c.alike[key]
 	if group == nil {
-		group = &alike{first: len(c.entries)}
-		c.alike[e.Stack] = group
+		group = new(alike)
+		c.alike[key] = group
 	}
 	group.count++
 	if group.count > maxAlike && (!g.Seen || !c.all || c.seen == maxSeen) {
-		c.entries[group.first].Value++
+		last := &c.entries[group.last]
+		last.Value++
+		last.Span += (e.Span - last.Span) / sample.Time(last.Value+1)
 		return
 	}
+	group.last = len(c.entries)
 	if group.count > maxAlike {
 		c.seen++
 	}

@@ -3,9 +3,9 @@ package record
 import (
 	"strings"
 
+	"github.com/lcttrace/lcttrace/internal/frames"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/catalog"
-	"github.com/lcttrace/lcttrace/internal/record/frames"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )

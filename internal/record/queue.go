@@ -1,6 +1,7 @@
 package record
 
 import (
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
 	"github.com/lcttrace/lcttrace/internal/record/sample"
@@ -9,48 +10,37 @@ import (
 
 // The events in this file come only from a patched runtime.
 
-// Queued notes the caller's wait in a queue. If it is thinned, it stands for so many waits.
+// Queued gives an identity to a queue in which the caller has waited. The span of that wait knows it only by
+// its address.
 //
 //go:norace
-func Queued(queue rt.Lock, kind sample.QueueKind, start, end sample.Time, waits uint32) {
+func Queued(queue rt.Lock, kind sample.QueueKind) {
 	rt.Hide()
-	defer rt.Show()
-	s := active.Load()
-	if s == nil || end-start < s.minWait || end <= s.began {
-		return
+	if s := active.Load(); s != nil {
+		s.queueMonitor(queue, kind)
 	}
-	defer s.charge(s.clock.Now())
-	e := buffer.Entry{Kind: format.Queued, Queue: kind, Time: end, Span: end - max(start, s.began)}
-	if waits > 0 {
-		e.Flags = format.Thinned
-		e.Value = int64(waits)
-	}
-	e.Stack = s.stack()
-	s.put(s.queueMonitor(queue, kind), &e)
+	rt.Show()
 }
 
-// Returned notes that the caller gives back what it has had since taken, or later. For a
-// pool it also records what the holder did meanwhile.
+// Returned notes that the caller gives back a part of a pool, which has been taken since that tick.
 //
 //go:norace
-func Returned(queue rt.Lock, kind sample.QueueKind, taken, now sample.Time) {
+func Returned(queue rt.Lock, kind sample.QueueKind, taken sample.Time) {
 	rt.Hide()
 	defer rt.Show()
 	s := active.Load()
-	if s == nil || now <= max(taken, s.began) {
+	if s == nil {
 		return
 	}
-	defer s.charge(s.clock.Now())
+	now := s.clock.Now()
+	defer s.charge(now)
 	m := s.queueMonitor(queue, kind)
 	e := buffer.Entry{Kind: format.Returned, Queue: kind, Time: now, Span: now - max(taken, s.began)}
-	var log sample.Reader
-	if kind.IsPool() {
-		e.Stack = s.sampledStack(rt.ReadReturn(&log, taken))
-	}
-	if e.Stack == 0 {
+	opener, stack := rt.Opener()
+	if e.Stack = s.sampledStack(stack, sample.Running); e.Stack == 0 {
 		e.Stack = s.stack()
 	}
-	s.putActivities(m, &buffer.Entry{Kind: format.Activity, Holder: e.Stack}, &log, now-e.Span, now)
+	e.Waker = ids.Goroutine(opener)
 	s.put(m, &e)
 }
 
@@ -62,13 +52,4 @@ func (s *session) queueMonitor(queue rt.Lock, kind sample.QueueKind) *monitor {
 		name(queue, "sql.DB")
 	}
 	return m
-}
-
-// Touch asks for a flush, which will find the wait that the caller is about to begin.
-func Touch() {
-	rt.Hide()
-	if s := active.Load(); s != nil {
-		s.buffers.Touch()
-	}
-	rt.Show()
 }

@@ -18,7 +18,7 @@ type Request struct {
 	tick      sample.Time // the latest, then
 	flushed   sample.Time // when it first sent a part of its response; or 0
 	goroutine ids.Goroutine
-	steps     []buffer.Entry // of the parts of a benchmark that have been timed
+	timed     []interval // the parts of a benchmark for which its timer has run, and that cover a tick
 	traceID   buffer.TraceID
 	id        buffer.RequestID
 	stream    streamSerial
@@ -28,7 +28,11 @@ type Request struct {
 	waited    bool  // a wait of its has been recorded, in a build that has no paths
 }
 
+type interval struct{ start, end sample.Time }
+
 const (
+	// maxTimed bounds the timed parts of a benchmark. Only one that keeps stopping its timer comes near.
+	maxTimed = 1 << 12
 	// maxNesting bounds the parents of a request, in case they never end.
 	maxNesting = 8
 
@@ -78,7 +82,6 @@ func BeginRequest(name string, source sample.Source, traceparent string) *Reques
 	r.id = s.buffers.BeginRequest(buffer.RequestName{Text: name, Aside: parent != nil})
 	rt.Show()
 	r.Carry()
-	rt.AddRequests(1)
 	r.begin(s)
 	return r
 }
@@ -143,15 +146,22 @@ func ChangeRequest(r *Request, change sample.Change) {
 		r.flushed = s.clock.Now()
 		s.buffers.LeaveWork()
 	case change == sample.StopTimer && !r.stopped:
-		r.stopped = true
-		r.steps = s.appendPath(r.steps, r)
+		r.stopTimer(s.clock.Now())
 	case change == sample.StartTimer && r.stopped:
 		r.stopped = false
 		r.begin(s)
 	case change == sample.ResetTimer:
-		r.steps = nil
+		r.timed = nil
 		r.begin(s)
 	}
+}
+
+//go:norace
+func (r *Request) stopTimer(now sample.Time) {
+	if !r.stopped && rt.LatestTick() != r.tick && len(r.timed) < maxTimed {
+		r.timed = append(r.timed, interval{r.start, now})
+	}
+	r.stopped = true
 }
 
 // EndRequest ends r, which may be nil or have ended, as count requests on which so many
@@ -164,7 +174,6 @@ func EndRequest(r *Request, count, goroutines int, spent time.Duration) {
 	}
 	r.Ended = true
 	r.Drop()
-	rt.AddRequests(-1)
 	rt.Hide()
 	defer rt.Show()
 	s := active.Load()
@@ -185,17 +194,56 @@ func EndRequest(r *Request, count, goroutines int, spent time.Duration) {
 		Nanos:      max(int64(spent), 1) * int64(goroutines),
 		IsWork:     !s.buffers.IsAside(r.id) && r.flushed == 0,
 	}
-	s.buffers.EndRequest(r.id, end)
-	if count == 0 || isStream {
-		return
+	if r.source == sample.Benchmark {
+		r.stopTimer(now)
 	}
-	e := buffer.Entry{Kind: format.Finish, Time: now, Value: end.Nanos / end.Count}
-	if r.waited {
-		s.identify(&e)
-		e.Request = r.id
-		s.buffers.Put(&e)
+	isWork := count > 0 && !isStream
+	end.HasFinish = isWork && !r.stopped && rt.LatestTick() != r.tick
+	isRare := s.buffers.EndRequest(r.id, end)
+	if end.HasFinish || isWork && (r.waited || r.timed != nil) {
+		s.putFinish(r, now, end, isRare)
 	}
-	s.putPath(r, &e, end.Goroutines)
+}
+
+// putFinish records the end of r. Only a request of a rare latency keeps its trace ID, which is long.
+//
+//go:norace
+func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd, isRare bool) {
+	e := buffer.Entry{Time: now}
+	s.identify(&e)
+	e.Request = r.id
+	e.Labels = s.buffers.Intern(rt.CurrentLabels())
+	for _, part := range r.timed {
+		timed := e
+		timed.Kind = format.Timed
+		timed.Span = part.end - part.start
+		timed.Value = int64(now - part.end)
+		s.buffers.Put(&timed)
+	}
+	e.Kind = format.Finish
+	e.Value = end.Nanos / end.Count
+	if r.source == sample.Benchmark {
+		e.Flags = format.Weighted
+		e.Span = s.clock.Span(time.Duration(end.Nanos))
+	}
+	if s.buffers.IsAside(r.id) {
+		e.Flags |= format.Aside
+	}
+	if isRare {
+		s.buffers.NoteTraceID(r.id, r.traceID)
+	}
+	s.buffers.Put(&e)
+}
+
+// KindOf returns an ID that has only the name of the request for which a goroutine works. It runs without a
+// goroutine, and so cannot ask which stream is being recorded.
+//
+//go:norace
+func KindOf(carried *rt.Request) buffer.RequestID {
+	if r := requestOf(carried.Live()); r != nil && r.stream == latestStream {
+		return r.id.Anonymous()
+	}
+	return 0
 }
 
 // requestID returns the ID of r, or 0 if that is nil or of another stream.

@@ -32,7 +32,10 @@ type (
 	sessionSerial uint32
 )
 
-var lastSerial atomic.Uint32
+var (
+	lastSerial   atomic.Uint32
+	latestStream streamSerial // set before it records
+)
 
 // A stream is a recording from its start to its stop.
 type stream struct {
@@ -44,7 +47,6 @@ type stream struct {
 	ticker  *rt.Ticker
 	writer  *writer.Writer
 	waits   sync.Pool // of *Wait
-	walks   sync.Pool // of *sample.Walk
 
 	isFake bool // its clock is
 
@@ -70,10 +72,12 @@ func newStream(interval time.Duration, fake func() sample.Time) *stream {
 		isFake:   fake != nil,
 		governor: governor{used: time.Duration(rt.CPUTime())},
 	}
+	latestStream = s.serial
 	if fake == nil {
 		s.ticker.Start(rt.Durations{Certain: s.clock.Span(longWait), Delay: s.clock.Span(tickDelay)})
 	}
-	buffers.Unlisted = s.unlisted
+	buffers.Waiters = s.waiters
+	buffers.Graph = s.graph
 	buffers.Adopt = s.adopt
 	buffers.Look = s.look
 	s.writer = writer.New(writer.Config{
@@ -90,7 +94,7 @@ func newStream(interval time.Duration, fake func() sample.Time) *stream {
 // waits in the last chunk have their releases.
 func (s *stream) close() {
 	_ = s.writer.Close() // each output's error goes to whoever attached it
-	activate(nil, false)
+	activate(nil)
 	s.ticker.Stop()
 }
 
@@ -158,11 +162,14 @@ func newSession(stream *stream, set *settings) *session {
 }
 
 // activate makes s, which may be nil, the session.
-func activate(s *session, sleeps bool) {
+func activate(s *session) {
 	rt.Hide()
 	active.Store(s)
 	rt.Show()
 	sample.Marked.SetCommonGrid(0)
 	rt.SetGate(s != nil, s != nil && s.all)
-	rt.WatchSleeps(sleeps)
+	if s != nil {
+		s.buffers.Sleeps.Store(s.sleeps)
+		rt.StartGraph(s.sleeps)
+	}
 }

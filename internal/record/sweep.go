@@ -45,13 +45,11 @@ func (s *session) sweep() {
 //go:norace
 func (w *sweep) shard(h *shard) {
 	h.mu.Lock()
-	excess := h.count - maxIdle
-	h.mu.Unlock()
-	if excess > 0 && w.waitedFor == nil {
-		w.findWaits() // which may make monitors, so no shard must be locked
-	}
-	h.mu.Lock()
 	defer h.mu.Unlock()
+	excess := h.count - maxIdle
+	if excess > 0 && w.waitedFor == nil {
+		w.findWaits()
+	}
 	anyRetiring := false
 	for _, m := range h.monitors() {
 		if w.judge(m, excess > 0) {
@@ -85,8 +83,8 @@ func (m *monitor) isRetiring() bool { return m.retiring }
 //go:norace
 func (w *sweep) findWaits() {
 	w.waitedFor = map[ids.Object]bool{}
-	for _, e := range w.buffers.Scan(nil) {
-		w.waitedFor[e.Object] = true
+	for i := range w.buffers.Waits {
+		w.waitedFor[w.buffers.Waits[i].Object] = true
 	}
 }
 

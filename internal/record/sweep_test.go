@@ -2,6 +2,7 @@ package record
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -11,8 +12,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 
-// A patched runtime finds waits for locks that have no monitor yet.
-func TestASweepLocksNoShardWhileItLooksForWaits(t *testing.T) {
+func TestASweepKeepsTheLocksThatHaveWaiters(t *testing.T) {
 	rt.Calibrate()
 	var now sample.Time
 	stream := newStream(time.Hour, func() sample.Time { return now })
@@ -24,18 +24,15 @@ func TestASweepLocksNoShardWhileItLooksForWaits(t *testing.T) {
 	for i := range locks {
 		s.monitor(rt.LockOf(&locks[i])).used = false
 	}
-	looks := 0
-	s.buffers.Unlisted = func(waits []buffer.Entry) []buffer.Entry {
-		looks++
-		for range 8 * len(shards) {
-			s.monitor(rt.LockOf(new(sync.Mutex)))
-		}
-		return waits
+	var waitedFor []*monitor
+	for i := 0; i < len(locks); i += 100 {
+		waitedFor = append(waitedFor, s.monitor(rt.LockOf(&locks[i])))
+		s.buffers.Waits = append(s.buffers.Waits, buffer.Entry{Object: waitedFor[i/100].object})
 	}
 	now += s.clock.Span(time.Second)
 	s.sweep()
-	if looks != 1 || shards[0].count > 3*maxIdle/2 {
-		t.Errorf("%d looks, and %d monitors left in a shard", looks, shards[0].count)
+	if shards[0].count > 3*maxIdle/2 || slices.ContainsFunc(waitedFor, (*monitor).isRetiring) {
+		t.Errorf("%d monitors are left in a shard, or one with waiters is not", shards[0].count)
 	}
 	runtime.KeepAlive(locks)
 }

@@ -30,6 +30,7 @@ type Kind string
 
 const (
 	Fix      Kind = "fix"     // a lock or a queue
+	Stage    Kind = "stage"   // one sets the pace, which is a fact and no alarm
 	Hang     Kind = "hang"    // goroutines wait for ever
 	CPUs     Kind = "cpus"    // they are full, or the process does not get them
 	Unclear  Kind = "unclear" // there is waiting, and the trace cannot say what to change
@@ -52,6 +53,7 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 	if i := slices.IndexFunc(all, func(l explain.Lock) bool { return l.Name == first.Lock }); i >= 0 {
 		gain = all[i].Gain
 	}
+	pace := r.paceSetter(&first, &gain, filtered)
 	switch {
 	case r.Hangs > 0 || first.Kind == explain.StillWaiting:
 		return retell(Hang, &first)
@@ -61,6 +63,8 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 		return r.stopped("Every goroutine is blocked.", func(Blocked) bool { return true })
 	case first.Kind == explain.Throttled || first.Kind == explain.CPUsTaken:
 		return retell(CPUs, &first)
+	case pace != nil:
+		return r.setsThePace(pace)
 	case first.Lock != "" && gain.IsSlight():
 		return r.allClear("No lock is worth fixing.", "The nearest is "+first.Lock+". "+gain.Sentence())
 	case first.Kind == explain.Handoff && first.Claim == "":
@@ -164,6 +168,9 @@ func (r *Report) allClear(headline, evidence string) Verdict {
 		part := kind.Parts[0]
 		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", kind.Name, spell.Percent(part.Nanos, kind.Total),
 			part.Describe())
+	} else if s := r.busiestStage(); s != nil {
+		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", symbol.Short(s.Function), spell.Percent(s.Parts[0].Nanos, s.Total),
+			s.Parts[0].Describe())
 	} else if len(r.Blocked) > 0 {
 		v.Cost = "As the trace ended there were " + r.Blocked[0].describe() + "."
 		if r.Blocked[0].Goroutines == 1 {

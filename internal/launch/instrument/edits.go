@@ -58,12 +58,10 @@ var edits = map[string][]edit{
 			"runtime.LcttraceSpare(); defer lcttraceUnsparePinned(); $0"},
 	},
 	"sync/cond.go": {
-		{"func (c *Cond) Wait(", `runtime_notifyListWait\(.*\)`,
-			"lcttraceBeginSleep(); $0; lcttraceEndSleep(lcttraceCond)"},
+		{"func (c *Cond) Wait(", `runtime_notifyListWait\(.*\)`, "lcttraceCountSleep(); $0"},
 	},
 	"sync/waitgroup.go": {
-		{"func (wg *WaitGroup) Wait(", `runtime_SemacquireWaitGroup\(.*\)`,
-			"lcttraceBeginSleep(); $0; lcttraceEndSleep(lcttraceWaitGroup)"},
+		{"func (wg *WaitGroup) Wait(", `runtime_SemacquireWaitGroup\(.*\)`, "lcttraceCountSleep(); $0"},
 	},
 	"internal/poll/fd_mutex.go": {
 		{fileLock, `^\tfor \{$`, "var waiting lcttraceWait; $0"},
@@ -112,32 +110,31 @@ var edits = map[string][]edit{
 	},
 	"runtime/chan.go": {
 		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
-		{chanSend, lockChan, declareReturn + "if block && c.dataqsiz != 0 { c.lcttraceBeforeSend() }; $0"},
+		{chanSend, lockChan, declareReturn + "$0"},
 		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender +
 			", &returned); $0; returned.report()"},
 		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
 			"c.qcount++; c.lcttraceMoved(true, " + sender + ", &returned)$1; returned.report()"},
-		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceBeginSleep(); c.lcttraceSleep(true, " + sender + "); $0"},
-		{chanSend, `releaseSudog\(mysg\)`, "$0; " + leaveChan + "LcttraceEndSleep(lcttraceChanSend)"},
+		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceCountSleep(); c.lcttraceSleep(true, " + sender + "); $0"},
+		{chanSend, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
 		{"func chanrecv1(", opening, noteReceiver},
 		{"func chanrecv2(", opening, noteReceiver},
 		{"func selectnbrecv(", opening, noteReceiver},
-		{chanReceive, lockChan, declareReturn + "if block && c.dataqsiz != 0 { c.lcttraceBeforeReceive() }; $0"},
+		{chanReceive, lockChan, declareReturn + "$0"},
 		{chanReceive, `recv\(c, sg, .*`,
 			"c.lcttraceHandOver(sg.g, false, " + receiver + ", &returned); $0; returned.report()"},
 		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`,
 			"c.qcount--; c.lcttraceMoved(false, " + receiver + ", &returned)$1; returned.report()"},
 		{chanReceive, `c\.recvq\.enqueue\(mysg\)`,
-			"LcttraceBeginSleep(); c.lcttraceSleep(false, " + receiver + "); $0"},
-		{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan + "LcttraceEndSleep(lcttraceChanReceive)"},
+			"LcttraceCountSleep(); c.lcttraceSleep(false, " + receiver + "); $0"},
+		{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
 	},
 	"runtime/select.go": {
 		{"import (", `^import \($`, `$0 lcttracesys "internal/runtime/sys"`},
-		{selectGo, `^\tscases := .*`,
-			"$0; " + declareReturn + "if block { lcttraceBeforeSelect(scases, nsends) }"},
+		{selectGo, `^\tscases := .*`, "$0; " + declareReturn},
 		{selectGo, `c\.sendq\.enqueue\(sg\)`, "c.lcttraceSleep(true, " + selector + "); $0"},
 		{selectGo, `c\.recvq\.enqueue\(sg\)`, "c.lcttraceSleep(false, " + selector + "); $0"},
-		{selectGo, `^\tgopark\(selparkcommit,`, "LcttraceBeginSleep(); $0"},
+		{selectGo, `^\tgopark\(selparkcommit,`, "LcttraceCountSleep(); $0"},
 		{selectGo, `c\.qcount--`, "$0; c.lcttraceMoved(false, " + selector + ", &returned)"},
 		{selectGo, `c\.qcount\+\+`, "$0; c.lcttraceMoved(true, " + selector + ", &returned)"},
 		{selectGo, `^\trecv\(c, sg,`, "c.lcttraceHandOver(sg.g, false, " + selector + ", &returned); $0"},
@@ -148,6 +145,7 @@ var edits = map[string][]edit{
 	"runtime/coro.go": {
 		{"func coroswitch_m(", `^\tmp := gp\.m$`,
 			"$0; if next := c.gp.ptr(); next != nil { lcttraceSwitch(gp, next) }"},
+		{"func coroswitch_m(", `gogo\(&gnext\.sched\)`, "lcttraceRestart(gnext); $0"},
 	},
 	"runtime/runtime2.go": {
 		{"type g struct", closing, "lcttrace lcttraceState"},
@@ -156,15 +154,17 @@ var edits = map[string][]edit{
 	"runtime/proc.go": {
 		{"func main(", `^\tfn := main_main\b`, "lcttraceStarted(); $0"},
 		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin(callergp)"},
-		{"func goexit1(", opening, "$0 lcttraceEnd()"},
+		{"func gdestroy(", opening, "$0 lcttraceEnd(gp)"},
 		{"func dropg(", opening, "$0 lcttraceStop(getg().m.curg)"},
 		{"func casgstatus(", opening, "$0 if newval == _Grunnable { lcttraceReady(gp) }"},
-		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "if gp.lcttrace.mustLog() { lcttraceRestart(gp) }; $0"},
+		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "lcttraceRestart(gp); $0"},
 		{"func reentersyscall(", `^\tgp\.m\.locks--$`, "lcttraceEnterSyscall(gp); $0"},
 		{"func entersyscallblock(", `casgstatus\(gp, _Grunning, _Gsyscall\)`, "$0; lcttraceEnterSyscall(gp)"},
 		{"func exitsyscall(", `casgstatus\(gp, _Gsyscall, _Grunning\)\n\t\}`, "$0; lcttraceExitSyscall(gp)"},
-		{"func goready(", opening, "$0 if gp.lcttrace.mustKnowWaker() { lcttraceWake(gp) }"},
-		{"func gopark(", `^\tmcall\(park_m\)$`, "$0; if getg().lcttrace.readied != 0 { lcttraceResume() }"},
+		{"func goready(", opening, "$0 if gp.lcttrace.hasMissedTick() { lcttraceWake(gp) }"},
+		{"func gopark(", `^\tmcall\(park_m\)$`, "$0; if getg().lcttrace.watched { lcttraceResume() }"},
+		{"func globrunqput(", opening, "$0 if lcttraceIsUrgent(gp) { globrunqputhead(gp); return }"},
+		{"func checkdead(", `run > run0`, "$0 || lcttraceIsTicking()"},
 		{"func startTheWorldWithSema(", `^\treturn now$`, "lcttracePaused(w.reason, w.startedStopping, now); $0"},
 		{"func schedEnableUser(", opening, "$0 enable = enable && !lcttraceFrozen.Load()"},
 		{"func schedEnabled(", `isSystemGoroutine\(gp, true\)`, "$0 || lcttraceIsSpared(gp)"},
@@ -251,7 +251,7 @@ const (
 	noteReceiver  = "$0 lcttraceNoteReceiver(sys.GetCallerPC())"
 	declareReturn = "var returned lcttraceReturn; "
 	leaveChan     = "lcttraceLeaveQueue(); KeepAlive(c); "
-	leaveSelect   = "lcttraceLeaveQueue(); KeepAlive(cas0); LcttraceEndSleep(lcttraceSelect)"
+	leaveSelect   = "lcttraceLeaveQueue(); KeepAlive(cas0)"
 
 	spare            = "LcttraceSpare(); $0"
 	unspare          = "$0; LcttraceUnspare()"

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lcttrace/lcttrace/internal/frames"
 	"github.com/lcttrace/lcttrace/internal/names"
-	"github.com/lcttrace/lcttrace/internal/record/frames"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 

@@ -16,10 +16,9 @@ const (
 	fewBlocks  = 256
 	manyBlocks = 2048
 
-	// entriesPerWait is the room that each open wait adds to that, for its own
-	// entry, a release, and its goroutine's start and end. A crowd can leave faster
-	// than the writer gets a turn to run.
-	entriesPerWait = 4
+	// entriesPerWait is the room that each open wait adds to that, for its own entry, a release and a
+	// hold. A crowd can leave faster than the writer gets a turn to run.
+	entriesPerWait = 3
 )
 
 // A block is filled by one P and read by the writer, at the same time.
@@ -125,7 +124,7 @@ func (bs *blocks) reuse() *block {
 //
 //go:norace
 func (s *Set) room() int64 {
-	return s.blocks.limit.Load() + s.slots.listed.Load()*entriesPerWait/blockEntries
+	return s.blocks.limit.Load() + (s.slots.listed.Load()+s.slots.found.Load())*entriesPerWait/blockEntries
 }
 
 // Load returns the part of the room that is in use, and about how many entries have

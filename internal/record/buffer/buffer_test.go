@@ -55,9 +55,7 @@ func TestAScanFindsJustTheOpenWaits(t *testing.T) {
 	}
 	slots[1].Close()
 	var got []ids.Goroutine
-	for _, e := range s.Scan(nil) {
-		got = append(got, e.Goroutine)
-	}
+	s.Scan(func(e *Entry) { got = append(got, e.Goroutine) })
 	if slices.Sort(got); !slices.Equal(got, []ids.Goroutine{1, 3}) {
 		t.Errorf("open: %v", got)
 	}

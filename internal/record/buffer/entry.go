@@ -12,8 +12,9 @@ import (
 type Entry struct {
 	Time, End sample.Time
 	Span      sample.Time
-	Value     int64 // on the clock for a wait or an activity
+	Value     int64 // on the clock for a wait, a hold or a part of a benchmark
 	Goroutine ids.Goroutine
+	Waker     ids.Goroutine
 	Object    ids.Object
 	Creator   uintptr // return address of the go statement
 	Monitor   MonitorSerial

@@ -27,13 +27,17 @@ func (id RequestID) Serial() uint32 { return uint32(id) >> kindBits }
 // Kind returns what id has in common with the others of its name. It is 0 only if id is.
 func (id RequestID) Kind() RequestID { return min(id, 1) * (id%(1<<kindBits) + 1) }
 
+// Anonymous returns an ID that has the name of id, and the serial number 1.
+//
+//go:norace
+func (id RequestID) Anonymous() RequestID { return 1<<kindBits | id%(1<<kindBits) }
+
 // A requestTable counts requests by kind. A busy server has too many for an event each.
 type requestTable struct {
 	kinds  [1 << kindBits]atomic.Pointer[requestKind]
 	count  atomic.Int32
 	serial atomic.Uint32
-	all    gauge        // of those that are work
-	walks  atomic.Int64 // in this chunk
+	all    gauge // of those that are work
 }
 
 // A RequestName is that of a kind. It has two parts so that a router need not join them.
@@ -46,9 +50,13 @@ type requestKind struct {
 	name    RequestName
 	text    string // the two parts together
 	running gauge
-	slowest atomic.Int64 // nanoseconds, of the candidates for a walk in this chunk
-	buckets [format.LatencyBuckets]struct{ count, nanos, candidates atomic.Int64 }
+	slowest atomic.Int64 // nanoseconds, in this chunk
+
+	// Those that have an event of their own are counted apart, so that a reader can leave these counts out.
+	counted, finished buckets
 }
+
+type buckets [format.LatencyBuckets]struct{ count, nanos atomic.Int64 }
 
 // A gauge counts the requests that are running, and the most that have been at once.
 type gauge struct{ now, peak atomic.Int64 }
@@ -143,24 +151,38 @@ func (s *Set) IsAside(id RequestID) bool { return s.requests.kind(id).name.Aside
 type RequestEnd struct {
 	Count, Goroutines, Nanos int64
 	IsWork                   bool // it is still in the count of those that run at once
+	HasFinish                bool // it has covered a tick, and so has an event that stands for just itself
 }
 
-// EndRequest ends a request.
+// rareLatency is how many requests of one kind and bucket may end in a chunk, and still be rare.
+const rareLatency = 8
+
+// EndRequest ends a request. It reports whether that has had a rare latency for its kind, or the worst yet.
 //
 //go:norace
-func (s *Set) EndRequest(id RequestID, end RequestEnd) {
+func (s *Set) EndRequest(id RequestID, end RequestEnd) (isRare bool) {
 	t := &s.requests
 	kind := t.kind(id)
 	kind.running.end(end.Goroutines)
 	if end.IsWork {
 		t.all.end(end.Goroutines)
 	}
-	if end.Count > 0 {
-		b := &kind.buckets[format.LatencyBucket(end.Nanos/end.Count)]
-		b.nanos.Add(end.Nanos)
-		b.count.Add(end.Count)
-		s.Touch()
+	if end.Count == 0 {
+		return false
 	}
+	latency := end.Nanos / end.Count
+	b := &kind.counted[format.LatencyBucket(latency)]
+	if end.HasFinish {
+		b = &kind.finished[format.LatencyBucket(latency)]
+	}
+	b.nanos.Add(end.Nanos)
+	isRare = b.count.Add(end.Count) <= rareLatency
+	if latency > kind.slowest.Load() {
+		kind.slowest.Store(latency)
+		isRare = true
+	}
+	s.Touch()
+	return isRare
 }
 
 // end ends a request that has been counted once, and has kept so many goroutines busy.
@@ -198,20 +220,29 @@ func (s *Set) Requests() (notes []Note) {
 			n.Flags = format.Aside
 		}
 		kind.slowest.Store(0)
-		for j := range kind.buckets {
-			if b := &kind.buckets[j]; b.count.Load() > 0 {
-				n.Value = b.count.Swap(0)
-				n.Span = time.Duration(b.nanos.Swap(0))
-				b.candidates.Store(0)
-				notes = append(notes, n)
-			}
-		}
+		notes = kind.counted.appendNotes(notes, n)
+		n.Flags |= format.Weighted
+		notes = kind.finished.appendNotes(notes, n)
 		if len(notes) > before {
 			notes = append(notes, kind.running.note(kind.text))
 		}
 	}
 	if notes != nil {
 		notes = append(notes, t.all.note(""))
+	}
+	return notes
+}
+
+// appendNotes empties the buckets into notes like n.
+//
+//go:norace
+func (bs *buckets) appendNotes(notes []Note, n Note) []Note {
+	for i := range bs {
+		if b := &bs[i]; b.count.Load() > 0 {
+			n.Value = b.count.Swap(0)
+			n.Span = time.Duration(b.nanos.Swap(0))
+			notes = append(notes, n)
+		}
 	}
 	return notes
 }

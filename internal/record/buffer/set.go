@@ -17,18 +17,25 @@ type Set struct {
 
 	// News is raised by the first event after Rearm, and Filling when a quarter of
 	// the room is gone. That leaves the rest for the time that a flush takes.
-	News    *rt.Signal
+	News    *rt.Bell
 	Filling *rt.Alarm
 
-	// Unlisted, if set, appends the open waits that have no slot.
-	Unlisted func([]Entry) []Entry
+	// Graph, if set, appends the rows of the wait graph that have come since it was last called.
+	Graph func([]Entry) []Entry
+	// Waiters, if set, yields the open waits that have no slot.
+	Waiters func(yield func(*Entry))
 
 	// Adopt, if set, gives its lock to a copy of the entry in a slot, which has none.
 	Adopt func(*Slot, *Entry)
 
-	// Look, if set, appends what only a look at every goroutine can tell: the sleeps
-	// that have not ended and, if all, where every one is. It gives them no time.
-	Look func(entries []Entry, all bool) []Entry
+	// Look, if set, appends where every goroutine is now. It gives the entries no time.
+	Look func(entries []Entry, now sample.Time) []Entry
+
+	// Waits are those that were open at the last flush. They are the writer's own.
+	Waits []Entry
+
+	// Sleeps is the setting of that name.
+	Sleeps atomic.Bool
 
 	dirty atomic.Bool
 	_     [rt.CacheLine]byte
@@ -37,7 +44,7 @@ type Set struct {
 	slots    slots
 	labels   labelTable
 	requests requestTable
-	paths    stack[Path]
+	traceIDs stack[traced]
 	names    stack[Name]
 	notes    stack[Note]
 	queued   atomic.Int64 // notes
@@ -52,7 +59,7 @@ type Set struct {
 //
 //go:norace
 func New(fake func() sample.Time) *Set {
-	s := &Set{Clock: newClock(fake), News: rt.NewSignal(), Filling: rt.NewAlarm()}
+	s := &Set{Clock: newClock(fake), News: rt.NewBell(), Filling: rt.NewAlarm()}
 	s.blocks.free = make(chan *block, manyBlocks)
 	return s
 }

@@ -39,7 +39,8 @@ const (
 type slots struct {
 	fresh  atomic.Pointer[Slot]
 	listed atomic.Int64
-	all    []*Slot // the writer's own
+	found  atomic.Int64 // open waits without a slot, at the last scan
+	all    []*Slot      // the writer's own
 }
 
 // Open shows the slot's wait to every scan until [Slot.Close].
@@ -77,11 +78,11 @@ func (slot *Slot) Close() {
 	}
 }
 
-// Scan appends the waits that are open. It lets go of the slots that it finds
+// Scan yields the waits that are open. It lets go of the slots that it finds
 // vacant twice running.
 //
 //go:norace
-func (s *Set) Scan(waits []Entry) []Entry {
+func (s *Set) Scan(yield func(*Entry)) {
 	t := &s.slots
 	t.all = slices.Grow(t.all, max(0, int(t.listed.Load())-len(t.all)))
 	for slot := t.fresh.Swap(nil); slot != nil; {
@@ -90,7 +91,7 @@ func (s *Set) Scan(waits []Entry) []Entry {
 		slot.next = nil
 		slot = next
 	}
-	waits = slices.Grow(waits, len(t.all))
+	var e Entry
 	kept := t.all[:0]
 	for _, slot := range t.all {
 		state := atomic.LoadUint32(&slot.state)
@@ -101,7 +102,7 @@ func (s *Set) Scan(waits []Entry) []Entry {
 			continue
 		}
 		kept = append(kept, slot)
-		e := slot.Entry
+		e = slot.Entry
 		labels := slot.Labels
 		if state%phases == open && e.Object == 0 && s.Adopt != nil {
 			s.Adopt(slot, &e)
@@ -109,7 +110,7 @@ func (s *Set) Scan(waits []Entry) []Entry {
 		// The copy is whole if the state has not moved on. A swap says so with a fence.
 		if state%phases == open && e.Object != 0 && atomic.CompareAndSwapUint32(&slot.state, state, state) {
 			e.Labels = s.Intern(labels)
-			waits = append(waits, e)
+			yield(&e)
 		}
 	}
 	clear(t.all[len(kept):])
@@ -117,8 +118,13 @@ func (s *Set) Scan(waits []Entry) []Entry {
 	if len(kept) < cap(kept)/4 {
 		t.all = slices.Clone(kept)
 	}
-	if s.Unlisted != nil {
-		return s.Unlisted(waits)
+	if s.Waiters == nil {
+		return
 	}
-	return waits
+	var found int64
+	s.Waiters(func(e *Entry) {
+		found++
+		yield(e)
+	})
+	t.found.Store(found)
 }

@@ -21,3 +21,10 @@ func (a *Alarm) Wait(d time.Duration) (raised bool) {
 	a.signal.Wait()
 	return timer.Stop()
 }
+
+// A Bell is the [Signal] that tells the writer of news. In a patched GOROOT the sampler raises it too,
+// and the scheduler raises the writer's [Alarm].
+type Bell = Signal
+
+// NewBell returns that of a new writer.
+func NewBell() *Bell { return NewSignal() }

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/lcttrace/lcttrace/internal/record/goid"
+	"github.com/lcttrace/lcttrace/internal/goid"
 )
 
 // Abilities says which fast paths passed their checks.

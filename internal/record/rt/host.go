@@ -53,16 +53,18 @@ func EndChore() {}
 // is ending; 0 if that is not known.
 func Runnable() sample.Time { return 0 }
 
-// Introduce returns the caller's age in nanoseconds the first time it is called
-// on a goroutine, and asks to be told of its end. Otherwise it returns 0.
-func Introduce() int64 { return 0 }
+// Introduce records the caller's start, unless that has been done, and so will record its end.
+func Introduce() {}
 
 // ProcTime estimates the nanoseconds that Ps have spent, while somebody waited, on the
 // program's code, and on spinning for locks or scheduling. It returns 0 if that is not known.
 func ProcTime() (working, wasted int64) { return 0, 0 }
 
-// Unlisted yields the goroutines that are parked for a lock or in a queue, and have not told the recorder.
-func Unlisted(func(*Goroutine)) {}
+// Waiters yields the goroutines that are parked for a lock or in a queue, as far as the runtime knows them.
+func Waiters(func(*Goroutine)) {}
+
+// HaveWaitsChanged reports whether a wait may have begun or ended since the last call of [Waiters].
+func HaveWaitsChanged() bool { return true }
 
 // maxCensus bounds the goroutines of which Census takes a profile, with 256 bytes for each.
 const maxCensus = 200_000
@@ -83,30 +85,24 @@ func Census(yield func(*Goroutine)) {
 	}
 }
 
-// ReadHold opens r on what the caller was doing inside the hold of l that it is ending.
-func ReadHold(*sample.Reader, Lock) {}
-
-// ReadReturn opens r on what the holder of a part of a pool has done since it got the stamp.
-// If the caller gives that back on another's behalf, it returns the other's stack.
-func ReadReturn(*sample.Reader, sample.Time) []uintptr { return nil }
+// Opener returns the goroutine on whose behalf the caller gives back a connection, and where that took
+// it. If there is none the ID is 0.
+func Opener() (id uint64, stack []uintptr) { return 0, nil }
 
 // LatestTick returns the time of the latest tick that was a sample.
 func LatestTick() sample.Time { return 0 }
 
-// AddRequests counts requests that begin or end, so that there are ticks while any runs.
-func AddRequests(int32) {}
-
-// Sampled is sample.Store.Span.
-func Sampled(_, _ sample.Time) (from, to sample.Time) { return 0, 0 }
-
-// Follow runs w over the caller's time between two ticks.
-func Follow(_ *sample.Walk, _, _ sample.Time) {}
-
 // Omissions yields what the trace will lack, because the build could not edit a dependency.
 func Omissions(func(what, pkg, why string)) {}
 
-// WatchSleeps turns the reporting of sleeps on or off.
-func WatchSleeps(bool) {}
+// OpenGraph makes room for the rows of the wait graph. It returns false if there is no memory for them.
+func OpenGraph() bool { return true }
+
+// StartGraph has the runtime tick, and log the spans that cover a tick. With true, the ticks stay quick.
+func StartGraph(bool) {}
+
+// Drain calls read with the rows that have come since the last call.
+func Drain(func(sample.Batch)) {}
 
 // Pauses returns the pauses after the one with the given ID, oldest first.
 // Public API gives one for each recent collection: its two stops added up,

@@ -75,6 +75,55 @@ func isString(s *string) bool {
 //go:norace
 func (l *Labels) List() []Label { return l.list }
 
+// PackLabels copies the labels at slot to words, as many as fit, and returns the number of words. It
+// neither allocates nor needs a goroutine. Each string is a word for its length, and then its bytes.
+//
+//go:norace
+func PackLabels(slot unsafe.Pointer, words []uintptr) (size int) {
+	labels := labelsAt(slot)
+	if labels == nil || !useLabels {
+		return 0
+	}
+	for _, l := range labels.list {
+		if size+packedSize(len(l.Key))+packedSize(len(l.Value)) <= len(words) {
+			size += pack(words[size:], l.Key)
+			size += pack(words[size:], l.Value)
+		}
+	}
+	return size
+}
+
+//go:norace
+func packedSize(length int) int {
+	const word = int(unsafe.Sizeof(uintptr(0)))
+	return 1 + (length+word-1)/word
+}
+
+//go:norace
+func pack(words []uintptr, text string) (size int) {
+	size = packedSize(len(text))
+	words[size-1] = 0 // so that equal texts give equal words
+	words[0] = uintptr(len(text))
+	copy(Bytes(words[1:size]), text)
+	return size
+}
+
+// UnpackLabels undoes [PackLabels]. The strings of the result are valid for as long as words is.
+//
+//go:norace
+func UnpackLabels(words []uintptr) *Labels {
+	next := func() string {
+		bytes := Bytes(words[1:])[:words[0]]
+		words = words[packedSize(len(bytes)):]
+		return unsafe.String(unsafe.SliceData(bytes), len(bytes))
+	}
+	labels := new(Labels)
+	for len(words) > 0 {
+		labels.list = append(labels.list, Label{next(), next()})
+	}
+	return labels
+}
+
 // checkLabels has package pprof label a goroutine, and looks at the result. It
 // follows a pointer only once the words beside it are as expected.
 func checkLabels() bool {

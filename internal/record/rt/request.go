@@ -13,20 +13,22 @@ type Request struct {
 // CurrentRequest returns the innermost of the caller's requests that has not ended, or nil.
 //
 //go:norace
-func CurrentRequest() *Request { return carried().live() }
+func CurrentRequest() *Request { return carried().Live() }
 
-// Outer returns the innermost of r's parents that has not ended, or nil.
+// Live returns r, which may be nil, or the innermost of its parents that has not ended.
 //
 //go:norace
-func (r *Request) Outer() *Request { return r.Parent.live() }
-
-//go:norace
-func (r *Request) live() *Request {
+func (r *Request) Live() *Request {
 	for r != nil && r.Ended {
 		r = r.Parent
 	}
 	return r
 }
+
+// Outer returns the innermost of r's parents that has not ended, or nil.
+//
+//go:norace
+func (r *Request) Outer() *Request { return r.Parent.Live() }
 
 // Containing returns the record of type T whose first field is r, which may be nil.
 //

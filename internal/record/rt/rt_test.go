@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/lcttrace/lcttrace/internal/record/goid"
+	"github.com/lcttrace/lcttrace/internal/goid"
 	"github.com/lcttrace/lcttrace/internal/record/sample"
 )
 

@@ -61,7 +61,9 @@ func compareWalks(depth int) bool {
 //go:noinline
 func rawWalk(pcs []uintptr) int { return walk(unsafe.SliceData(pcs), len(pcs)) }
 
-// Bytes returns the memory of pcs, for hashing.
+// Bytes returns the memory of pcs.
+//
+//go:norace
 func Bytes(pcs []uintptr) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(pcs))), len(pcs)*int(unsafe.Sizeof(pcs[0])))
 }

@@ -27,7 +27,7 @@ func (t *Ticker) tickUntilRest(random uint64) {
 	t.pace.Tick(Nanotime(), sample.Demand{Thinning: true})
 	for !t.pace.IsAtRest() && !t.stopped {
 		random = random*6364136223846793005 + 1442695040888963407
-		gap.Nsec = t.pace.Next(random >> 32).Nanos
+		gap.Nsec = t.pace.Next(random >> 32)
 		// A signal only makes one gap shorter.
 		_, _, _ = syscall.RawSyscall(syscall.SYS_NANOSLEEP, uintptr(unsafe.Pointer(&gap)), 0, 0)
 		t.pace.Tick(Nanotime(), sample.Demand{Thinning: t.wanted, Stretch: int64(t.stretch)})

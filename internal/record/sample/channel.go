@@ -51,7 +51,7 @@ const (
 type Op struct {
 	Queue     Addr
 	Goroutine uint64
-	Stamp     Time // from [Store.Stamp]
+	Stamp     Time // the latest tick
 	Site      Site
 	Send      bool
 }

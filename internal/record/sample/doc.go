@@ -1,9 +1,9 @@
 // Package sample decides what the recorder looks at, and keeps what it has seen.
 //
-// It has when to tick (pace.go), which short waits to keep (marks.go and grid.go), what each
-// goroutine was doing at each tick (log.go and ring.go), which channels are pools (channel.go), and
-// where a request's time went (path.go). It reads no clock and draws no random number: its
-// callers hand it both. So all of it can be tested on a fake clock.
+// It has when to tick (pace.go), which short waits to keep (marks.go and grid.go), which of a
+// goroutine's spans and holds cover a tick (track.go and holds.go), where those wait for the writer
+// (log.go), and which channels are pools (channel.go). It reads no clock and draws no random
+// number: its callers hand it both. So all of it can be tested on a fake clock.
 //
 // A patched runtime imports it, and calls it from the scheduler, from a signal handler and
 // from a thread without a P. So it keeps these invariants:

@@ -62,15 +62,22 @@ func (m *Marks) IsOnCommonGrid(lock Addr) bool { return m.common != 0 && !m.hadL
 type FirstWaits struct{ places [1 << placeBits]firstWait }
 
 type firstWait struct {
-	lock  Addr
-	start Time
+	lock     Addr
+	start    Time
+	released Time // the stamp of the latest exclusive hold that covered a tick
 }
 
 // Lead notes that a wait which began at start is about to be the only one in lock's queue.
 // A holder that took the fast path has had the lock since before then.
 //
 //go:norace
-func (f *FirstWaits) Lead(lock Addr, start Time) { f.places[lock.place()] = firstWait{lock, start} }
+func (f *FirstWaits) Lead(lock Addr, start Time) {
+	first := &f.places[lock.place()]
+	if first.lock != lock {
+		*first = firstWait{lock: lock}
+	}
+	first.start = start
+}
 
 // queuedSince returns when lock's queue began, or 0 if that has been forgotten.
 //

@@ -63,13 +63,13 @@ func TestABudgetStretchesOnlyTheSlowGaps(t *testing.T) {
 		p.Resume(0)
 		for range ticks {
 			p.Next(0)
-			p.Tick(0, Demand{Waiters: true, News: true, Stretch: stretch})
+			p.Tick(0, Demand{Waits: true, Stretch: stretch})
 		}
-		return p.Next(0).Nanos
+		return p.Next(0)
 	}
 	got := [...]int64{gap(1, 2), gap(quickForSamples, 0), gap(quickForSamples, 2), gap(quickForSamples, 99)}
-	const slow = slowdown * shortestGap
-	if want := [...]int64{shortestGap, slow, 2 * slow, MaxStretch * slow}; got != want {
+	const slow = contendedSteps * shortestStep
+	if want := [...]int64{shortestStep, slow, 2 * slow, MaxStretch * slow}; got != want {
 		t.Errorf("gaps %v, want %v", got, want)
 	}
 }

@@ -1,78 +1,57 @@
 package sample
 
-import "sync/atomic"
-
-// While requests are followed, each lock and pool has a chain of its holds that spanned a
-// tick, latest first. Such an entry has the holder's log, and the stack of its release.
-
-// A holdChain is shared by the locks that have its place.
-type holdChain struct {
-	head atomic.Int64 // a Ref
-
-	// The latest exclusive hold. These race harmlessly.
-	lock     Addr
-	released Time
+// Holds say since when a goroutine may have had its locks, for the few that it last took or released
+// on a slow path. Nobody knows who has a lock until it is released. So the release compares a
+// [Track.Stamp] with the one noted here, and tells the recorder only if the hold has covered a tick.
+// The zero Holds are empty.
+type Holds struct {
+	stamps [4]Time   // the latest first
+	locks  [4]uint32 // the low halves of their addresses
 }
 
-// holdsOf returns the head of target's chain.
+// IsCurrent reports whether [Holds.Change] has nothing to do.
 //
+//go:nosplit
 //go:norace
-func (s *Store) holdsOf(target Addr) Ref {
-	return max(Ref(s.holds[target.place()].head.Load()), noHolds)
+func (h *Holds) IsCurrent(lock Addr, stamp Time) bool {
+	return h.locks[0] == uint32(lock) && h.stamps[0] == stamp
 }
 
-// IsHoldOfInterest reports whether the goroutine's hold of lock is one for [Store.LogHold].
+// Change notes that the goroutine has just taken or released lock. It returns the stamp of the last
+// time that it did, or 0 if that has been forgotten.
 //
 //go:norace
-func (s *Store) IsHoldOfInterest(l *Log, lock Addr) bool {
-	return s.following && l.end >= s.queuedSince(lock)
-}
-
-// LogHold adds the hold of lock that the goroutine with the log l is ending.
-//
-//go:norace
-func (s *Store) LogHold(l *Log, lock Addr, how How, at Place) {
-	c := &s.holds[lock.place()]
-	start := l.hold(lock).start
-	if c.lock == lock { // a holder that took the fast path does not know when
-		start = max(start, c.released)
+func (h *Holds) Change(lock Addr, stamp Time) (previous Time) {
+	i := 0
+	for i < len(h.locks)-1 && h.locks[i] != uint32(lock) {
+		i++
 	}
+	if h.locks[i] == uint32(lock) {
+		previous = h.stamps[i]
+	}
+	for ; i > 0; i-- {
+		h.locks[i] = h.locks[i-1]
+		h.stamps[i] = h.stamps[i-1]
+	}
+	h.locks[0] = uint32(lock)
+	h.stamps[0] = stamp
+	return previous
+}
+
+// HeldSince returns from when on others have waited for a hold of lock, which is ending with the
+// stamp. previous is from [Holds.Change]. A holder that took the fast path has no note of that, but
+// came before the first waiter and after the last exclusive holder. If the hold has covered neither
+// a tick nor a sample, the result is not before stamp.
+//
+//go:norace
+func (f *FirstWaits) HeldSince(lock Addr, how How, previous, stamp Time) Time {
+	first := &f.places[lock.place()]
+	if previous >= stamp || first.lock != lock {
+		return previous
+	}
+	since := max(previous, first.start, first.released)
 	if how&Reading == 0 {
-		c.lock = lock
-		c.released = l.end
+		first.released = stamp
 	}
-	s.addHold(l, lock, start, at)
+	return since
 }
-
-// IsReturnOfInterest reports whether a hold that began with the stamp is one for [Store.LogReturn].
-//
-//go:norace
-func (s *Store) IsReturnOfInterest(l *Log, stamp Time) bool { return s.following && l.end > stamp }
-
-// LogReturn adds the hold of a part of a pool, which the goroutine with the log l took with
-// the stamp. A tick stands for the gap before it, so the hold may reach back that far.
-//
-//go:norace
-func (s *Store) LogReturn(l *Log, pool Addr, stamp Time, at Place) {
-	s.addHold(l, pool, stamp-(s.Latest()-Time(s.previous.Load())), at)
-}
-
-//go:norace
-func (s *Store) addHold(l *Log, target Addr, start Time, at Place) {
-	if start >= l.end {
-		return
-	}
-	head := &s.holds[target.place()].head
-	e := Entry{Start: start, Woken: s.Latest(), End: l.end, target: Target{Addr: target}, waker: l.heads}
-	for {
-		e.previous = Ref(head.Load())
-		if head.CompareAndSwap(int64(e.previous), int64(s.rings.add(episodes, at.Shard, &e, at.Stack))) {
-			return
-		}
-	}
-}
-
-// mayHaveLost reports whether the overwritten entry at ref may have been added after t.
-//
-//go:norace
-func (s *Store) mayHaveLost(ref Ref, t Time) bool { return s.rings.tickAfter(ref) > t }

@@ -22,29 +22,40 @@ const cacheLine = 128
 // An Activity is what a goroutine was doing.
 type Activity uint8
 
-// The activities. Those up to WaitGroup are the kinds of sleep that another goroutine ends.
+// The activities.
 const (
 	ChanSend Activity = iota
 	ChanReceive
 	Select
 	Cond
 	WaitGroup
+	LockWait
+	Coroutine
 	Running
 	Runnable
 	Syscall
 	Cgo
 	Network
 	TimeSleep
-	LockWait
 	Collector // waiting for the garbage collector, or being scanned by it
 	WorldStop
 
-	// These stand where a path has no root.
-	Handoff // the lock was free, and its next holder was not running yet
 	Unknown
 
 	NumActivities
 )
+
+// IsSleep reports whether a is a sleep on a channel, a Cond or a WaitGroup.
+//
+//go:nosplit
+//go:norace
+func (a Activity) IsSleep() bool { return a <= WaitGroup }
+
+// HasWaker reports whether the goroutine that ends a is what it has waited for. Timers and the poller
+// run on whichever goroutine is at hand.
+//
+//go:norace
+func (a Activity) HasWaker() bool { return a <= Coroutine }
 
 // A QueueKind says what goroutines queue for.
 type QueueKind uint8
@@ -82,7 +93,7 @@ const (
 	Released                 // the lock is free already, and may have been taken again
 	Slept                    // the waiter has parked, and may not have said so
 	Drawn                    // the wait has been drawn for the sample already
-	HasLog                   // the holder's log has entries that may lie inside the hold
+	Sampled                  // the hold has covered a tick, or a sample of its holder
 )
 
 // A Source says how a request has begun.
@@ -126,6 +137,6 @@ type Goroutine struct {
 	Whole  bool     // the stack is its present one, and goes all the way down
 	Seen   bool     // it has had an event
 	Doing  Activity // Running stands for runnable too
-	Asleep int64    // nanoseconds so far, if sleeps are watched
+	Since  Time     // it has been doing that since about then, unless it is running
 	Tokens Tokens
 }

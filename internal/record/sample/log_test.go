@@ -2,159 +2,81 @@ package sample
 
 import (
 	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
 	"testing"
 )
 
-const lockA, lockB Addr = 0x1000, 0x2040
+func newLog() *Log { return &Log{Pages: [pages]*Page{new(Page), new(Page), new(Page)}} }
 
-// entries spells what r reads, as the ticks before and after the wake-up at each place.
-func entries(r *Reader) (read []string) {
-	for r.Next() {
-		read = append(read, fmt.Sprintf("%c %d+%d", r.Stack()[0], (r.Woken-r.Start+1)/gap, (r.End-r.Woken+1)/gap))
-	}
-	return read
-}
-
-func (g *routine) inHold(lock Addr) []string {
-	var r Reader
-	r.Open(g.w.Store, &g.Log, lock)
-	return entries(&r)
-}
-
-func TestAReleaseReadsItsOwnHold(t *testing.T) {
-	w := newWorld()
-	g := w.start('x')
-	g.nap('x', 1)
-	g.ChangeHands(lockA)
-	equal(t, "at first", []bool{g.HasEntriesIn(w.Store, lockA), g.IsCurrent(lockA)}, []bool{false, true})
-	g.sleep('s', ChanReceive)
-	w.tick(3)
-	g.ready(nil)
-	w.tick(2)
-	g.run()
-	g.ChangeHands(lockB)
-	g.place = 'c'
-	w.tick(1, g)
-	g.sleep('i', Syscall)
-	w.tick(4)
-	g.Return(w.Store, Syscall, g.at())
-	equal(t, "the outer hold", g.inHold(lockA), []string{"i 4+0", "s 3+2", "c 1+0"})
-	equal(t, "the inner one", g.inHold(lockB), []string{"i 4+0", "c 1+0"})
-	equal(t, "a zero reader", entries(new(Reader)), nil)
-}
-
-func TestASleepBetweenTwoTicksIsNotLogged(t *testing.T) {
-	w := newWorld()
-	g := w.start('x')
-	g.nap('x', 0)
-	equal(t, "entries", g.inHold(lockA), nil)
-}
-
-func TestAHolderThatTookTheFastPathIsReadFromTheFirstWait(t *testing.T) {
-	w := newWorld()
-	g := w.start('x')
-	g.nap('b', 2)
-	w.Lead(lockA, w.now+1)
-	g.nap('h', 3)
-	equal(t, "entries", g.inHold(lockA), []string{"h 3+0"})
-}
-
-func TestAPoolsHolderIsReadFromItsStamp(t *testing.T) {
-	w := newWorld()
-	opener, closer := w.start('x'), w.start('y')
-	opener.nap('b', 2)
-	stamp := w.now + 1
-	opener.nap('h', 3)
-	var r Reader
-	r.OpenSince(w.Store, &opener.Log, &closer.Log, stamp)
-	equal(t, "entries", entries(&r), []string{"h 3+0"})
-}
-
-func TestAGoroutineIsNotChargedWithWhatItsCreatorDid(t *testing.T) {
-	w := newWorld()
-	parent, child := w.start('p'), w.start('c')
-	w.tick(1, parent)
-	child.Begin(w.Store, &parent.Log)
-	var pcs Stack
-	equal(t, "at first", []any{child.HasEntriesIn(w.Store, lockA), child.LatestSample(w.Store, &pcs)}, []any{false, 0})
-	w.tick(1, child)
-	equal(t, "entries", child.inHold(lockA), []string{"c 1+0"})
-	equal(t, "its sample", pcs[:child.LatestSample(w.Store, &pcs)], []uintptr{'c'})
-}
-
-func TestAPlaceThatWasPassedOutlastsSamplesWithoutAStack(t *testing.T) {
-	w := newWorld()
-	g := w.start('p')
-	g.Pass(w.Store, g.at())
-	g.Sample(w.Store, Place{})
-	var pcs Stack
-	equal(t, "its place", pcs[:g.LatestSample(w.Store, &pcs)], []uintptr{'p'})
-}
-
-func TestACoroutinesSamplesAreItsCallers(t *testing.T) {
-	w := newWorld()
-	caller, coroutine := w.start('n'), w.start('y')
-	caller.ChangeHands(lockA)
-	coroutine.Continue(&caller.Log)
-	w.tick(2, coroutine)
-	caller.Continue(&coroutine.Log)
-	equal(t, "entries", caller.inHold(lockA), []string{"y 1+0", "y 1+0"})
-}
-
-// overwrite fills the ring of episodes with the entries of a stranger.
-func (w *world) overwrite() {
-	stranger := w.start('?')
-	for range ringWords/headerWords + 1 {
-		stranger.Return(w.Store, Syscall, stranger.at())
+func TestAPageHasEachStackOnceAndKeepsItForOneMoreTurn(t *testing.T) {
+	l := newLog()
+	stack := []uintptr{7, 8, 9}
+	ref := l.Intern(stack)
+	equal(t, "the same stack", l.Intern([]uintptr{7, 8, 9}), ref)
+	equal(t, "a part of it", l.Intern(stack[:2]) == ref, false)
+	for turn, want := range [][]uintptr{stack, stack, nil, nil} {
+		batch := l.Turn(nil)
+		equal(t, fmt.Sprint("the stack after turn ", turn), batch.Words(ref), want)
+		l.Intern([]uintptr{1, 2, 3})
 	}
 }
 
-func TestAnOverwrittenEntryIsNotRead(t *testing.T) {
-	w := newWorld()
-	g := w.start('x')
-	g.nap('o', 1)
-	w.overwrite()
-	g.nap('n', 1)
-	equal(t, "entries", g.inHold(lockA), []string{"n 1+0"})
-}
-
-func TestADamagedDepthStaysInsideTheStack(t *testing.T) {
-	w := newWorld()
-	g := w.start('x')
-	g.nap('x', 1)
-	w.rings[0].words[5] |= 0xff << 16
-	var r Reader
-	r.Open(w.Store, &g.Log, lockA)
-	r.Next()
-	equal(t, "frames", len(r.Stack()), MaxDepth)
-}
-
-func TestManyLocksDoNotEachReadTheWholeLog(t *testing.T) {
-	w := newWorld()
-	g := w.start('x')
-	w.tick(10, g)
-	read := 0
-	for lock := range Addr(100) {
-		read += len(g.inHold(8 + 8*lock))
+func TestEveryRowIsReadOnceOrCounted(t *testing.T) {
+	const threads, each = 4, pageRows / 2
+	l := newLog()
+	var adding sync.WaitGroup
+	var left atomic.Int32
+	left.Store(threads)
+	for range threads {
+		adding.Go(func() {
+			for i := range each {
+				l.Add(&Row{Goroutine: uint64(i), Stack: l.Intern([]uintptr{uintptr(i % 100)})}, false)
+			}
+			left.Add(-1)
+		})
 	}
-	equal(t, "entries", read, 10*readsPerEntry)
+	var read int64
+	for isLast := false; !isLast; {
+		isLast = left.Load() == 0
+		batch := l.Turn(runtime.Gosched)
+		read += int64(len(batch.Rows)) + batch.Lost
+		for _, r := range batch.Rows {
+			if words := batch.Words(r.Stack); words != nil && words[0] != uintptr(r.Goroutine%100) {
+				t.Fatalf("row %d has the stack %v", r.Goroutine, words)
+			}
+		}
+	}
+	adding.Wait()
+	equal(t, "rows", read, threads*each)
 }
 
-func TestASignalThatComesLateIsKnown(t *testing.T) {
-	var l Log
-	l.ChangeHands(lockA)
-	l.ExpectSample()
-	equal(t, "in time", l.HasChangedHands(), false)
-	l.ChangeHands(lockA)
-	equal(t, "late", l.HasChangedHands(), true)
+func TestTheWriterIsCalledLongBeforeAPageIsCrowded(t *testing.T) {
+	l := newLog()
+	for rows := 1; rows <= pageRows+5; rows++ {
+		if isFilling := l.Add(new(Row), rows%2 == 0); isFilling != (rows >= usualRows) || l.IsCrowded() != (rows >= crowdedRows) {
+			t.Fatalf("with %d rows it is filling: %t", rows, isFilling)
+		}
+	}
+	equal(t, "brief spans", []int64{l.TakeBrief(), l.TakeBrief()}, []int64{(pageRows + 5) / 2, 0})
+	equal(t, "lost", l.Turn(nil).Lost, 5)
+	equal(t, "crowded after the turn", l.IsCrowded(), false)
 }
 
-func TestWhatWasLoggedBeforeAnybodyWaitedIsInNoHold(t *testing.T) {
-	w := newWorld()
-	g := w.start('x')
-	g.nap('b', 2)
-	w.Lead(lockA, w.now+1)
-	equal(t, "before the first wait", g.HasEntriesIn(w.Store, lockA), false)
-	g.nap('h', 1)
-	equal(t, "after it", g.HasEntriesIn(w.Store, lockA), true)
+func TestACrowdsSpansKeepTheirNumberAndTheirSum(t *testing.T) {
+	l := newLog()
+	for i := range Time(1000) {
+		l.Fold(&Row{Kind: SpanRow, Begin: 0, End: 2 * i * foldUnit, Stack: 1, Doing: Select})
+		l.Fold(&Row{Kind: SpanRow, Begin: 0, End: foldUnit, Stack: 1, Doing: Runnable})
+	}
+	got := map[Activity][]Time{}
+	for _, r := range l.Turn(nil).Rows {
+		got[r.Doing] = []Time{Time(r.Waits), (r.End - r.Begin) / foldUnit, r.End / foldUnit}
+		equal(t, "folded", r.IsFolded, true)
+	}
+	equal(t, "count, mean and end", got, map[Activity][]Time{Select: {1000, 999, 1998}, Runnable: {1000, 1, 1}})
+	for range pages {
+		equal(t, "rows on a later page", len(l.Turn(nil).Rows), 0)
+	}
 }

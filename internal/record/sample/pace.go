@@ -3,66 +3,59 @@ package sample
 // This file alone says when ticks come. Its times are nanoseconds.
 
 const (
-	// The gaps are random, so that no workload can keep in step with them.
-	shortestGap = 350_000
-	gapSpread   = 600_000
+	// The gaps are random, so that no workload can keep in step with them. A gap is a whole number
+	// of steps, and a step is from shortestStep to that plus stepSpread.
+	shortestStep = 350_000
+	stepSpread   = 600_000
+	meanStep     = shortestStep + stepSpread/2
 
-	// The first ticks are quick, so that a short trace has samples enough. After those the
-	// gaps are slowdown times as long. Each refill of rest makes one more tick quick again.
+	// The steps between two samples. A hold is shorter than most spans, so locks need more samples.
+	quickSteps     = 1
+	contendedSteps = 3
+	usualSteps     = 8
+	mostSteps      = 64
+
+	// The first ticks of a recording are quick, and so are the first with waiters for a lock, so that a
+	// short trace has samples enough. Each refill of rest, or without waiters, makes one more quick again.
 	quickForSamples  = 256
 	quickForThinning = 512
-	slowdown         = 3
 	refill           = 10_000_000
 
-	// Requests alone need fewer ticks than holders do. Their pace sets in only so many ticks
-	// after the last waiter, since one that followed each wait would favour the waiting.
-	requestSlowdown = 3
-	contendedTicks  = 32
+	// The pace for locks goes on for so many ticks after the last waiter, since one that followed each
+	// wait would favour the waiting.
+	contendedTicks = 32
+	// Thinning has ticks for so many after it last asked.
+	thinningTicks = 8
+	// After this many ticks at which nothing had changed, the sampler rests.
+	restAfter = 3
 
-	// After this many ticks that nobody needed, the sampler rests.
-	restAfter = 8
-
-	// While the same goroutines go on waiting, or the same requests go on running, a gap is
-	// at least this part of that time.
-	backOff = 64
+	// Samples are at least spanCost apart for each span that covers just one of them. That keeps those
+	// spans to 12,500 a second. Fewer samples would not spare a longer span its row.
+	spanCost = 80_000
 )
 
-// MaxStretch bounds [Demand.Stretch]. So ticks are at most 9 ms apart, while anything happens.
-const MaxStretch = requestSlowdown
+// MaxStretch bounds [Demand.Stretch].
+const MaxStretch = 3
 
-// A Demand says who needs a tick.
+// A Demand says what has happened since the last tick.
 type Demand struct {
-	Waiters  bool // a goroutine is parked for a lock or a pool
-	News     bool // since the last tick one has begun to wait, or queues have used ticks as their clock
-	Requests bool // one is running
-	Arrivals bool // since the last tick one has begun
-	Thinning bool // since the last tick the recorder has asked for more
+	Active   bool  // a goroutine has run
+	Waits    bool  // one has parked for a lock
+	Thinning bool  // the recorder has asked for more ticks
+	Brief    int64 // so many spans have ended that covered just one sample
+	Full     bool  // there is no room for the spans of another
 
+	Quick bool // the user wants every tick to be quick
 	// Stretch is how many times as long the slow gaps are to be, to keep within a budget. It
 	// is taken as at least 1, and at most [MaxStretch].
 	Stretch int64
 }
 
-// A Gap is the sampler's sleep before a tick.
-type Gap struct {
-	Nanos int64
-
-	// Long says that the sleep must end early on any new demand. The
-	// sampler then calls [Pace.Resume], and does not tick.
-	Long bool
-}
-
 // A Tick says what the sampler has to do now.
 type Tick struct {
-	Nanos   int64 // since the last, or since the resumption
-	Skipped int64 // of its gap, before that
-
-	CanSample bool // it is one of those that may be a sample
-	Sample    bool // it is a sample of every goroutine
-	Signal    bool // and those that are running have to be asked where they are
-
-	Contended bool // there have been waiters lately
-	Following bool // there have been requests lately
+	Nanos     int64 // since the last, or since the resumption
+	Sample    int64 // if it is a sample of every goroutine, the nanoseconds that this stands for; or else 0
+	Contended bool  // there have been waiters lately
 
 	Thin     bool // the recorder is to be told of it
 	Thinning bool // and the recorder was told of the last, and will be of the next
@@ -70,66 +63,87 @@ type Tick struct {
 
 // A Pace is the state of a sampler's thread. It must be resumed before its first gap.
 type Pace struct {
-	spent     int64 // quick ticks, less those that were refilled
-	needed    int   // ticks until it may rest
-	thinning  int   // ticks until the recorder is told no more
-	contended int   // ticks until the pace is that for requests alone
-	following int   // ticks until only waiters make a tick a sample
-	stretch   int64
-	lastNews  int64
-	latest    int64 // tick, or resumption
-	resumed   bool  // the next gap is the first
-	skipped   int64 // of the current gap
+	// The quick ticks that have been used, in nanoseconds of refill: by all ticks, and by those for locks.
+	spent, spentOnLocks int64
+
+	// These count ticks down.
+	active, thinning, contended int
+
+	demand Demand
+	brief  int64 // a running mean, times briefWeight
+	latest int64 // tick, or resumption
+
+	steps, nanos int64 // since the last sample
+	resumed      bool  // the next gap is the first
 }
+
+const briefWeight = 3
 
 // IsAtRest reports whether nobody needs a further tick. The sampler then sleeps until there
 // is a new demand, and calls [Pace.Resume].
 //
 //go:nosplit
 //go:norace
-func (p *Pace) IsAtRest() bool { return p.needed == 0 && p.thinning == 0 }
+func (p *Pace) IsAtRest() bool { return p.active == 0 && p.thinning == 0 }
 
 // Resume begins a run of ticks.
 //
 //go:nosplit
 //go:norace
 func (p *Pace) Resume(now int64) {
-	p.spent = max(0, min(p.spent, quickForThinning)-(now-p.latest)/refill)
-	p.needed = restAfter
-	p.lastNews = now
+	p.spent = max(0, p.spent-(now-p.latest))
+	p.spentOnLocks = max(0, p.spentOnLocks-(now-p.latest))
+	p.active = restAfter
 	p.latest = now
+	p.steps = 0
+	p.nanos = 0
 	p.resumed = true
 }
 
-//go:nosplit
-//go:norace
-func (p *Pace) isQuick() bool {
-	return p.spent < quickForSamples || p.spent < quickForThinning && p.thinning > 0
-}
-
-// Next returns the gap before the next tick. The first of a run is a random part of a gap, as
-// if the ticks had never stopped. Otherwise the start of a request would never be sampled.
+// sampleSteps returns the steps from one sample to the next.
 //
 //go:nosplit
 //go:norace
-func (p *Pace) Next(random uint64) Gap {
-	nanos := shortestGap + int64(uint32(random)%gapSpread)
-	if !p.isQuick() {
-		stretch := min(max(p.stretch, 1), MaxStretch)
-		if p.following > 0 && p.contended == 0 && p.thinning == 0 {
-			stretch = requestSlowdown
-		}
-		nanos *= slowdown * stretch
+func (p *Pace) sampleSteps() int64 {
+	steps := p.slow(usualSteps)
+	switch {
+	case p.demand.Quick, p.spent < quickForSamples*refill:
+		steps = quickSteps
+	case p.contended > 0 && p.spentOnLocks < quickForSamples*refill:
+		steps = quickSteps
+	case p.contended > 0:
+		steps = p.slow(contendedSteps)
 	}
+	return min(max(steps, p.brief*spanCost/(briefWeight*meanStep)), mostSteps)
+}
+
+//go:nosplit
+//go:norace
+func (p *Pace) slow(steps int64) int64 { return steps * min(max(p.demand.Stretch, 1), MaxStretch) }
+
+// Next returns the gap before the next tick. The first of a run is a random part of a gap, and stands
+// for all of it, as if the ticks had never stopped. Otherwise a short burst would never be sampled.
+//
+//go:nosplit
+//go:norace
+func (p *Pace) Next(random uint64) (nanos int64) {
+	var steps int64
+	switch {
+	case p.thinning == 0:
+		steps = p.sampleSteps()
+	case p.spentOnLocks < quickForThinning*refill:
+		steps = quickSteps
+	default:
+		steps = p.slow(contendedSteps)
+	}
+	p.steps += steps
+	nanos = steps * (shortestStep + int64(uint32(random)%stepSpread))
 	if p.resumed {
 		p.resumed = false
-		p.skipped = nanos * int64(random>>32) >> 32
-		return Gap{Nanos: nanos - p.skipped}
+		p.nanos = nanos * int64(random>>32) >> 32
+		return nanos - p.nanos
 	}
-	if long := (p.latest - p.lastNews) / backOff; p.thinning == 0 && long > nanos {
-		return Gap{long, true}
-	}
-	return Gap{Nanos: nanos}
+	return nanos
 }
 
 // Tick ends a gap.
@@ -137,30 +151,32 @@ func (p *Pace) Next(random uint64) Gap {
 //go:nosplit
 //go:norace
 func (p *Pace) Tick(now int64, d Demand) Tick {
-	t := Tick{Nanos: now - p.latest, Skipped: p.skipped}
-	p.skipped = 0
+	t := Tick{Nanos: now - p.latest}
 	p.latest = now
-	p.spent++
-	p.stretch = d.Stretch
+	p.nanos += t.Nanos
+	p.brief += d.Brief
+	if (p.thinning == 0 || p.steps >= p.sampleSteps()) && !d.Full {
+		t.Sample = max(p.nanos, 1)
+		p.steps = 0
+		p.nanos = 0
+		p.brief -= p.brief / (briefWeight + 1)
+	}
+	p.demand = d
 
 	wasThinning := p.thinning > 0
-	p.thinning = countDown(p.thinning, d.Thinning, restAfter)
+	p.thinning = countDown(p.thinning, d.Thinning, thinningTicks)
 	t.Thin = wasThinning || p.thinning > 0
 	t.Thinning = wasThinning && p.thinning > 0
+	p.contended = countDown(p.contended, d.Waits || d.Thinning, contendedTicks)
+	t.Contended = p.contended > contendedTicks-thinningTicks
+	p.active = countDown(p.active, d.Active || d.Waits || d.Full, restAfter)
 
-	p.contended = countDown(p.contended, d.Waiters || d.News || d.Thinning, contendedTicks)
-	p.following = countDown(p.following, d.Requests || d.Arrivals, restAfter+1)
-	p.needed = countDown(p.needed, d.Waiters || d.News || d.Requests || d.Arrivals, restAfter)
-	t.Contended = p.contended > contendedTicks-restAfter
-	t.Following = p.following > 0
-	if d.News || d.Arrivals {
-		p.lastNews = now
+	p.spent = min(p.spent+refill, quickForThinning*refill)
+	if p.contended > 0 {
+		p.spentOnLocks = min(p.spentOnLocks+refill, quickForThinning*refill)
+	} else {
+		p.spentOnLocks = max(p.spentOnLocks-t.Nanos, 0)
 	}
-
-	// Samples keep the slower pace, even while thinning has the quicker one.
-	t.CanSample = p.spent < quickForSamples || !p.isQuick() || p.spent%slowdown == 0
-	t.Sample = t.CanSample && (d.Waiters || t.Following)
-	t.Signal = t.CanSample && (d.Waiters || d.Requests)
 	return t
 }
 

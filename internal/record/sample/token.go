@@ -7,7 +7,7 @@ type Site uint16
 // A Token is a goroutine's latest operation on one queue. Taking from a semaphore or a
 // database counts as a send, and giving back as a receive.
 type Token struct {
-	Stamp   Time   // from [Store.Stamp]
+	Stamp   Time   // the latest tick then
 	key     uint32 // the low half of the queue's address; 0 for none
 	site    Site
 	balance int8 // its sends less its receives, as far as that fits

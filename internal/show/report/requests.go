@@ -85,12 +85,16 @@ func printPath(p *term.Page, r *explain.Request, limit int) {
 	p.Line(term.Faint, "%5s %5s%s", "all", onlyIf(hasTail, "tail"), margins(r, hasTail))
 	parts := r.MainParts(limit)
 	for _, part := range parts {
-		what, where := describePart(&part)
-		tail := onlyIf(hasTail, spell.Percent(part.Tail, r.Tail.Total))
-		p.Line(term.Plain, "%5s %5s  %s", spell.Percent(part.Nanos, r.Total), tail, what)
-		if where != "" {
-			p.Line(term.Plain, "%15s%s", "", where)
-		}
+		printPart(p, &part, spell.Percent(part.Nanos, r.Total), onlyIf(hasTail, spell.Percent(part.Tail, r.Tail.Total)))
+	}
+}
+
+// printPart prints a part of a path after two columns.
+func printPart(p *term.Page, part *explain.Part, first, second string) {
+	what, where := describePart(part)
+	p.Line(term.Plain, "%5s %5s  %s", first, second, what)
+	if where != "" {
+		p.Line(term.Plain, "%15s%s", "", where)
 	}
 }
 

@@ -18,6 +18,7 @@ type Screen struct {
 	*verdict.Report
 
 	options ScreenOptions
+	selects bool // the filter leaves out more than time, which stages do not heed
 }
 
 // ScreenOptions say how much a [Screen] has.
@@ -39,16 +40,18 @@ func NewScreen(t query.Source, f query.Filter, o ScreenOptions) (*Screen, error)
 	if err != nil {
 		return nil, err
 	}
-	m := &Screen{*newGrouping(tree, totals, o.Limit, f.IsSet()), c.Report(totals, f), o}
+	m := &Screen{*newGrouping(tree, totals, o.Limit, f.IsSet()), c.Report(totals, f), o, f.Selects()}
 	if len(m.Requests) > 0 {
 		m.NoPaths = explain.WhyNoPaths(totals)
 	}
+	m.NoStages = explain.WhyNoStages(totals)
 	return m, nil
 }
 
 // A layout is how many of each thing are printed.
 type layout struct {
-	kinds, parts           int // of requests
+	kinds, stages          int
+	parts                  int // of the path of each
 	locks, holders, causes int
 	findings, blocked      int
 	long                   bool
@@ -60,12 +63,12 @@ const screenLines = 38
 
 // layouts are tried in turn, until one fits.
 var layouts = []layout{
-	{kinds: 3, parts: 4, locks: 3, holders: 3, causes: 3, findings: 2, blocked: 5},
-	{kinds: 2, parts: 3, locks: 2, holders: 3, causes: 3, findings: 2, blocked: 5},
-	{kinds: 2, parts: 3, locks: 2, holders: 2, causes: 2, findings: 1, blocked: 3},
-	{kinds: 1, parts: 3, locks: 2, holders: 2, causes: 2, findings: 1, blocked: 3},
-	{kinds: 1, parts: 3, locks: 1, holders: 2, causes: 2, findings: 1, blocked: 3},
-	{kinds: 1, parts: 2, locks: 1, holders: 1, causes: 1, blocked: 2},
+	{kinds: 3, stages: 5, parts: 4, locks: 3, holders: 3, causes: 3, findings: 2, blocked: 5},
+	{kinds: 2, stages: 4, parts: 3, locks: 2, holders: 3, causes: 3, findings: 2, blocked: 5},
+	{kinds: 2, stages: 4, parts: 3, locks: 2, holders: 2, causes: 2, findings: 1, blocked: 3},
+	{kinds: 1, stages: 3, parts: 3, locks: 2, holders: 2, causes: 2, findings: 1, blocked: 3},
+	{kinds: 1, stages: 3, parts: 3, locks: 1, holders: 2, causes: 2, findings: 1, blocked: 3},
+	{kinds: 1, stages: 1, parts: 2, locks: 1, holders: 1, causes: 1, blocked: 2},
 	{locks: 1, holders: 1},
 	{},
 }
@@ -73,7 +76,7 @@ var layouts = []layout{
 // Print lays out the verdict, and then as much of the evidence as fits.
 func (m *Screen) Print(p *term.Page) {
 	if o := m.options; o.Long || o.Limit > 0 {
-		long := layout{5, shownParts, 10, shownSites, shownCauses, math.MaxInt, 10, true}
+		long := layout{5, 10, shownParts, 10, shownSites, shownCauses, math.MaxInt, 10, true}
 		if o.Limit > 0 {
 			long.locks = o.Limit
 		}
@@ -91,6 +94,7 @@ func (m *Screen) Print(p *term.Page) {
 func (m *Screen) print(p *term.Page, l layout) {
 	printVerdict(p, &m.Verdict)
 	m.printRequests(p, l)
+	m.printStages(p, l)
 	m.printBlocked(p, l)
 	p.Gap()
 	if printHead(p, &m.Totals, m.filtered) {
@@ -106,8 +110,12 @@ func (m *Screen) print(p *term.Page, l layout) {
 	}
 	printCaveats(p, &m.Totals)
 	printNote(p, m.NoCauses)
-	if m.NoCauses == "" {
+	switch {
+	case m.NoCauses != "":
+	case m.NoPaths != "":
 		printNote(p, m.NoPaths)
+	case m.Verdict.Kind == verdict.Fix:
+		printNote(p, m.NoStages)
 	}
 }
 
@@ -151,7 +159,7 @@ func (m *Screen) printRequests(p *term.Page, l layout) {
 // printBlocked says where the goroutines were, if nothing else explains the program.
 func (m *Screen) printBlocked(p *term.Page, l layout) {
 	v := &m.Verdict
-	isExplained := v.Kind == verdict.Fix || v.Kind == verdict.CPUs || m.Hangs > 0 ||
+	isExplained := v.Kind == verdict.Fix || v.Kind == verdict.Stage || v.Kind == verdict.CPUs || m.Hangs > 0 ||
 		v.Kind != verdict.Hang && m.MainRequest() != nil
 	if len(m.Blocked) == 0 || l.blocked == 0 || m.filtered || isExplained && !l.long {
 		return

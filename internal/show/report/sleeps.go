@@ -17,8 +17,8 @@ type Sleeps struct {
 	explain.Totals
 	Rows []SleepRow `json:"sleeps"` // longest first
 
-	limit    int
-	filtered bool
+	limit              int
+	filtered, hasGraph bool
 }
 
 // A SleepRow is the time that one site slept until another woke it.
@@ -40,12 +40,12 @@ func NewSleeps(t query.Source, f query.Filter, limit int) (*Sleeps, error) {
 	callers := query.NewTree(query.By("waiter-line,holder-line,sleep,waiter-stack"), query.Measure{})
 	totals, err := t.Analyze(f, query.Observer{Sleep: func(s *blame.Sleep) {
 		if s.Open {
-			tree.Leaf(query.OfSleep(s)).Open.Count++
+			tree.Leaf(query.OfSleep(s)).Open.Count += int(s.Weight)
 		}
-		tree.Add(query.OfSleep(s), s.Start, s.End)
-		callers.Add(query.OfSleep(s), s.Start, s.End)
+		tree.AddSleep(s)
+		callers.AddSleep(s)
 	}})
-	r := &Sleeps{explain.NewTotals(totals), []SleepRow{}, limit, f.IsSet()}
+	r := &Sleeps{explain.NewTotals(totals), []SleepRow{}, limit, f.IsSet(), totals.HasGraph()}
 	for _, leaf := range tree.Root.Leaves() {
 		pooled := symbol.Site{Function: query.Other}
 		row := SleepRow{query.Other, pooled, pooled, explain.NewSpread(&leaf.Lengths), leaf.Open.Count, nil}
@@ -92,8 +92,7 @@ func NewSleepGrouping(t query.Source, f query.Filter, aspects []query.Aspect, li
 		return SleepGrouping{}, err
 	}
 	tree := query.NewTree(aspects, query.Measure{})
-	add := func(s *blame.Sleep) { tree.Add(query.OfSleep(s), s.Start, s.End) }
-	totals, err := t.Analyze(f, query.Observer{Aspects: aspects, Sleep: add})
+	totals, err := t.Analyze(f, query.Observer{Aspects: aspects, Sleep: tree.AddSleep})
 	return SleepGrouping{newGrouping(tree, totals, limit, f.IsSet())}, err
 }
 
@@ -111,9 +110,10 @@ func (r *Sleeps) Print(p *term.Page) {
 	case len(r.Rows) > 0:
 	case r.filtered:
 		p.Line(term.Plain, "No sleep matches the filter.")
+	case r.hasGraph:
+		p.Line(term.Plain, "No goroutine was seen asleep on a channel, a Cond or a WaitGroup.")
 	default:
-		p.Wrap(term.Plain, "", `The trace has no sleeps. They are recorded by "lcttrace run --sleeps", `+
-			`or with LCTTRACE_SLEEPS=on in a program from "lcttrace build".`)
+		p.Wrap(term.Plain, "", `This trace cannot tell who slept. Record with "lcttrace run" or "lcttrace build" to see that.`)
 	}
 	for _, row := range r.Rows[:min(len(r.Rows), r.limit)] {
 		p.Wrap(term.Bold, "", "%s in %s on a %s: %s",

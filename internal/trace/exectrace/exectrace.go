@@ -3,7 +3,7 @@
 // Such a trace has no lock addresses. It says that a goroutine parked in a lock
 // method, and who woke it. So each park becomes a wait for a lock of its own,
 // released by the waker, and naming later gathers those locks into classes.
-// Its tasks become requests, with their paths.
+// Its tasks become requests, and its goroutines' states the wait graph.
 package exectrace
 
 import (
@@ -18,7 +18,7 @@ import (
 	"golang.org/x/exp/trace"
 
 	"github.com/lcttrace/lcttrace/ids"
-	"github.com/lcttrace/lcttrace/internal/record/frames"
+	"github.com/lcttrace/lcttrace/internal/frames"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 )
@@ -40,6 +40,7 @@ type converter struct {
 	waits   map[trace.GoID]*wait
 	early   map[trace.GoID]bool // asleep since before the trace, which does not say on what
 	tasks   *tasks
+	sampler sampler
 	pauses  int64
 	stopped int64 // when the latest pause began
 }
@@ -66,10 +67,12 @@ func Convert(dst io.Writer, src io.Reader, name string) error {
 		return fmt.Errorf("not a Go execution trace: %w", err)
 	}
 	c := &converter{out: dst, waits: map[trace.GoID]*wait{}, early: map[trace.GoID]bool{}, tasks: newTasks()}
+	c.sampler = newSampler()
 	c.chunk.Header = format.Header{
 		Stream:   ids.NewStream(),
 		Imported: true,
 		Paths:    true,
+		Graph:    true,
 		Process:  format.Process{Name: format.Clip(name), Recorder: "imported"},
 	}
 	c.begin()
@@ -77,6 +80,7 @@ func Convert(dst io.Writer, src io.Reader, name string) error {
 		e, err := next(r)
 		switch {
 		case errors.Is(err, io.EOF):
+			c.putOpenSpans()
 			c.chunk.Final = true
 			return c.flush()
 		case err != nil && c.now == 0:
@@ -147,8 +151,7 @@ func (c *converter) event(e trace.Event) {
 	if c.origin == 0 {
 		c.origin = e.Time()
 	}
-	c.now = min(max(c.now, int64(e.Time()-c.origin)), format.MaxTime)
-	c.tasks.advance(c.now)
+	c.advance(min(max(c.now, int64(e.Time()-c.origin)), format.MaxTime))
 	switch e.Kind() {
 	case trace.EventTaskBegin:
 		c.beginTask(e.Task())
@@ -182,7 +185,7 @@ func (c *converter) transition(e trace.Event, t trace.StateTransition) {
 	if g <= 0 {
 		return
 	}
-	c.tasks.transition(g, e, t)
+	c.changeState(g, e, t)
 	switch {
 	case to == trace.GoWaiting && from == trace.GoUndetermined:
 		c.found(g, t.Stack)

@@ -58,6 +58,8 @@ type Header struct {
 	Rotated  bool // the file was finished for the stream to go on in another
 	Causes   bool // the recorder could tell what holders were doing
 	Paths    bool // the recorder could follow requests through other goroutines
+	Graph    bool // it has the wait graph: ticks, and the spans that cover them
+	Sleeps   bool // the setting of that name was on
 	HasFacts bool // the source has been asked about its stacks
 
 	Process Process

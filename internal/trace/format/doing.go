@@ -1,8 +1,6 @@
 package format
 
-import "github.com/lcttrace/lcttrace/internal/record/sample"
-
-// A Doing says what a goroutine was doing. It is the text of an activity or a sleep.
+// A Doing says what a goroutine was doing. It is the text of a span.
 type Doing string
 
 // The texts that this release writes.
@@ -19,35 +17,14 @@ const (
 	Cond        Doing = "Cond"
 	WaitGroup   Doing = "WaitGroup"
 	LockWait    Doing = "lock"
-	Collector   Doing = "gc"    // waiting for it, or being scanned by it
-	WorldStop   Doing = "pause" // stopped with all the others
+	Coroutine   Doing = "coroutine" // the other side of an iter.Pull has its thread
+	Collector   Doing = "gc"        // waiting for it, or being scanned by it
+	WorldStop   Doing = "pause"     // stopped with all the others
 
 	// These stand where a path has no root.
 	Handoff Doing = "handoff" // the lock was free, and its next holder was not running yet
 	Unknown Doing = "unknown"
 )
-
-// DoingOf returns the text for one of the recorder's activities.
-func DoingOf(a sample.Activity) Doing { return doings[a] }
-
-var doings = [sample.NumActivities]Doing{
-	sample.ChanSend:    ChanSend,
-	sample.ChanReceive: ChanReceive,
-	sample.Select:      Select,
-	sample.Cond:        Cond,
-	sample.WaitGroup:   WaitGroup,
-	sample.Running:     Running,
-	sample.Runnable:    Runnable,
-	sample.Syscall:     Syscall,
-	sample.Cgo:         Cgo,
-	sample.Network:     Network,
-	sample.TimeSleep:   TimeSleep,
-	sample.LockWait:    LockWait,
-	sample.Collector:   Collector,
-	sample.WorldStop:   WorldStop,
-	sample.Handoff:     Handoff,
-	sample.Unknown:     Unknown,
-}
 
 // A QueueKind is the text of an event on a queue. The values are released.
 type QueueKind string
@@ -57,12 +34,18 @@ const (
 	Backlog QueueKind = "backlog" // of sends to a full channel
 )
 
-// KindOf returns the text for one of the recorder's kinds of queue, or "" for none.
-func KindOf(k sample.QueueKind) QueueKind {
+// IsSleep reports whether d is a sleep on a channel, a Cond or a WaitGroup.
+func (d Doing) IsSleep() bool { return d.IsOnChannel() || d == Cond || d == WaitGroup }
+
+// IsOnChannel reports whether d is a send, a receive or a select.
+func (d Doing) IsOnChannel() bool { return d == ChanSend || d == ChanReceive || d == Select }
+
+// QueueOf returns the kind of queue that a span with these flags has waited in, or "".
+func QueueOf(f Flags) QueueKind {
 	switch {
-	case k.IsPool():
+	case f&InPool != 0:
 		return Pool
-	case k == sample.Backlog:
+	case f&InBacklog != 0:
 		return Backlog
 	default:
 		return ""

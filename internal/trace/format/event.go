@@ -1,11 +1,15 @@
 package format
 
-import "github.com/lcttrace/lcttrace/metadata"
+import (
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/metadata"
+)
 
 // A Kind says what an event reports.
 type Kind uint8
 
-// The kinds of event. Their numbers are part of the format.
+// The kinds of event. Their numbers are part of the format. A chunk that has the wait graph has no
+// Wake, Sleep, Activity, Path, Through or Step, and no Queued that is not Open.
 const (
 	// Contend: the goroutine found the lock held. A nonzero Span is how long
 	// the wait had already lasted, because it began before this chunk. If Thinned,
@@ -36,7 +40,8 @@ const (
 	// Value is the pause's ID.
 	Pause
 
-	// GoStart: the goroutine, seen for the first time, was created at most Span ago.
+	// GoStart: the goroutine, seen for the first time, was created at most Span ago. Waker, if
+	// it is known, is its creator.
 	GoStart
 
 	// GoEnd: the goroutine ends.
@@ -63,7 +68,8 @@ const (
 	Activity
 
 	// Found: a census found this goroutine doing Text at the stack. Value more were at the
-	// same place, and have no event. If Open, none could run.
+	// same place, and have no event. They have been there for Span on average, if that is known.
+	// If Open, none could run.
 	Found
 
 	// Queued: the goroutine has waited for the last Span in a queue of the kind Text. If
@@ -72,21 +78,22 @@ const (
 	Queued
 
 	// Returned: the goroutine gave back to the queue what it had for the last Span, as far
-	// as anybody waited. If Open, it has Value units still, and is at the stack.
+	// as anybody waited. If Open, it has Value units still, and is at the stack. Waker, if there is one,
+	// is the goroutine that had it, and has left it to this one to give back.
 	Returned
 
 	// Requests: Value requests named Text have ended since the last chunk, and took Span
-	// together. They are all in one bucket of latency.
+	// together. They are all in one bucket of latency. If Weighted, each has a Finish too.
 	Requests
 
 	// Peak: at most Value requests named Text have been running at once since the last
 	// chunk. Without a Text it counts them all.
 	Peak
 
-	// Finish: the goroutine's request, which has had a wait, ends with a latency of Value.
-	// Only a trace without paths has it.
+	// Finish: the goroutine's request ends with a latency of Value. Text is its trace ID. With the wait
+	// graph every request that covers a tick has one, and otherwise each that has waited. If Weighted,
+	// it is a run of a benchmark: Value is a mean, and the Timed events before it stand for Span.
 	Finish
-
 	// Path: the goroutine's request ends with a latency of Value, and its steps follow at once,
 	// earliest first. They stand for Span of the time of such requests. Text is its trace ID.
 	Path
@@ -103,29 +110,46 @@ const (
 	// Crowd: Value further goroutines, such as this one, are waiting at the stack when the chunk
 	// ends, and have been for Span on average. With a Text they are in a queue of that kind.
 	Crowd
+	// Tick: a sample of every goroutine. It stands for the last Span, and for any time from now
+	// until that of the next tick begins.
+	Tick
+	// Span: the goroutine was doing Text at the stack for the last Span, which covers a tick. It may
+	// have waited for a lock or, if InPool or InBacklog, in a queue. Waker ended that, at the stack Holder.
+	// A nonzero Value is for how many such waits it stands. If Cut, it left the queue with nothing.
+	// If Weighted, it is the mean of the spans of Value goroutines in a crowd, which have none of their own.
+	// A span of being runnable overrides the end of the span before it.
+	Span
+	// Held: the goroutine has released the lock at the stack. It had it for a Span that ended Value
+	// after now, and that covers a tick or a sample. If Weighted, the release is not in the trace.
+	Held
+	// Timed: the timer of the goroutine's benchmark ran for a Span that ended Value ago.
+	Timed
+
 	// NumKinds bounds the kinds.
 	NumKinds
 )
 
 // Flags qualify an event.
-type Flags uint8
+type Flags uint16
 
 // The flags. Their numbers are part of the format.
 const (
-	Read     Flags = 1 << iota // the lock is wanted or held for reading
-	Thinned                    // Time is rounded down to the lock's sampling grid
-	Weighted                   // this short wait stands for all those in one grid cell
-	Spin                       // this thinned wait ended unseen by the holder
-	Try                        // acquired by TryLock or TryRLock
-	Open                       // it has not ended
-	Aside                      // these requests are no work of their own: they are parts of others, or streams
-	Cut                        // the stack is not whole, or is where the goroutine was a moment ago
+	Read      Flags = 1 << iota // the lock is wanted or held for reading
+	Thinned                     // Time is rounded down to the lock's sampling grid
+	Weighted                    // this short wait stands for all those in one grid cell
+	Spin                        // this thinned wait ended unseen by the holder
+	Try                         // acquired by TryLock or TryRLock
+	Open                        // it has not ended
+	Aside                       // these requests are no work of their own: they are parts of others, or streams
+	Cut                         // the stack is not whole, or is where the goroutine was a moment ago
+	InPool                      // the span is a wait for a pool
+	InBacklog                   // the span is a wait for room in a channel
 
 	allFlags = 1<<iota - 1
 )
 
 // FlagNames spells the flags, lowest first.
-var FlagNames = [...]string{"read", "thinned", "weighted", "spin", "try", "open", "aside", "cut"}
+var FlagNames = [...]string{"read", "thinned", "weighted", "spin", "try", "open", "aside", "cut", "pool", "backlog"}
 
 // An Event is one thing that happened. Times are nanoseconds since the start of
 // the stream. Fields that the kind does not have are zero.
@@ -133,6 +157,7 @@ type Event struct {
 	Time      int64
 	Span      int64
 	Value     int64
+	Waker     ids.Goroutine
 	Lock      metadata.LockRef
 	Goroutine metadata.GoroutineRef
 	Stack     metadata.StackRef
@@ -143,10 +168,10 @@ type Event struct {
 }
 
 // A Spec says which references the events of one kind carry. A lock or a
-// goroutine is required where it is carried; a stack or a text may be 0.
+// goroutine is required where it is carried, but for a span's lock. The others may be 0.
 type Spec struct {
-	Name                                 string
-	Lock, Goroutine, Stack, Text, Holder bool
+	Name                                        string
+	Lock, Goroutine, Stack, Text, Holder, Waker bool
 }
 
 // Specs is the event table.
@@ -159,7 +184,7 @@ var Specs = [NumKinds]Spec{
 	Lost:    {Name: "lost"},
 	Mark:    {Name: "mark", Text: true},
 	Pause:   {Name: "pause", Text: true},
-	GoStart: {Name: "go-start", Goroutine: true},
+	GoStart: {Name: "go-start", Goroutine: true, Waker: true},
 	GoEnd:   {Name: "go-end", Goroutine: true},
 	Wake:    {Name: "wake", Goroutine: true, Stack: true},
 	Sleep:   {Name: "sleep", Goroutine: true, Stack: true, Text: true},
@@ -169,16 +194,24 @@ var Specs = [NumKinds]Spec{
 	Activity: {Name: "activity", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true},
 	Found:    {Name: "found", Goroutine: true, Stack: true, Text: true},
 	Queued:   {Name: "queued", Lock: true, Goroutine: true, Stack: true, Text: true},
-	Returned: {Name: "returned", Lock: true, Goroutine: true, Stack: true, Text: true},
+	Returned: {Name: "returned", Lock: true, Goroutine: true, Stack: true, Text: true, Waker: true},
 	Requests: {Name: "requests", Text: true},
 	Peak:     {Name: "peak", Text: true},
-	Finish:   {Name: "finish", Goroutine: true},
+	Finish:   {Name: "finish", Goroutine: true, Text: true},
 
 	Path:    {Name: "path", Goroutine: true, Text: true},
 	Through: {Name: "through", Lock: true, Stack: true, Text: true, Holder: true},
 	Step:    {Name: "step", Stack: true, Text: true, Holder: true},
 	Crowd:   {Name: "crowd", Lock: true, Goroutine: true, Stack: true, Text: true},
+
+	Tick:  {Name: "tick"},
+	Span:  {Name: "span", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true, Waker: true},
+	Held:  {Name: "held", Lock: true, Goroutine: true, Stack: true},
+	Timed: {Name: "timed", Goroutine: true},
 }
+
+// needsLock reports whether every event of the kind has a lock.
+func (k Kind) needsLock() bool { return Specs[k].Lock && k != Span }
 
 // String returns the kind's name in the text form.
 func (k Kind) String() string {

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/metadata"
 )
 
@@ -22,6 +23,7 @@ const (
 	hasSpan
 	hasValue
 	hasHolder
+	hasWaker
 
 	knownFields = iota
 )
@@ -30,7 +32,7 @@ const (
 func (s *Spec) fields() fieldSet {
 	const span, value = true, true // every kind may have these
 	var set fieldSet
-	for i, carried := range [...]bool{s.Lock, s.Goroutine, s.Stack, s.Text, span, value, s.Holder} {
+	for i, carried := range [...]bool{s.Lock, s.Goroutine, s.Stack, s.Text, span, value, s.Holder, s.Waker} {
 		if carried {
 			set |= 1 << i
 		}
@@ -55,36 +57,20 @@ func shapeTable(c *codec, shapes *[]shape) {
 
 // appendEvents encodes c's events, and returns the shapes to which they refer.
 func appendEvents(buf []byte, c *Chunk) ([]byte, []shape) {
-	// The stack, span and value are left out where they are zero.
-	const optional = hasStack | hasSpan | hasValue
-	var refs [NumKinds][allFlags + 1][8]uint16
+	var latest [NumKinds][1 << knownFields]uint16 // shape, by kind and fields
 	shapes := make([]shape, 1)
-
 	buf = binary.AppendUvarint(buf, uint64(len(c.Events)))
 	now := c.Start
 	for i := range c.Events {
 		e := &c.Events[i]
-		var variant int
-		var present fieldSet
-		if e.Stack != 0 {
-			variant |= 1
-			present |= hasStack
+		fields := e.fields()
+		ref := &latest[e.Kind][fields]
+		if s := (shape{uint64(e.Kind), uint64(e.Flags & allFlags), fields}); shapes[*ref] != s {
+			if !slices.Contains(shapes, s) {
+				shapes = append(shapes, s)
+			}
+			*ref = uint16(slices.Index(shapes, s))
 		}
-		if e.Span != 0 {
-			variant |= 2
-			present |= hasSpan
-		}
-		if e.Value != 0 {
-			variant |= 4
-			present |= hasValue
-		}
-		ref := &refs[e.Kind][e.Flags&allFlags][variant]
-		if *ref == 0 {
-			*ref = uint16(len(shapes))
-			fields := Specs[e.Kind].fields() & (^optional | present)
-			shapes = append(shapes, shape{uint64(e.Kind), uint64(e.Flags & allFlags), fields})
-		}
-		fields := shapes[*ref].fields
 		buf = binary.AppendUvarint(buf, uint64(*ref))
 		buf = binary.AppendUvarint(buf, uint64(e.Time-now))
 		buf = appendIf(buf, fields&hasLock != 0, uint64(e.Lock))
@@ -94,9 +80,24 @@ func appendEvents(buf []byte, c *Chunk) ([]byte, []shape) {
 		buf = appendIf(buf, fields&hasSpan != 0, uint64(e.Span))
 		buf = appendIf(buf, fields&hasValue != 0, uint64(e.Value))
 		buf = appendIf(buf, fields&hasHolder != 0, uint64(e.Holder))
+		buf = appendIf(buf, fields&hasWaker != 0, uint64(e.Waker))
 		now = e.Time
 	}
 	return buf, shapes
+}
+
+// fields returns those that e has. A field that is zero is left out.
+func (e *Event) fields() fieldSet {
+	return hasLock.when(e.Lock != 0) | hasGoroutine.when(e.Goroutine != 0) | hasStack.when(e.Stack != 0) |
+		hasText.when(e.Text != 0) | hasSpan.when(e.Span != 0) | hasValue.when(e.Value != 0) |
+		hasHolder.when(e.Holder != 0) | hasWaker.when(e.Waker != 0)
+}
+
+func (f fieldSet) when(present bool) fieldSet {
+	if present {
+		return f
+	}
+	return 0
 }
 
 func appendIf(buf []byte, present bool, v uint64) []byte {
@@ -174,6 +175,9 @@ func (skipped *Skipped) trim(e *Event, s *shape) bool {
 	if !spec.Holder {
 		e.Holder = 0
 	}
+	if !spec.Waker {
+		e.Waker = 0
+	}
 	return true
 }
 
@@ -196,6 +200,7 @@ func (c *cursor) event(e *Event, s *shape, previous int64) bool {
 	e.Span = int64(c.next(s.fields&hasSpan != 0))
 	e.Value = int64(c.next(s.fields&hasValue != 0))
 	holder := c.next(s.fields&hasHolder != 0)
+	e.Waker = ids.Goroutine(c.next(s.fields&hasWaker != 0))
 	if later := s.fields >> knownFields; later != 0 {
 		for range bits.OnesCount64(uint64(later)) {
 			c.next(true)

@@ -36,7 +36,7 @@ func headerTable(c *codec, k *Chunk) {
 		number(c, "epoch", &k.Epoch)
 		number(c, "minimum wait", &k.MinWait)
 		c.flags("chunk flags", &k.All, &k.Marker, &k.Final, &k.Imported, &k.Rotated, &k.Causes, &k.HasFacts,
-			&k.Paths)
+			&k.Paths, &k.Graph, &k.Sleeps)
 	})
 }
 

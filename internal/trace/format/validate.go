@@ -42,7 +42,7 @@ func (c *Chunk) fault(e *Event, now int64) string {
 		return "time is out of order or outside the chunk"
 	case e.Span < 0 || e.Span > MaxTime || e.Value < 0 || e.Value > MaxTime:
 		return "span or value is out of range"
-	case outside(e.Lock, c.Locks) || spec.Lock && e.Lock == 0:
+	case outside(e.Lock, c.Locks) || e.Lock == 0 && e.Kind.needsLock():
 		return "no such lock"
 	case outside(e.Goroutine, c.Goroutines) || spec.Goroutine && e.Goroutine == 0:
 		return "no such goroutine"

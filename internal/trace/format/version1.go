@@ -30,7 +30,7 @@ func decodeVersion1(body []byte, k *Chunk) error {
 	}
 	var references [version1Kinds + 1]fieldSet
 	for kind := range references {
-		references[kind] = Specs[kind].fields() &^ (hasSpan | hasValue)
+		references[kind] = Specs[kind].fields() &^ (hasSpan | hasValue | hasWaker)
 	}
 	k.Events = slices.Grow(k.Events, n)[:n]
 	in := cursor{buf: c.buf}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lcttrace/lcttrace/internal/record/frames"
+	"github.com/lcttrace/lcttrace/internal/frames"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 )

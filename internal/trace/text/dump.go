@@ -67,7 +67,7 @@ func Dump(w io.Writer, c *format.Chunk) error {
 	for _, e := range c.Events {
 		named = event{
 			lock: name("l", int(e.Lock)), goroutine: name("g", int(e.Goroutine)), stack: name("s", int(e.Stack)),
-			text: c.Texts[e.Text], span: e.Span, value: e.Value, holder: name("s", int(e.Holder)),
+			text: c.Texts[e.Text], span: e.Span, value: e.Value, holder: name("s", int(e.Holder)), waker: e.Waker,
 		}
 		for i := range named.flags {
 			named.flags[i] = e.Flags&(1<<i) != 0

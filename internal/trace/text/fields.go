@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 )
@@ -89,7 +90,7 @@ func chunkFields(h *format.Header) []field {
 		required("start", &h.Start), required("end", &h.End), number("epoch", &h.Epoch), number("min-wait", &h.MinWait),
 		flag("all", &h.All), flag("marker", &h.Marker), flag("final", &h.Final), flag("imported", &h.Imported),
 		flag("rotated", &h.Rotated), flag("causes", &h.Causes), flag("facts", &h.HasFacts),
-		flag("paths", &h.Paths),
+		flag("paths", &h.Paths), flag("graph", &h.Graph), flag("sleeps", &h.Sleeps),
 		number("cpu", &h.Usage.CPU), number("overhead", &h.Usage.Overhead), number("cores", &h.Usage.Cores),
 		flag("cpu-waits", &h.Usage.HasWaits), number("run-queue", &h.Usage.RunQueue),
 		number("throttled", &h.Usage.Throttled), number("quota", &h.Usage.Quota), number("own", &h.Usage.Own),
@@ -165,13 +166,14 @@ var roleNames = []string{
 type event struct {
 	lock, goroutine, stack, text, holder string
 	span, value                          int64
+	waker                                ids.Goroutine
 	flags                                [len(format.FlagNames)]bool
 }
 
 func (e *event) fields() []field {
 	fields := []field{
 		word("lock", &e.lock), word("g", &e.goroutine), word("stack", &e.stack), word("text", &e.text),
-		number("span", &e.span), number("value", &e.value), word("holder", &e.holder),
+		number("span", &e.span), number("value", &e.value), word("holder", &e.holder), number("waker", &e.waker),
 	}
 	for i, name := range format.FlagNames {
 		fields = append(fields, flag(name, &e.flags[i]))

@@ -245,12 +245,14 @@ func (p *parser) event(time, kind string, tokens []token) error {
 	}
 	spec := format.Specs[i]
 	if !spec.Lock && named.lock != "" || !spec.Goroutine && named.goroutine != "" ||
-		!spec.Stack && named.stack != "" || !spec.Text && named.text != "" || !spec.Holder && named.holder != "" {
+		!spec.Stack && named.stack != "" || !spec.Text && named.text != "" || !spec.Holder && named.holder != "" ||
+		!spec.Waker && named.waker != 0 {
 		return fmt.Errorf("%s has a field that its kind does not carry", kind)
 	}
 	e.Kind = format.Kind(i)
 	e.Span = named.span
 	e.Value = named.value
+	e.Waker = named.waker
 	e.Stack = p.stackRef(named.stack)
 	e.Holder = p.stackRef(named.holder)
 	e.Text = p.tables.Text(named.text)

@@ -18,47 +18,48 @@ import (
 // lcttraceState is a field of every goroutine. It has no pointer to a lock or a channel,
 // which would hide the goroutine from Go's leak profile.
 type lcttraceState struct {
-	born      int64       // in nanoseconds, or up to a tick before that
-	readied   sample.Time // when it was last woken, if watched
-	runnable  sample.Time // while watched
-	sleep     *lcttraceSleep
-	request   unsafe.Pointer
-	opener    *LcttraceOpener // for whom it gives back a connection
-	parked    lcttraceParked
-	queued    lcttraceQueued
-	tokens    sample.Tokens
-	log       sample.Log
-	writing   LcttraceWait // for an RWMutex, whose fast path would otherwise have to clear it
-	receiver  sample.Site  // the low bits of the address from which it last received
-	depth     int16        // calls into the recorder, and locks of the recorder's that it holds
-	spared    int8         // reasons for which the exit must not freeze it
-	waiting   bool         // for a lock
-	watched   bool         // its time spent runnable is being counted
-	yielded   bool         // it last left its thread to sleep, and was not preempted
-	paused    bool         // it last left its thread for the world to be stopped
-	unsampled bool         // it has been running where no signal could take its stack
-	seen      bool         // the recorder wants to hear of its end
-	muted     bool         // it must not enter the recorder
-	own       bool         // it is one of the recorder's
+	track    sample.Track
+	holds    sample.Holds
+	tokens   sample.Tokens
+	wanted   sample.Addr // the lock that it waits for, parked or not
+	parked   lcttraceParked
+	queued   lcttraceQueued
+	writing  LcttraceWait // for an RWMutex, whose fast path would otherwise have to clear it
+	runnable sample.Time  // while watched
+	request  unsafe.Pointer
+	opener   *LcttraceOpener // for whom it gives back a connection
+
+	receiver sample.Site // the low bits of the address from which it last received
+	depth    int16       // calls into the recorder, and locks of the recorder's that it holds
+	spared   int8        // reasons for which the exit must not freeze it
+
+	away      bool // it is off its thread or in a system call, or has yet to log that it was
+	watched   bool // its time spent runnable is being counted
+	yielded   bool // it last left its thread to sleep, and was not preempted
+	paused    bool // it last left its thread for the world to be stopped
+	unsampled bool // it has been running where no signal could take its stack
+	muted     bool // it must not enter the recorder
+	own       bool // it is one of the recorder's
+	system    bool // it is known to be that, or one of the runtime's
 }
 
-// LcttraceStore has the logs of all goroutines, and what is known of queues.
+// LcttraceStore has the latest tick, the rows of the wait graph, and what is known of locks and queues.
 var LcttraceStore sample.Store
 
 // LcttraceHooks are the recorder's functions that the runtime calls. Package record
 // documents them.
 type LcttraceHooks struct {
-	Park    func(lock *int32, start sample.Time, how sample.How) (parked unsafe.Pointer)
-	Enter   func(lock *int32, start sample.Time, parked unsafe.Pointer, how sample.How)
+	Enter   func(lock *int32, start sample.Time, how sample.How)
 	Acquire func(lock *int32, how sample.How)
-	Release func(lock *int32, how sample.How)
+	Release func(lock *int32, how sample.How, since sample.Time)
 	Claim   func(lock *int32)
-	Tick    func(now sample.Time, running bool) // on the sampler's thread
 
-	Queued   func(queue *int32, kind sample.QueueKind, start, end sample.Time, waits uint32)
-	Returned func(queue *int32, kind sample.QueueKind, taken, now sample.Time)
-	Touch    func()
-	Slept    func(kind sample.Activity, total, runnable int64, waker uint64, stack []uintptr)
+	Queued   func(queue *int32, kind sample.QueueKind)
+	Returned func(queue *int32, kind sample.QueueKind, taken sample.Time)
+
+	// These run without a goroutine.
+	Tick     func(now sample.Time, running bool)
+	Describe func(request, labels unsafe.Pointer, words *sample.Stack) (id uint32, size int)
 
 	BeginRequest  func(name string, source sample.Source, traceparent string) unsafe.Pointer
 	Route         func(method, pattern string)
@@ -66,7 +67,6 @@ type LcttraceHooks struct {
 	EndRequest    func(request unsafe.Pointer, count, goroutines int, nanos int64)
 
 	Started func()
-	GoEnd   func()
 	Sync    func()
 	Exit    func()
 }
@@ -157,44 +157,18 @@ func lcttraceRun(f func()) {
 
 // begin resets the state for a new goroutine, which may reuse an old one's record.
 func (s *lcttraceState) begin(parent *g) {
-	sleep := s.sleep
-	*s = lcttraceState{}
-	s.sleep = sleep
+	*s = lcttraceState{away: true}
 	if parent == nil || !LcttraceGate.Recording {
 		return
 	}
-	s.born = lcttraceSampler.roughTime()
 	if parent != parent.m.curg { // timers run on the scheduler's stack
-		s.log.Begin(&LcttraceStore, nil)
+		s.track.Begin(LcttraceStore.Latest(), 0)
+		lcttraceSampler.raise(&lcttraceSampler.active)
 		return
 	}
 	s.request = parent.lcttrace.request
 	s.tokens.Inherit(&parent.lcttrace.tokens)
-	s.log.Begin(&LcttraceStore, &parent.lcttrace.log)
-}
-
-// lcttraceEnd runs last on a goroutine.
-func lcttraceEnd() {
-	if getg().lcttrace.seen {
-		lcttraceRecordEnd()
-	}
-}
-
-func lcttraceRecordEnd() {
-	if lcttraceTryEnter() {
-		lcttraceHooks.GoEnd()
-		LcttraceLeave()
-	}
-}
-
-// LcttraceIntroduce is rt.Introduce.
-func LcttraceIntroduce() (age int64) {
-	s := &getg().lcttrace
-	if s.seen || lcttraceHooks.GoEnd == nil {
-		return 0
-	}
-	s.seen = true
-	return max(1, nanotime()-max(s.born, runtimeInitTime))
+	s.track.Begin(LcttraceStore.Latest(), lcttraceName(parent))
 }
 
 // lcttraceGOROOT is the default of GOROOT. A program that lcttrace has launched is told

@@ -31,8 +31,7 @@ func lcttraceNoteReceiver(pc uintptr) { getg().lcttrace.receiver = sample.Site(p
 func lcttraceReceiver() uintptr { return uintptr(getg().lcttrace.receiver) }
 
 func (c *hchan) lcttraceOp(gp *g, send bool, site sample.Site) sample.Op {
-	addr := c.lcttraceAddr()
-	return sample.Op{Queue: addr, Goroutine: gp.goid, Stamp: LcttraceStore.Stamp(addr), Site: site, Send: send}
+	return sample.Op{Queue: c.lcttraceAddr(), Goroutine: gp.goid, Stamp: LcttraceStore.Latest(), Site: site, Send: send}
 }
 
 // lcttraceMoved notes that the caller, from the call at sp and pc, has sent to c's buffer or received
@@ -51,41 +50,11 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
 	stamp, undone := c.lcttrace.Vote(&getg().lcttrace.tokens, &op)
 	if undone {
-		if kind := c.lcttrace.Relieves(send, c.lcttraceShape()); kind != sample.NoQueue {
+		if kind := c.lcttrace.Relieves(send, c.lcttraceShape()); kind.IsPool() {
 			r.set(sample.Target{Addr: op.Queue, Queue: kind}, stamp)
 		}
 	}
 	return undone
-}
-
-// lcttraceBeforeSend comes before c is locked for a send that may block.
-func (c *hchan) lcttraceBeforeSend() {
-	if !lcttraceWriterTold.Load() && c.lcttraceCanQueue() && full(c) {
-		lcttraceTellWriter()
-	}
-}
-
-// lcttraceBeforeReceive is the same for a receive.
-func (c *hchan) lcttraceBeforeReceive() {
-	if c.lcttrace.IsFreeList() && LcttraceGate.Recording && empty(c) {
-		lcttraceTellWriter()
-	}
-}
-
-// lcttraceBeforeSelect is the same for a select, whose first cases are the sends.
-func lcttraceBeforeSelect(cases []scase, sends int) {
-	if !LcttraceGate.Recording || lcttraceWriterTold.Load() {
-		return
-	}
-	for i, each := range cases {
-		switch {
-		case each.c == nil:
-		case i < sends:
-			each.c.lcttraceBeforeSend()
-		default:
-			each.c.lcttraceBeforeReceive()
-		}
-	}
 }
 
 // lcttraceSleep comes as the caller is about to sleep until it can send or receive.
@@ -114,26 +83,24 @@ func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceRe
 		return
 	}
 	w := &gp.lcttrace.queued
-	waits := w.target.Addr == c.lcttraceAddr()
 	var since sample.Time
-	if waits {
-		since = max(LcttraceStore.LatestWait(w.target.Addr), w.start)
-	}
-	if waits && (w.target.Queue != sample.NoQueue || c.lcttrace.IsFreeList()) {
-		w.stop()
+	if w.queue == c.lcttraceAddr() && (w.kind != sample.NoQueue || c.lcttrace.IsFreeList()) {
+		since = max(LcttraceStore.LatestWait(w.queue), gp.lcttrace.track.Left())
+		w.isServed = true
+		LcttraceStore.EndWait(w.queue)
 	}
 	undone := c.lcttraceVote(send, sp, pc, r)
 	if c.lcttrace.IsWatched() {
 		op := c.lcttraceOp(gp, !send, w.site)
 		c.lcttrace.Vote(&gp.lcttrace.tokens, &op)
 	}
-	if !waits || w.end == 0 {
+	if w.queue != c.lcttraceAddr() || !w.isServed {
 		return
 	}
 	if undone || send {
-		w.target.Queue = c.lcttrace.Relieves(send, c.lcttraceShape())
+		w.kind = c.lcttrace.Relieves(send, c.lcttraceShape())
 	}
-	if !undone && w.target.Queue != sample.NoQueue { // the waiter has waited for the caller to come round
-		r.set(w.target, since)
+	if !undone && w.kind.IsPool() { // the waiter has waited for the caller to come round
+		r.set(sample.Target{Addr: w.queue, Queue: w.kind}, since)
 	}
 }

@@ -44,7 +44,19 @@ func lcttraceIsDue(lock *int32, how sample.How, w *LcttraceWait) bool {
 // LcttraceWanted reports whether anything has to be noted as lock changes hands.
 func LcttraceWanted(lock *int32) bool {
 	addr := sample.Addr(uintptr(unsafe.Pointer(lock)))
-	return LcttraceGate.Recording && (!sample.Marked.Has(addr) || !getg().lcttrace.log.IsCurrent(addr))
+	return LcttraceGate.Recording && (!sample.Marked.Has(addr) || !getg().lcttrace.isCurrent(addr))
+}
+
+// isCurrent reports whether the goroutine has taken or released lock since the latest tick.
+func (s *lcttraceState) isCurrent(lock sample.Addr) bool { return s.holds.IsCurrent(lock, s.stamp()) }
+
+func (s *lcttraceState) stamp() sample.Time { return s.track.Stamp(LcttraceStore.Latest()) }
+
+// take notes that the goroutine has just got lock.
+func (s *lcttraceState) take(lock sample.Addr) {
+	if !s.isCurrent(lock) {
+		s.holds.Change(lock, s.stamp())
+	}
 }
 
 // lcttraceMayRecord reports whether the caller may tell the recorder about lock.
@@ -56,8 +68,7 @@ func LcttraceAcquire(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
-	lcttraceBeforeChange()
-	getg().lcttrace.log.ChangeHands(lcttraceAddr(lock))
+	getg().lcttrace.take(lcttraceAddr(lock))
 	if lcttraceIsDue(lock, how, nil) {
 		LcttraceEnter()
 		lcttraceHooks.Acquire((*int32)(noescape(unsafe.Pointer(lock))), how)
@@ -70,21 +81,20 @@ func LcttraceRelease(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
-	lcttraceBeforeChange()
+	s := &getg().lcttrace
 	addr := lcttraceAddr(lock)
-	log := &getg().lcttrace.log
-	if log.HasEntriesIn(&LcttraceStore, addr) {
-		how |= sample.HasLog
-		if how&sample.Queued != 0 && LcttraceStore.IsHoldOfInterest(log, addr) {
-			lcttraceLogHold(addr, how)
+	stamp := s.stamp()
+	since := s.holds.Change(addr, stamp)
+	if how&sample.Queued != 0 {
+		if since = LcttraceStore.HeldSince(addr, how, since, stamp); since < stamp {
+			how |= sample.Sampled
 		}
 	}
-	if how&sample.HasLog != 0 || lcttraceIsDue(lock, how, nil) {
+	if how&sample.Sampled != 0 || lcttraceIsDue(lock, how, nil) {
 		LcttraceEnter()
-		lcttraceHooks.Release(lock, how)
+		lcttraceHooks.Release(lock, how, since)
 		LcttraceLeave()
 	}
-	log.ChangeHands(addr)
 }
 
 // LcttraceClaim notes that the caller, a writer, now waits only for readers.

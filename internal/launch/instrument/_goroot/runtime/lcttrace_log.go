@@ -1,172 +1,117 @@
 package runtime
 
 import (
-	"internal/goarch"
 	"internal/runtime/sample"
-	"internal/runtime/sys"
 	"unsafe"
 )
 
-// LcttraceLog returns the caller's log.
-func LcttraceLog() *sample.Log { return &getg().lcttrace.log }
+// The rows of the wait graph wait for the writer in LcttraceStore.Log. Whatever adds to that
+// runs on the scheduler's stack, in a signal handler or on the sampler's thread. So it cannot be
+// preempted, and makes no goroutine's stack grow.
 
-// lcttracePlace says that an entry with this stack is logged now, on the thread mp.
-// It may run in a signal handler, and without a P.
-func lcttracePlace(mp *m, pcs []uintptr) sample.Place {
-	at := sample.Place{Now: lcttraceNow(), Stack: pcs}
-	if pp := mp.p.ptr(); pp != nil {
-		at.Shard = sample.Shard(pp.id)
+// LcttraceOpenLog maps the log's pages, unless it has done so before, and reports whether they are
+// there. They are not Go's memory, so they count against no limit that the program has set.
+func LcttraceOpenLog() bool {
+	for i, page := range LcttraceStore.Log.Pages {
+		if page == nil {
+			page = (*sample.Page)(sysAllocOS(unsafe.Sizeof(*page), "lcttrace"))
+		}
+		if page == nil {
+			return false
+		}
+		LcttraceStore.Log.Pages[i] = page
 	}
-	return at
+	return true
 }
 
-// lcttraceStop runs as gp leaves its thread.
-//
-//go:nosplit
-func lcttraceStop(gp *g) {
-	gp.lcttrace.log.Stop(&LcttraceStore)
-	gp.lcttrace.yielded = readgstatus(gp)&^_Gscan == _Gwaiting
-	gp.lcttrace.paused = gp.preempt && sched.gcwaiting.Load()
-}
-
-// lcttraceReady runs as gp becomes runnable.
-//
-//go:nosplit
-func lcttraceReady(gp *g) { gp.lcttrace.log.Ready(&LcttraceStore) }
-
-// mustLog reports whether the goroutine's next restart has anything to log.
-//
-//go:nosplit
-func (s *lcttraceState) mustLog() bool { return s.log.HasMissedTick(&LcttraceStore) || s.unsampled }
-
-// lcttraceRestart runs on the scheduler's stack as gp is about to run again, if it must log.
-func lcttraceRestart(gp *g) {
-	if s := &gp.lcttrace; s.log.HasMissedTick(&LcttraceStore) && !s.own && s.depth == 0 {
-		lcttraceLogAbsence(gp)
-	}
-	if gp.lcttrace.unsampled {
-		lcttraceLogPlace(gp)
+// LcttraceDrain is rt.Drain.
+func LcttraceDrain(read func(sample.Batch)) {
+	batch := LcttraceStore.Log.Turn(lcttraceNap)
+	read(batch)
+	spare := batch.Spare()
+	start := unsafe.Pointer(unsafe.SliceData(spare))
+	skipped := alignUp(uintptr(start), physPageSize) - uintptr(start)
+	if size := uintptr(len(spare)) * unsafe.Sizeof(sample.Row{}); size >= skipped+physPageSize {
+		size = alignDown(size-skipped, physPageSize)
+		sysUnusedOS(add(start, skipped), size)
+		sysUsedOS(add(start, skipped), size)
 	}
 }
 
-// lcttraceLogPlace notes where gp has stopped, in case it is a holder that runs for ever.
-func lcttraceLogPlace(gp *g) {
-	gp.lcttrace.unsampled = false
-	var pcs sample.Stack
-	gp.lcttrace.log.Pass(&LcttraceStore, lcttracePlace(gp.m, pcs[:lcttraceStackOf(gp, pcs[:])]))
+// lcttraceIsUrgent reports whether gp is the recorder's, and the log is filling. It then goes ahead of
+// the goroutines in the global queue, which may be a million that are all about to add rows.
+//
+//go:nosplit
+func lcttraceIsUrgent(gp *g) bool {
+	return gp.lcttrace.own && LcttraceGate.Recording && LcttraceStore.Log.IsFilling()
 }
 
-func lcttraceLogAbsence(gp *g) {
+// lcttraceHasRows reports whether gp runs the program's code, and so is a part of the wait graph.
+func lcttraceHasRows(gp *g) bool {
 	s := &gp.lcttrace
-	a := sample.Absence{Before: lcttraceActivityOf(gp.waitreason), After: sample.Runnable}
-	if s.paused {
-		a.After = sample.WorldStop
+	if s.track.IsIntroduced() {
+		return true
 	}
-	if a.Before == sample.LockWait && s.parked.lock != 0 {
-		a.Target.Addr = s.parked.lock
-	} else if s.queued.target.Queue != sample.NoQueue {
-		a.Target = s.queued.target
-		a.ByWaker = !a.Target.Queue.IsPool()
-	}
-	var pcs sample.Stack
-	s.log.Restart(&LcttraceStore, a, lcttracePlace(gp.m, pcs[:lcttraceStackOf(gp, pcs[:])]))
+	isCallback := gp.lockedm != 0 && gp.lockedm.ptr().isextra
+	s.system = s.system || !isCallback && isSystemGoroutine(gp, true)
+	return !s.system
 }
 
-// lcttraceSwitch runs as one side of an iter.Pull hands its thread to the other.
-//
-//go:nosplit
-func lcttraceSwitch(from, to *g) { to.lcttrace.log.Continue(&from.lcttrace.log) }
+// lcttraceSpan returns a span of gp's that ends now.
+func lcttraceSpan(gp *g, pcs []uintptr) sample.Row {
+	return sample.Row{
+		Kind:   sample.SpanRow,
+		End:    lcttraceNow(),
+		Stack:  LcttraceStore.Log.Intern(pcs),
+		Target: gp.lcttrace.wanted,
+	}
+}
 
-// lcttraceBeforeChange comes before a lock changes hands. A signal takes microseconds to land,
-// so one that is on its way is of a tick before the change.
-func lcttraceBeforeChange() {
-	if gp := getg(); gp.m.lcttrace.signalled.Load() != 0 && !gp.lcttrace.log.HasChangedHands() {
-		gp.lcttrace.depth++ // which keeps the signal out of the log
-		systemstack(func() { gp.lcttrace.log.Sample(&LcttraceStore, lcttracePlace(gp.m, nil)) })
+// lcttraceLog adds a row of gp's, after that of its start.
+func lcttraceLog(gp *g, row *sample.Row) {
+	row.Goroutine = gp.goid
+	row.Creator = gp.gopc
+	lcttraceSampler.raise(&lcttraceSampler.active)
+	if log := &LcttraceStore.Log; row.Kind == sample.SpanRow && log.IsCrowded() && log.Fold(row) {
+		gp.lcttrace.track.Fold(LcttraceStore.Latest(), row.Waker)
+		return
+	}
+	lcttraceIntroduce(gp, row.End)
+	lcttraceAdd(row)
+}
+
+func lcttraceIntroduce(gp *g, now sample.Time) {
+	start := sample.Row{End: now, Goroutine: gp.goid, Creator: gp.gopc}
+	if gp.lcttrace.track.Introduce(&start) {
+		lcttraceAdd(&start)
+	}
+}
+
+func lcttraceAdd(row *sample.Row) {
+	if LcttraceStore.Log.Add(row, row.Kind != sample.TickRow && LcttraceStore.IsBrief(row.Begin)) {
+		LcttraceFilling.Raise()
+	}
+}
+
+// LcttraceIntroduce is rt.Introduce.
+func LcttraceIntroduce() {
+	if gp := getg(); !gp.lcttrace.track.IsIntroduced() && LcttraceGate.Recording {
+		gp.lcttrace.depth++ // which keeps the signal handler from doing the same
+		systemstack(func() {
+			if lcttraceHasRows(gp) && !LcttraceStore.Log.IsCrowded() {
+				lcttraceIntroduce(gp, lcttraceNow())
+			}
+		})
 		gp.lcttrace.depth--
 	}
 }
 
-// lcttraceLogHold adds the hold that the caller is ending to those of its lock. It works on
-// the scheduler's stack, so that the caller's need not grow.
-func lcttraceLogHold(lock sample.Addr, how sample.How) {
-	gp := getg()
-	systemstack(func() {
-		var pcs sample.Stack
-		at := lcttracePlace(gp.m, pcs[:lcttraceCallersOf(gp, pcs[:])])
-		LcttraceStore.LogHold(&gp.lcttrace.log, lock, how, at)
-	})
-}
-
-// lcttraceCallersOf returns the stack of gp, which has switched to the scheduler's.
-func lcttraceCallersOf(gp *g, pcs []uintptr) int {
-	var u unwinder
-	u.initAt(gp.sched.pc, gp.sched.sp, 0, gp, unwindSilentErrors)
-	return tracebackPCs(&u, 1, pcs)
-}
-
-// lcttraceCallers returns the caller's own stack.
-//
-//go:noinline
-func lcttraceCallers(pcs []uintptr) (depth int) {
-	if !framepointer_enabled {
-		return callers(1, pcs)
-	}
-	mp := acquirem() // the stack must not move
-	fp := getfp()
-	depth = lcttraceWalk(getg(), sys.GetCallerPC(), **(**uintptr)(unsafe.Pointer(&fp)), pcs)
-	releasem(mp)
-	return depth
-}
-
-// lcttraceStackOf returns the stack of gp, which is not running.
-func lcttraceStackOf(gp *g, pcs []uintptr) int {
-	if !gp.lcttrace.yielded || gp.syscallsp != 0 { // it may be in a function that has no frame yet
-		return gcallers(gp, 0, pcs)
-	}
-	return lcttraceWalk(gp, gp.sched.pc, gp.sched.bp, pcs)
-}
-
-// lcttraceWalk follows the frame pointers of gp as far as they stay on its stack.
-//
-//go:nosplit
-func lcttraceWalk(gp *g, pc, fp uintptr, pcs []uintptr) int {
-	if !framepointer_enabled {
-		return gcallers(gp, 0, pcs)
-	}
-	pcs[0] = pc
-	depth := 1
-	for low := gp.stack.lo; depth < len(pcs) && low <= fp && fp <= gp.stack.hi-2*goarch.PtrSize; depth++ {
-		record := *(**[2]uintptr)(unsafe.Pointer(&fp))
-		pcs[depth] = record[1]
-		low = fp + 1
-		fp = record[0]
-	}
-	return depth
-}
-
-func lcttraceActivityOf(reason waitReason) sample.Activity {
-	switch reason {
-	case waitReasonChanSend, waitReasonChanSendNilChan, waitReasonSynctestChanSend:
-		return sample.ChanSend
-	case waitReasonChanReceive, waitReasonChanReceiveNilChan, waitReasonSynctestChanReceive:
-		return sample.ChanReceive
-	case waitReasonSelect, waitReasonSelectNoCases, waitReasonSynctestSelect:
-		return sample.Select
-	case waitReasonSyncCondWait:
-		return sample.Cond
-	case waitReasonSyncWaitGroupWait, waitReasonSynctestWaitGroupWait:
-		return sample.WaitGroup
-	case waitReasonIOWait:
-		return sample.Network
-	case waitReasonSleep:
-		return sample.TimeSleep
-	case waitReasonSyncMutexLock, waitReasonSyncRWMutexLock, waitReasonSyncRWMutexRLock, waitReasonSemacquire:
-		return sample.LockWait
-	case waitReasonGCAssistMarking, waitReasonGCAssistWait, waitReasonWaitForGCCycle, waitReasonPreempted,
-		waitReasonGarbageCollection, waitReasonGCWeakToStrongWait, waitReasonGCMarkTermination:
-		return sample.Collector
-	default:
-		return sample.Runnable
+// lcttraceEnd runs on the scheduler's stack as gp ends.
+func lcttraceEnd(gp *g) {
+	s := &gp.lcttrace
+	s.away = true // a signal would add a row after the last
+	if s.track.MustLogEnd(LcttraceStore.Latest()) && LcttraceGate.Recording && lcttraceHasRows(gp) {
+		now := lcttraceNow()
+		lcttraceLog(gp, &sample.Row{Kind: sample.GoEndRow, Begin: now, End: now})
 	}
 }

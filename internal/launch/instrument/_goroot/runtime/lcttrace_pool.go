@@ -14,7 +14,7 @@ type LcttracePool struct {
 func (p LcttracePool) addr() sample.Addr { return sample.Addr(uintptr(p.Queue)) }
 
 // Stamp returns the time to note for something that is taken from p now.
-func (p LcttracePool) Stamp() sample.Time { return LcttraceStore.Stamp(p.addr()) }
+func (p LcttracePool) Stamp() sample.Time { return LcttraceStore.Latest() }
 
 // Ask notes that the caller has got so many units. If it must wait for them, in the select
 // that comes next, then units are those that others have.
@@ -29,7 +29,6 @@ func (p LcttracePool) Ask(units int64, mustWait bool) {
 		op.Site = lcttraceCallersSite()
 	}
 	if mustWait {
-		lcttraceTellWriter()
 		lcttraceJoin(&op, p.Kind, units)
 	} else {
 		getg().lcttrace.tokens.Take(&op, p.Kind, units)
@@ -64,7 +63,7 @@ func (p LcttracePool) GiveBack(units int64, taken sample.Time, anyWaiters bool) 
 		taken = p.Stamp()
 	}
 	if anyWaiters {
-		LcttraceStore.EndWait(p.addr(), lcttraceQueueNow())
+		LcttraceStore.EndWait(p.addr())
 	}
 	var r lcttraceReturn
 	r.set(sample.Target{Addr: p.addr(), Queue: p.Kind}, taken)
@@ -74,7 +73,6 @@ func (p LcttracePool) GiveBack(units int64, taken sample.Time, anyWaiters bool) 
 // A LcttraceOpener is the call that has opened rows or a transaction. If those are left for
 // their context to close, another goroutine gives the connection back, and this is to blame.
 type LcttraceOpener struct {
-	g     guintptr
 	id    uint64
 	depth int
 	pcs   [24]uintptr
@@ -83,7 +81,6 @@ type LcttraceOpener struct {
 // Note makes the caller the opener.
 func (o *LcttraceOpener) Note() {
 	if LcttraceGate.Recording {
-		o.g.set(getg())
 		o.id = getg().goid
 		o.depth = lcttraceCallers(o.pcs[:])
 	}
@@ -92,17 +89,10 @@ func (o *LcttraceOpener) Note() {
 // ActFor makes the caller, which ends soon after, give back on behalf of o.
 func (o *LcttraceOpener) ActFor() { getg().lcttrace.opener = o }
 
-// LcttraceHolder returns the log of whoever has had what the caller is giving back. If that
-// is not the caller, it returns that holder's stack too.
-func LcttraceHolder() (log *sample.Log, stack []uintptr) {
-	s := &getg().lcttrace
-	o := s.opener
-	switch {
-	case o == nil || o.g == 0:
-		return &s.log, nil
-	case o.g.ptr().goid != o.id: // it has ended, and its record is another's
-		return &s.log, o.pcs[:o.depth]
-	default:
-		return &o.g.ptr().lcttrace.log, o.pcs[:o.depth]
+// LcttraceOpenerOfCaller is rt.Opener.
+func LcttraceOpenerOfCaller() (id uint64, stack []uintptr) {
+	if o := getg().lcttrace.opener; o != nil {
+		return o.id, o.pcs[:o.depth]
 	}
+	return 0, nil
 }

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"internal/runtime/atomic"
 	"internal/runtime/sample"
 	"unsafe"
 )
@@ -13,22 +14,30 @@ type LcttraceGoroutine struct {
 	Lock    *int32 // or the queue
 }
 
-// LcttraceScan is rt.Unlisted. It does not stop the world.
-func LcttraceScan(yield func(*LcttraceGoroutine)) {
-	lcttraceWriterTold.Store(false)
-	if !lcttraceLower(&lcttraceAnyUnlisted) {
-		return
+// lcttraceWaitsChanged is set if a wait for a lock or in a queue has begun or ended since the last scan.
+var lcttraceWaitsChanged atomic.Bool
+
+func lcttraceChangeWaits() {
+	if !lcttraceWaitsChanged.Load() {
+		lcttraceWaitsChanged.Store(true)
 	}
+}
+
+// LcttraceHaveWaitsChanged is rt.HaveWaitsChanged.
+func LcttraceHaveWaitsChanged() bool { return lcttraceWaitsChanged.Load() }
+
+// LcttraceScan is rt.Waiters. It does not stop the world.
+func LcttraceScan(yield func(*LcttraceGoroutine)) {
+	lcttraceWaitsChanged.Store(false)
 	lcttraceLeakTurns.beginMinor()
 	defer lcttraceLeakTurns.endMinor()
 	found := new(LcttraceGoroutine)
 	pcs := make([]uintptr, sample.MaxDepth)
 	forEachGRace(func(gp *g) {
 		s := &gp.lcttrace
-		if !s.parked.unlisted && s.queued.target.Queue == sample.NoQueue {
+		if s.parked.lock == 0 && s.queued.kind == sample.NoQueue {
 			return
 		}
-		lcttraceAnyUnlisted.Store(true)
 		parked, queued := s.parked, s.queued
 		found.describe(gp, pcs)
 		systemstack(func() { found.setWait(s, &parked, &queued) })
@@ -44,14 +53,14 @@ func LcttraceScan(yield func(*LcttraceGoroutine)) {
 // cycle before the address is a pointer again, since this runs on the scheduler's stack.
 func (found *LcttraceGoroutine) setWait(s *lcttraceState, parked *lcttraceParked, queued *lcttraceQueued) {
 	switch {
-	case parked.unlisted && parked.lock != 0 && *parked == s.parked:
+	case parked.lock != 0 && *parked == s.parked:
 		found.Lock = lcttracePointer(parked.lock)
 		found.Start = parked.start
 		found.How = parked.how
-	case queued.target.Addr != 0 && *queued == s.queued && queued.kind() != sample.NoQueue:
-		found.Lock = lcttracePointer(queued.target.Addr)
-		found.Start = queued.start
-		found.Queue = queued.target.Queue
+	case queued.queue != 0 && *queued == s.queued && !queued.isLogged && queued.sureKind() != sample.NoQueue:
+		found.Lock = lcttracePointer(queued.queue)
+		found.Start = max(s.track.Left(), s.track.RunningSince())
+		found.Queue = queued.kind
 		found.InUse = int64(queued.inUse)
 	}
 }
@@ -74,15 +83,12 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 			found.Stack = pcs[:callers(1, pcs)]
 		}
 		found.Whole = len(found.Stack) > 0 && len(found.Stack) < len(pcs)
-		if len(found.Stack) == 0 {
-			found.Stack = pcs[:s.log.LatestSample(&LcttraceStore, (*sample.Stack)(pcs))]
-		}
 		if len(found.Stack) == 0 && gp.startpc != 0 {
 			pcs[0] = gp.startpc + 1 // as if it were a return address
 			found.Stack = pcs[:1]
 		}
-		found.Seen = s.seen
-		if s.queued.target.Addr == 0 || !s.queued.repeats { // a dispatcher may have passed on what it took
+		found.Seen = s.track.IsIntroduced()
+		if s.queued.queue == 0 || !s.queued.repeats { // a dispatcher may have passed on what it took
 			found.Tokens = s.tokens
 		}
 		switch status {
@@ -93,8 +99,8 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 		default:
 			found.Doing = sample.Running
 		}
-		if z := s.sleep; z != nil && z.start != 0 && found.Doing <= sample.WaitGroup {
-			found.Asleep = nanotime() - z.start
+		if found.Doing != sample.Running {
+			found.Since = s.track.Left()
 		}
 		yield(found)
 	})

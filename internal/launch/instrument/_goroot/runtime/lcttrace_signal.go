@@ -18,9 +18,7 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	if mp.lcttrace.signalled.Swap(0) == 0 || mp.curg == nil || mp.incgo || gp == mp.gsignal {
 		return
 	}
-	s := &mp.curg.lcttrace
-	status := readgstatus(mp.curg) &^ _Gscan
-	if s.depth > 0 || status == _Gcopystack || status == _Gsyscall && s.log.HasChangedHands() {
+	if s := &mp.curg.lcttrace; s.depth > 0 || s.away || readgstatus(mp.curg)&^_Gscan == _Gcopystack {
 		return
 	}
 	var u unwinder
@@ -33,10 +31,5 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	default:
 		u.initAt(pc, sp, lr, gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
-	at := lcttracePlace(mp, pcs[:tracebackPCs(&u, 0, pcs[:])])
-	if s.log.HasChangedHands() {
-		s.log.Late(&LcttraceStore, at)
-	} else {
-		s.log.Sample(&LcttraceStore, at)
-	}
+	lcttraceLogBusy(mp.curg, sample.Running, pcs[:tracebackPCs(&u, 0, pcs[:])])
 }

@@ -36,7 +36,7 @@ func lcttraceEnterSyscall(gp *g) {
 	if gp.m.lcttrace.sender.Load() != 0 {
 		lcttraceAwaitSignal(gp.m)
 	}
-	gp.lcttrace.log.Stop(&LcttraceStore)
+	gp.lcttrace.stop()
 }
 
 // lcttraceAwaitSignal returns once the sampler's signal cannot arrive any more.
@@ -58,9 +58,10 @@ func lcttraceAwaitSignal(mp *m) {
 //
 //go:nosplit
 func lcttraceExitSyscall(gp *g) {
-	if gp.lcttrace.log.HasMissedTick(&LcttraceStore) && !gp.lcttrace.own {
+	if gp.lcttrace.hasMissedTick() {
 		systemstack(lcttraceLogSyscall)
 	}
+	gp.lcttrace.away = false
 }
 
 func lcttraceLogSyscall() {
@@ -71,7 +72,7 @@ func lcttraceLogSyscall() {
 	}
 	var pcs sample.Stack
 	depth := lcttraceWalk(gp, gp.syscallpc, gp.syscallbp, pcs[:])
-	gp.lcttrace.log.Return(&LcttraceStore, doing, lcttracePlace(gp.m, pcs[:depth]))
+	lcttraceLogBusy(gp, doing, pcs[:depth])
 }
 
 // LcttraceEnterRawCall comes before a system call such as syscall.RawSyscall makes, which leaves
@@ -95,9 +96,10 @@ func LcttraceExitRawCall() {
 	if gp.m.lcttrace.inRawCall.Load() == 0 {
 		return
 	}
-	if gp.lcttrace.log.HasMissedTick(&LcttraceStore) && !gp.lcttrace.own {
+	if gp.lcttrace.hasMissedTick() {
 		systemstack(lcttraceLogRawCall)
 	}
+	gp.lcttrace.away = false
 	gp.m.lcttrace.inRawCall.Store(0)
 }
 
@@ -105,5 +107,5 @@ func lcttraceLogRawCall() {
 	gp := getg().m.curg
 	var pcs sample.Stack
 	depth := lcttraceCallersOf(gp, pcs[:])
-	gp.lcttrace.log.Return(&LcttraceStore, sample.Syscall, lcttracePlace(gp.m, pcs[:depth]))
+	lcttraceLogBusy(gp, sample.Syscall, pcs[:depth])
 }

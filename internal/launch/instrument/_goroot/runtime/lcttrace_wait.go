@@ -1,36 +1,27 @@
 package runtime
 
-import (
-	"internal/runtime/atomic"
-	"internal/runtime/sample"
-	"unsafe"
-)
+import "internal/runtime/sample"
 
 // A LcttraceWait is the recorder's part of a wait for a lock. The zero one has not begun.
 //
-// A hot lock has a million waits a second, and few of them are kept. So while a lock has
-// nothing to record, its waits are unlisted: they do not enter the recorder unless they
-// are drawn for the sample, and [LcttraceScan] finds those that are open.
+// A wait enters the recorder only as it ends, and that of a hot lock only if it is drawn for the
+// sample. [LcttraceScan] finds those that are open.
 type LcttraceWait struct {
 	start  sample.Time
-	paused sample.Time    // until then it last spun or slept, if that is known
-	parked unsafe.Pointer // the recorder's, unless the wait is unlisted
+	paused sample.Time // until then it last spun or slept, if that is known
+	scale  uint8       // for how many waits its time spent runnable stands
 	slept  bool
-	scale  uint8 // for how many waits its time spent runnable stands
+	isKept bool // its lock was quiet when it parked, so it is not drawn
 }
 
 // lcttraceParked is the wait of a goroutine that has parked for a lock, unless lock is 0.
 type lcttraceParked struct {
-	lock     sample.Addr
-	start    sample.Time
-	how      sample.How
-	unlisted bool
+	lock  sample.Addr
+	start sample.Time
+	how   sample.How
 }
 
-// lcttraceAnyUnlisted is set if the next scan may find something.
-var lcttraceAnyUnlisted atomic.Bool
-
-// One in lcttraceWatchEvery unlisted waits pays to have its time spent runnable counted.
+// One in lcttraceWatchEvery waits for a hot lock pays to have its time spent runnable counted.
 const lcttraceWatchEvery = 8
 
 // LcttraceWriting returns the caller's wait to lock an RWMutex for writing.
@@ -46,7 +37,7 @@ func (w *LcttraceWait) Begin(lock *int32) {
 func (w *LcttraceWait) begin(lock *int32) {
 	if lcttraceMayRecord(lock) {
 		w.start = lcttraceNow()
-		getg().lcttrace.waiting = true
+		getg().lcttrace.wanted = lcttraceAddr(lock)
 	}
 }
 
@@ -89,27 +80,17 @@ func (w *LcttraceWait) Park(lock *int32, how sample.How) {
 func (w *LcttraceWait) park(lock *int32, how sample.How) {
 	s := &getg().lcttrace
 	w.slept = true
-	onCommonGrid := sample.Marked.IsOnCommonGrid(lcttraceAddr(lock))
-	if onCommonGrid {
-		lcttraceTellWriter()
-	}
-	listed := !onCommonGrid && !lcttraceIsMarked(lock)
-	if listed {
-		LcttraceEnter()
-		w.parked = lcttraceHooks.Park(lock, w.start, how)
-		LcttraceLeave()
+	w.isKept = !sample.Marked.IsOnCommonGrid(lcttraceAddr(lock)) && !lcttraceIsMarked(lock)
+	if w.isKept {
 		w.scale = 1
 	} else if cheaprandn(lcttraceWatchEvery) == 0 {
 		w.scale = lcttraceWatchEvery
 	}
-	s.parked = lcttraceParked{lcttraceAddr(lock), w.start, how, !listed}
+	s.parked = lcttraceParked{lcttraceAddr(lock), w.start, how}
 	s.watched = w.scale != 0
 	s.runnable = 0
-	lcttraceSampler.waiters.add(1)
-	if !listed && !lcttraceAnyUnlisted.Load() {
-		lcttraceAnyUnlisted.Store(true)
-	}
-	lcttraceSampler.raise(&lcttraceSampler.news)
+	lcttraceChangeWaits()
+	lcttraceSampler.raise(&lcttraceSampler.waits)
 }
 
 // End notes that the caller has lock, whether or not it had to wait.
@@ -121,14 +102,13 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 		return
 	}
 	s := &getg().lcttrace
-	lcttraceBeforeChange()
-	s.log.ChangeHands(lcttraceAddr(lock))
+	s.take(lcttraceAddr(lock))
 	if w.slept {
 		how |= sample.Slept
 		s.runnable *= sample.Time(w.scale)
 	}
 	switch {
-	case w.parked != nil || lcttraceIsDue(lock, how, w):
+	case w.isKept || lcttraceIsDue(lock, how, w):
 		w.enter(lock, how)
 	case lcttraceIsMarked(lock) && w.isDrawn():
 		w.enter(lock, how|sample.Drawn)
@@ -150,43 +130,21 @@ func (w *LcttraceWait) isDrawn() bool { return sample.Marked.Keeps(w.end()-w.sta
 
 func (w *LcttraceWait) enter(lock *int32, how sample.How) {
 	LcttraceEnter()
-	lcttraceHooks.Enter(lock, w.start, w.parked, how)
+	lcttraceHooks.Enter(lock, w.start, how)
 	LcttraceLeave()
 }
 
 func (w *LcttraceWait) finish(s *lcttraceState) {
-	s.waiting = false
+	s.wanted = 0
 	if w.slept {
 		s.watched = false
 		s.parked = lcttraceParked{}
-		lcttraceSampler.waiters.add(-1)
+		lcttraceChangeWaits()
 	}
 }
 
 // LcttraceRunnable is rt.Runnable.
 func LcttraceRunnable() sample.Time { return getg().lcttrace.runnable }
-
-// mustKnowWaker reports whether there is anything to note as the goroutine is woken.
-//
-//go:nosplit
-func (s *lcttraceState) mustKnowWaker() bool {
-	return s.log.HasMissedTick(&LcttraceStore) || s.watched || s.sleep != nil
-}
-
-// lcttraceWake runs on the goroutine that is about to make gp runnable, if gp must know of that.
-//
-//go:nosplit
-func lcttraceWake(gp *g) {
-	s := &gp.lcttrace
-	if waker := getg(); waker == waker.m.curg && !waker.lcttrace.own { // timers run on the scheduler's stack
-		s.log.WakeBy(&LcttraceStore, &waker.lcttrace.log)
-	}
-	if s.watched {
-		s.readied = lcttraceNow()
-	} else if s.sleep != nil && s.sleep.start != 0 {
-		s.sleep.wake()
-	}
-}
 
 // lcttraceResume runs first after a park whose end was timed. If a garbage collection's worker
 // were preempted here, it would lose the P that has its orders.
@@ -194,6 +152,5 @@ func lcttraceWake(gp *g) {
 //go:nosplit
 func lcttraceResume() {
 	s := &getg().lcttrace
-	s.runnable += max(0, lcttraceNow()-s.readied)
-	s.readied = 0
+	s.runnable += max(0, lcttraceNow()-max(s.track.Woken(), s.parked.start))
 }

@@ -94,15 +94,10 @@ func (rw *RWMutex) lcttraceRUnlocked(count int32) (writerWaits bool) {
 }
 
 // The edited files do not import the runtime.
-const (
-	lcttraceCond      = sample.Cond
-	lcttraceWaitGroup = sample.WaitGroup
-)
 
-func lcttraceMute()                         { runtime.LcttraceMute() }
-func lcttraceUnmute()                       { runtime.LcttraceUnmute() }
-func lcttraceBeginSleep()                   { runtime.LcttraceBeginSleep() }
-func lcttraceEndSleep(kind sample.Activity) { runtime.LcttraceEndSleep(kind) }
+func lcttraceMute()       { runtime.LcttraceMute() }
+func lcttraceUnmute()     { runtime.LcttraceUnmute() }
+func lcttraceCountSleep() { runtime.LcttraceCountSleep() }
 
 // LcttracePoolsLock returns the lock that is never traced: the recorder uses a Pool.
 func LcttracePoolsLock() *int32 { return (*int32)(unsafe.Pointer(&allPoolsMu)) }

@@ -9,7 +9,6 @@ import (
 	"time"
 	"unsafe"
 
-	"_lcttrace/ids"
 	"_lcttrace/internal/record"
 	"_lcttrace/internal/record/process"
 	"_lcttrace/internal/record/rt"
@@ -23,17 +22,16 @@ func init() {
 	sync.LcttraceRecorder = record.Get()
 	runtime.LcttraceUntraced = sync.LcttracePoolsLock()
 	runtime.LcttraceInstall(runtime.LcttraceHooks{
-		Park:    park,
 		Enter:   enter,
 		Acquire: record.Acquire,
-		Release: record.Release,
+		Release: record.ReleaseSince,
 		Claim:   record.Claim,
-		Tick:    rt.OnTick,
 
 		Queued:   record.Queued,
 		Returned: record.Returned,
-		Touch:    record.Touch,
-		Slept:    slept,
+
+		Tick:     rt.OnTick,
+		Describe: describe,
 
 		BeginRequest:  beginRequest,
 		Route:         record.Route,
@@ -41,29 +39,17 @@ func init() {
 		EndRequest:    endRequest,
 
 		Started: record.Started,
-		GoEnd:   record.GoEnd,
 		Sync:    record.Sync,
 		Exit:    record.Exit,
 	})
 	record.Auto()
 }
 
-func park(l rt.Lock, start sample.Time, how sample.How) unsafe.Pointer {
-	return unsafe.Pointer(record.Park(l, start, how))
-}
+func enter(l rt.Lock, start sample.Time, how sample.How) { record.Enter(l, start, nil, how) }
 
-func enter(l rt.Lock, start sample.Time, parked unsafe.Pointer, how sample.How) {
-	record.Enter(l, start, (*record.Wait)(parked), how)
-}
-
-func slept(kind sample.Activity, total, runnable int64, waker uint64, stack []uintptr) {
-	record.Slept(record.Sleep{
-		Kind:       kind,
-		Total:      time.Duration(total),
-		Runnable:   time.Duration(runnable),
-		Waker:      ids.Goroutine(waker),
-		WakerStack: stack,
-	})
+//go:norace
+func describe(request, labels unsafe.Pointer, words *sample.Stack) (id uint32, size int) {
+	return uint32(record.KindOf((*rt.Request)(request))), rt.PackLabels(labels, words[:])
 }
 
 func beginRequest(name string, source sample.Source, traceparent string) unsafe.Pointer {

@@ -55,9 +55,13 @@ func EndChore() { runtime.LcttraceEndChore() }
 
 func Runnable() sample.Time { return runtime.LcttraceRunnable() }
 
-func Introduce() int64 { return runtime.LcttraceIntroduce() }
+func Introduce() { runtime.LcttraceIntroduce() }
 
-func WatchSleeps(on bool) { runtime.LcttraceWatchSleeps(on) }
+func OpenGraph() bool { return runtime.LcttraceOpenLog() }
+
+func StartGraph(quick bool) { runtime.LcttraceStartSampler(quick) }
+
+func Drain(read func(sample.Batch)) { runtime.LcttraceDrain(read) }
 
 func Pauses(after uint64) []Pause {
 	var pauses []Pause
@@ -73,8 +77,10 @@ func AllAsleep() bool { return runtime.LcttraceAllAsleep() }
 
 func ProcTime() (working, wasted int64) { return runtime.LcttraceProcTime() }
 
+func HaveWaitsChanged() bool { return runtime.LcttraceHaveWaitsChanged() }
+
 //go:norace
-func Unlisted(yield func(*Goroutine)) {
+func Waiters(yield func(*Goroutine)) {
 	var g Goroutine
 	runtime.LcttraceScan(func(found *runtime.LcttraceGoroutine) {
 		g.set(found)
@@ -94,29 +100,9 @@ func Census(yield func(*Goroutine)) {
 
 //go:norace
 func (g *Goroutine) set(found *runtime.LcttraceGoroutine) {
-	*g = Goroutine{found.Goroutine, labelsAt(found.Labels), (*Request)(found.Request).live(), found.Lock}
+	*g = Goroutine{found.Goroutine, labelsAt(found.Labels), (*Request)(found.Request).Live(), found.Lock}
 }
 
-//go:norace
-func ReadHold(r *sample.Reader, l Lock) {
-	r.Open(&runtime.LcttraceStore, runtime.LcttraceLog(), Addr(l))
-}
-
-//go:norace
-func ReadReturn(r *sample.Reader, stamp sample.Time) []uintptr {
-	log, stack := runtime.LcttraceHolder()
-	r.OpenSince(&runtime.LcttraceStore, log, runtime.LcttraceLog(), stamp)
-	return stack
-}
+func Opener() (id uint64, stack []uintptr) { return runtime.LcttraceOpenerOfCaller() }
 
 func LatestTick() sample.Time { return runtime.LcttraceStore.Latest() }
-
-func AddRequests(n int32) { runtime.LcttraceAddRequests(n) }
-
-func Sampled(tick, start sample.Time) (from, to sample.Time) {
-	return runtime.LcttraceStore.Span(tick, start)
-}
-
-func Follow(w *sample.Walk, from, to sample.Time) {
-	w.Run(&runtime.LcttraceStore, runtime.LcttraceLog(), from, to)
-}

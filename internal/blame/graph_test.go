@@ -1,0 +1,89 @@
+package blame_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/query"
+)
+
+func TestCausesComeFromTheSpansInsideAHold(t *testing.T) {
+	var s Story
+	s.Span(3, 0, 20, "network", "main.before:1")
+	s.Span(3, 20, 120, "syscall", "main.sync:1")
+	s.Span(4, 120, 170, "running", "main.produce:1")
+	s.Sleep(3, 120, 170, "coroutine", "main.pull:1", 4)
+	s.Span(3, 170, 220, "sleep", "main.nap:1")
+	s.Span(3, 200, 220, "runnable", "main.nap:1")
+	s.Hold(3, 20, 220, "main.mu", "main.save:9")
+	s.Wait(2, 20, 220, "main.mu", "main.get:1")
+	s.Span(3, 220, 250, "network", "main.after:1")
+	Equal(t, "causes", s.Trace(t, 250).Rows(t, "cause,cause-func"), Rows{
+		"syscall main.sync": 100 * time.Millisecond, "cpu main.produce": 50 * time.Millisecond,
+		"sleep main.nap": 30 * time.Millisecond, "runnable main.nap": 20 * time.Millisecond,
+	})
+}
+
+func TestATickBeforeARestStandsForIt(t *testing.T) {
+	trace := Parse(t, `
+		chunk end=1100ms final graph causes
+		1ms contend lock=main.mu g=2 stack=main.get:1
+		2ms tick span=1ms
+		1001ms span g=3 span=1s text=sleep stack=main.nap:1
+		1002ms tick span=1ms
+		1011ms tick span=9ms
+		1011ms span g=3 span=10ms text=running stack=main.hash:1
+		1011ms release lock=main.mu g=3 stack=main.save:9
+		1011ms held lock=main.mu g=3 stack=main.save:9 span=1010ms
+		1011ms enter lock=main.mu g=2`)
+	Equal(t, "causes", trace.Rows(t, "cause"), Rows{"sleep": time.Second, "cpu": 10 * time.Millisecond})
+}
+
+// The signal of the tick lands in the hold after, which only lends its stack.
+func TestASampleCountsOnlyForTheHoldInWhichItLands(t *testing.T) {
+	trace := Parse(t, `
+		chunk end=10ms final graph causes
+		1000us contend lock=main.mu g=2 stack=main.get:1
+		1001us tick span=1ms
+		1002us release lock=main.mu g=3 stack=main.first:9
+		1002us held lock=main.mu g=3 stack=main.first:9 span=2us
+		1002us enter lock=main.mu g=3
+		1005us span g=3 span=1ms text=running stack=main.inSecond:1
+		1006us release lock=main.mu g=3 stack=main.second:9
+		1006us held lock=main.mu g=3 stack=main.second:9 span=4us
+		1006us enter lock=main.mu g=2`)
+	Equal(t, "causes", trace.Rows(t, "holder,cause,cause-func").Code(),
+		[]string{"main.first cpu (unknown)", "main.second (unknown) (unknown)"})
+}
+
+func TestSleepsAndBacklogsAreGroupingsOfSpans(t *testing.T) {
+	var s Story
+	s.Sleep(2, 0, 100, "chan send", "main.send:1", 3, "holder=main.take:1", "lock=main.jobs", "backlog")
+	s.Span(2, 60, 100, "runnable", "main.send:1")
+	s.Sleep(2, 100, 101, "chan send", "main.send:1", 3, "holder=main.skim:1", "lock=main.jobs", "backlog", "value=50")
+	s.Sleep(2, 110, 130, "select", "main.try:1", 4, "holder=main.cancel:1", "lock=main.jobs", "backlog", "cut")
+	s.Sleep(5, 0, 150, "Cond", "main.crowd:1", 3, "holder=main.wake:1", "value=1000", "weighted")
+	s.Span(6, 0, 150, "network", "main.read:1")
+	s.At(200, "found g=7 stack=main.idle:1 text=select span=200ms value=2")
+	queued, slept := map[string]string{}, map[string]string{}
+	s.Trace(t, 200).Totals(t, query.Observer{
+		Queue: func(w *blame.Wait) {
+			queued[w.Shares[0].Holder.Name()] = fmt.Sprint(w.Weight, " in ", time.Duration(w.Nanos))
+		},
+		Sleep: func(s *blame.Sleep) {
+			slept[s.Sleeper.Name()+" "+s.Waker.Name()] = fmt.Sprint(s.Weight, " in ", time.Duration(s.Nanos).Round(time.Microsecond*100), " ", s.Open)
+		},
+	})
+	Equal(t, "waits in the queue", queued, map[string]string{"main.take": "1 in 60ms", "main.skim": "50 in 500µs", "(unknown)": "1 in 20ms"})
+	Equal(t, "sleeps", slept, map[string]string{
+		"main.send main.take":  "1 in 60ms false",
+		"main.send main.skim":  "50 in 500µs false",
+		"main.try main.cancel": "1 in 20ms false",
+		"main.crowd main.wake": "1000 in 2m30s false",
+		"main.idle (unknown)":  "3 in 600ms true",
+	})
+}

@@ -1,0 +1,206 @@
+package flow
+
+import (
+	"math"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/graph"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
+
+// A Group is the goroutines that one go statement has started to do one thing. It is a stage if they are standing.
+type Group struct {
+	Function string
+	Creator  symbol.Site
+	Strands  []*graph.Strand
+
+	// These are for a stage.
+	Goroutines int
+	Busy       float64
+	IsPaced    bool     // most of that is waiting for a timer
+	Waiters    []*Group // the stages that wait to hand it more or for its output, the one that waits most first
+
+	legs       []leg
+	total      float64 // their time
+	begin, end int64
+	life       float64 // of a goroutine, weighted by time
+
+	isStage bool
+	owner   *Group // that waits for its goroutines, if they are short-lived; or else nil
+
+	waits  map[*Group]amount  // for each stage
+	joined map[*Group]float64 // of that, for its goroutines to finish
+	// What others have waited for it.
+	backlog, forTimers float64
+}
+
+// A member is a strand, with the calls that its goroutines are nearly always in.
+type member struct {
+	*graph.Strand
+	spine    []symbol.Frame
+	standard string
+}
+
+// groupsOf sorts strands into groups.
+func groupsOf(strands []*graph.Strand) (groups []*Group) {
+	var creators []symbol.Site
+	members := map[symbol.Site][]member{}
+	var vague []*graph.Strand
+	for _, s := range strands {
+		spine, standard, known := s.Spine()
+		if !known {
+			vague = append(vague, s)
+			continue
+		}
+		if members[s.Creator] == nil {
+			creators = append(creators, s.Creator)
+		}
+		members[s.Creator] = append(members[s.Creator], member{s, spine, standard})
+	}
+	for _, creator := range creators {
+		groups = split(groups, members[creator], 0)
+	}
+	for _, s := range vague { // they were only seen runnable, or deep down
+		if i := slices.IndexFunc(groups, func(g *Group) bool { return g.Creator == s.Creator }); i >= 0 {
+			groups[i].Strands = append(groups[i].Strands, s)
+		} else {
+			groups = append(groups, newGroup([]member{{Strand: s}}, 0))
+		}
+	}
+	return groups
+}
+
+// split appends the groups of members, which have one go statement and the first calls of their spines in common, up to
+// depth. If the last of those is in a helper, they are told apart by what that calls.
+func split(groups []*Group, members []member, depth int) []*Group {
+	if members[0].Creator == graph.MainSite || depth > 0 && !isHelper(members, depth) {
+		return append(groups, newGroup(members, depth))
+	}
+	var callees []string
+	byCallee := map[string][]member{}
+	for _, m := range members {
+		callee := ""
+		if depth < len(m.spine) {
+			callee = m.spine[depth].Name
+		}
+		if byCallee[callee] == nil {
+			callees = append(callees, callee)
+		}
+		byCallee[callee] = append(byCallee[callee], m)
+	}
+	for _, callee := range callees {
+		if callee == "" {
+			groups = append(groups, newGroup(byCallee[callee], depth))
+		} else {
+			groups = split(groups, byCallee[callee], depth+1)
+		}
+	}
+	return groups
+}
+
+// isHelper reports whether the function just above that depth only starts goroutines for its callers. Such a function
+// calls different ones from one line, or is a library's and leads to the main module.
+func isHelper(members []member, depth int) bool {
+	callees := map[int]string{} // by line
+	for _, m := range members {
+		if depth >= len(m.spine) {
+			continue
+		}
+		call := m.spine[depth-1]
+		isUsers := func(f symbol.Frame) bool { return f.Origin == symbol.Main }
+		if call.Origin == symbol.Library && slices.ContainsFunc(m.spine[depth:], isUsers) {
+			return true
+		}
+		if other, known := callees[call.Line]; known && other != m.spine[depth].Name {
+			return true
+		}
+		callees[call.Line] = m.spine[depth].Name
+	}
+	return false
+}
+
+// newGroup returns the group of members whose spines are the same up to depth.
+func newGroup(members []member, depth int) *Group {
+	first := members[0]
+	g := &Group{Creator: first.Creator, waits: map[*Group]amount{}, joined: map[*Group]float64{}}
+	switch {
+	case first.Creator == graph.MainSite:
+		g.Function = graph.MainSite.Function
+	case depth > 0:
+		g.Function = first.spine[depth-1].Name
+	default:
+		g.Function = first.standard
+	}
+	for _, m := range members {
+		g.Strands = append(g.Strands, m.Strand)
+	}
+	return g
+}
+
+// measure adds up the time of g's strands.
+func (g *Group) measure(routes map[*graph.Strand]*route) {
+	var lives, squares float64
+	g.begin, g.end = math.MaxInt64, math.MinInt64
+	for _, s := range g.Strands {
+		g.legs = routes[s].appendLegs(g.legs, nil)
+		g.begin = min(g.begin, s.Begin)
+		g.end = max(g.end, s.End)
+		sum, square := s.Lives()
+		lives += sum
+		squares += square
+	}
+	g.total = g.sum(func(*leg) bool { return true })
+	g.life = squares / max(lives, 1)
+}
+
+// sum returns the time of the legs that count.
+func (g *Group) sum(counts func(*leg) bool) (nanos float64) {
+	for i := range g.legs {
+		if counts(&g.legs[i]) {
+			nanos += g.legs[i].nanos
+		}
+	}
+	return nanos
+}
+
+// Total returns the time of g's goroutines, in nanoseconds.
+func (g *Group) Total() int64 { return int64(min(g.total, format.MaxTime)) }
+
+// Period returns for how many nanoseconds g has had goroutines.
+func (g *Group) Period() int64 { return max(g.end-g.begin, 1) }
+
+// tied is the part of one goroutine's time from which on waiting for another stage ties the two together.
+const tied = 0.05
+
+// isMuch reports whether so much of the time of g's goroutines together is enough to tie it to another.
+func (g *Group) isMuch(nanos float64) bool { return nanos > tied*min(g.total, float64(g.Period())) }
+
+// size returns how many goroutines g has at a time.
+func (g *Group) size() float64 { return max(g.total/float64(g.Period()), 1) }
+
+// recurs reports whether each goroutine of g has had the waiting a again and again. To wait once for a signal to start,
+// and once for one to stop, is not to keep pace with whoever gives those.
+func (g *Group) recurs(a amount) bool { return a.nanos*a.nanos > 2*g.size()*a.squares }
+
+// lasts reports whether g has had the waiting a for half of a period: again and again, or in one piece.
+func (g *Group) lasts(a amount, period int64) bool {
+	return g.isMuch(a.nanos) && 2*(a.end-a.begin) >= period && (g.recurs(a) || 2*a.nanos >= g.size()*float64(period))
+}
+
+// waitsFor reports whether another stage holds g up.
+func (g *Group) waitsFor(other *Group) bool {
+	return g.isMuch(g.waits[other].nanos) && g.recurs(g.waits[other])
+}
+
+// follows reports whether g takes what another stage makes for most of the time, or waits for it to finish.
+func (g *Group) follows(other *Group) bool {
+	a := g.waits[other]
+	return g.lasts(a, other.Period()) && (g.recurs(a) || 2*g.joined[other] > a.nanos)
+}
+
+func (g *Group) addWait(other *Group, a amount) {
+	sum := g.waits[other]
+	sum.add(a)
+	g.waits[other] = sum
+}

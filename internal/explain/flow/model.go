@@ -1,0 +1,189 @@
+package flow
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/graph"
+)
+
+// A Model has the stages of a trace, and who waits for whom.
+type Model struct {
+	Stages []*Group // busiest first
+
+	groups   []*Group
+	byStrand map[*graph.Strand]*Group
+	requests map[string]*Group // each kind as if it were one
+}
+
+// Model sorts out what c has seen of a trace that lasts so many nanoseconds.
+func (c *Collector) Model(duration int64) *Model {
+	m := &Model{groups: groupsOf(c.strands), byStrand: map[*graph.Strand]*Group{}, requests: map[string]*Group{}}
+	for _, g := range m.groups {
+		g.measure(c.byStrand)
+		for _, s := range g.Strands {
+			m.byStrand[s] = g
+		}
+	}
+	m.findStages(float64(duration))
+	for _, g := range m.groups {
+		m.tie(g)
+	}
+	for name, r := range c.requests {
+		g := &Group{legs: r.appendLegs(nil, nil), end: math.MaxInt64, waits: map[*Group]amount{}}
+		g.total = g.sum(func(*leg) bool { return true })
+		for i := range g.legs {
+			if first := m.firstWait(&g.legs[i]); first.stage != nil {
+				g.addWait(first.stage, g.legs[i].amount)
+			}
+		}
+		m.requests[name] = g
+	}
+	for _, g := range m.Stages {
+		m.describe(g)
+	}
+	slices.SortStableFunc(m.Stages, func(a, b *Group) int {
+		return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Function, b.Function), a.Creator.Compare(b.Creator))
+	})
+	return m
+}
+
+// findStages tells the standing goroutines from the short-lived. Those that live for half of the trace are standing.
+// So are those that are started once, for a good part of it, if nobody waits for them to finish.
+func (m *Model) findStages(duration float64) {
+
+	for _, g := range m.groups {
+		isLong := g.life >= duration/2 || g.Creator == graph.MainSite
+		if !isLong {
+			g.owner = m.ownerOf(g, duration)
+		}
+		g.isStage = isLong || g.owner == nil && g.life >= float64(g.Period())/2 && g.life >= 2*tied*duration
+		g.isStage = g.isStage && g.Function != ""
+		if g.isStage {
+			m.Stages = append(m.Stages, g)
+		}
+	}
+}
+
+// ownerOf returns the group that has started the goroutines of g, if it waits for them to finish; or else nil. Of several
+// that are gathered only the last is seen to be waited for, so it is enough that it waits for short-lived goroutines meanwhile.
+func (m *Model) ownerOf(g *Group, duration float64) *Group {
+	parent := m.parentOf(g)
+	if parent == nil {
+		return nil
+	}
+	var joined amount
+	for _, l := range parent.legs {
+		if len(l.turns) == 0 || l.turns[0].how != joins && l.turns[0].how != borrows || l.end < g.begin || g.end < l.begin {
+			continue
+		}
+		if other := m.byStrand[l.turns[0].strand]; other != nil && other.life < duration/2 {
+			joined.add(l.amount)
+		}
+	}
+	if parent.lasts(joined, g.Period()) {
+		return parent
+	}
+	return nil
+}
+
+func (m *Model) parentOf(g *Group) *Group {
+	for _, s := range g.Strands {
+		if parent := m.byStrand[s.Parent()]; parent != nil && parent != g {
+			return parent
+		}
+	}
+	return nil
+}
+
+// A wait is the first on a route that is not for a short-lived goroutine. The zero wait is none: the time is the
+// waiter's own.
+type wait struct {
+	isLock bool // or a pool that standing goroutines share
+	stage  *Group
+	how    how
+}
+
+func (m *Model) firstWait(l *leg) wait {
+	for _, t := range l.turns {
+		switch other := m.byStrand[t.strand]; {
+		case t.how == locks, t.how == borrows && (other == nil || other.isStage):
+			return wait{isLock: true}
+		case other != nil && other.isStage:
+			return wait{stage: other, how: t.how}
+		}
+	}
+	return wait{}
+}
+
+// tie notes which stages g waits for.
+func (m *Model) tie(g *Group) {
+	for i := range g.legs {
+		l := &g.legs[i]
+		first := m.firstWait(l)
+		if first.stage == nil || first.stage == g {
+			continue
+		}
+		g.addWait(first.stage, l.amount)
+		switch first.how {
+		case joins:
+			g.joined[first.stage] += l.nanos
+		case hands:
+			first.stage.backlog += l.nanos
+		}
+		if root := m.timerOf(l); root != nil && first.how != joins {
+			root.forTimers += l.nanos
+		}
+	}
+}
+
+// timerOf returns the group whose timer l has waited for, or nil if it is no other's.
+func (m *Model) timerOf(l *leg) *Group {
+	if l.ending != timing || len(l.turns) == 0 {
+		return nil
+	}
+	return m.byStrand[l.turns[len(l.turns)-1].strand]
+}
+
+// isWork reports whether the leg l, which has had no wait, is time for which g is needed. A timer is so only if others wait
+// for it, since it is then their input. A reader that is idle on the network looks like one that is the limit, so the
+// network is so only if others wait to hand g more.
+func (g *Group) isWork(l *leg) bool {
+	switch l.ending {
+	case timing:
+		return len(l.turns) > 0 || g.isMuch(g.forTimers)
+	case reading:
+		return g.isMuch(g.backlog)
+	default:
+		return l.ending != idling
+	}
+}
+
+// isNeeded reports whether the leg l of g, whose first wait is given, is its own work. Behind a backlog that includes
+// waiting for a stage that reads its answers from the network.
+func (g *Group) isNeeded(l *leg, first wait) bool {
+	isRemote := first.stage != nil && first.how != joins && l.ending == reading &&
+		!slices.ContainsFunc(l.turns, func(t turn) bool { return t.how == locks })
+	return (first == wait{} || isRemote) && g.isWork(l)
+}
+
+// describe sets what is told of the stage g.
+func (m *Model) describe(g *Group) {
+	g.Goroutines = int(math.Round(g.size()))
+	// A goroutine that does nothing but sleep, and has to do with no other, is idle.
+	isAlone := !g.isMuch(g.sum(func(l *leg) bool { return len(l.turns) > 0 && m.firstWait(l).stage == nil }))
+	for _, other := range m.groups {
+		isAlone = isAlone && !other.waitsFor(g) && !g.waitsFor(other) && !g.follows(other)
+		if other.isStage && other.waitsFor(g) && other.isMuch(other.waits[g].nanos-other.joined[g]) {
+			g.Waiters = append(g.Waiters, other)
+		}
+	}
+	slices.SortStableFunc(g.Waiters, func(a, b *Group) int { return cmp.Compare(b.waits[g].nanos, a.waits[g].nanos) })
+	isBusy := func(l *leg) bool {
+		return g.isNeeded(l, m.firstWait(l)) && (l.ending != napping || len(l.turns) > 0 || !isAlone)
+	}
+	busy := g.sum(isBusy)
+	g.Busy = math.Round(1000*busy/max(g.total, 1)) / 1000
+	g.IsPaced = 2*g.sum(func(l *leg) bool { return l.ending == timing && len(l.turns) == 0 && isBusy(l) }) > busy
+}

@@ -1,0 +1,212 @@
+package explain_test
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
+	"github.com/lcttrace/lcttrace/internal/query"
+)
+
+// A plant is a story of standing goroutines, which lasts for a second.
+type plant struct{ Story }
+
+// every calls f at the start of each period from one time to another.
+func every(period, from, to int, f func(now int)) {
+	for now := from; now+period <= to; now += period {
+		f(now)
+	}
+}
+
+// contend has goroutines 11 to 14 take turns with main.mu, from one time to another. Each has it for 10 ms.
+func (p *plant) contend(from, to int) {
+	every(10, from, to, func(now int) {
+		holder := 11 + now/10%4
+		p.Span(holder, now, now+10, "sleep", "main.lookUp:2,main.enrich:1")
+		p.Hold(holder, now, now+10, "main.mu", "main.lookUp:3,main.enrich:1")
+		p.Wait(11+(now/10+1)%4, max(now-20, from), now+10, "main.mu", "main.lookUp:1,main.enrich:1")
+	})
+}
+
+func (p *plant) workers(from, to int) {
+	for g := 11; g <= 14; g++ {
+		p.Go(from, g, 1, "main.main:5")
+	}
+	p.contend(from, to)
+	for g := 11; g <= 14; g++ {
+		p.At(to, "go-end g=%d", g)
+	}
+}
+
+// sink is a stage after the workers, which takes so many milliseconds for each of their items.
+func (p *plant) sink(g, busy, from, to int) {
+	p.Go(from, g, 1, "main.main:6")
+	every(10, from, to, func(now int) {
+		p.Span(g, now, now+busy, "syscall", "main.write:2")
+		p.Sleep(g, now+busy, now+10, "chan receive", "main.write:1", 11+now/10%4)
+	})
+	p.At(to, "go-end g=%d", g)
+}
+
+func (p *plant) report(t *testing.T) *verdict.Report {
+	t.Helper()
+	c := verdict.NewCollector()
+	return c.Report(p.Trace(t, 1000).Totals(t, c.Observers()...), query.Filter{})
+}
+
+// stagesOf spells the stages of r, with how busy each is to the nearest 5%.
+func stagesOf(r *verdict.Report) (stages []string) {
+	for _, s := range r.Stages {
+		stages = append(stages, fmt.Sprintf("%d %s %.0f%%", s.Goroutines, s.Function, 5*math.Round(20*s.Busy)))
+	}
+	return stages
+}
+
+func TestAStageBoundsTheGainOnlyIfItKeepsPaceWithTheWaiters(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		story  func(*plant)
+		gain   float64
+		limit  string
+		stages []string
+	}{
+		{"nothing else", func(p *plant) {
+			p.workers(0, 1000)
+			p.Span(1, 0, 1000, "sleep", "main.main:9")
+		}, 4, "load", []string{"4 main.enrich 25%", "1 main.main 0%"}},
+
+		{"a stage after them", func(p *plant) {
+			p.workers(0, 1000)
+			p.sink(20, 7, 0, 1000)
+		}, 1 / 0.7, "main.write", []string{"1 main.write 70%", "4 main.enrich 25%"}},
+
+		{"the same, for a part of the trace", func(p *plant) {
+			p.workers(600, 1000)
+			p.sink(20, 7, 600, 1000)
+			p.Span(1, 0, 1000, "sleep", "main.main:9")
+		}, 1 / 0.7, "main.write", []string{"1 main.write 70%", "4 main.enrich 25%", "1 main.main 0%"}},
+
+		{"a busy stage that has nothing to do with them", func(p *plant) {
+			p.workers(0, 1000)
+			p.Go(0, 20, 1, "main.main:6")
+			p.Span(20, 0, 1000, "running", "main.hash:1")
+		}, 4, "load", []string{"1 main.hash 100%", "4 main.enrich 25%"}},
+
+		{"a main goroutine that waits for them only as they start and stop", func(p *plant) {
+			p.workers(0, 1000)
+			p.Sleep(1, 0, 100, "chan receive", "main.main:7", 11)
+			p.Span(1, 100, 900, "sleep", "main.main:8")
+			p.Sleep(1, 900, 1000, "WaitGroup", "main.main:9", 14)
+		}, 4, "load", []string{"4 main.enrich 25%", "1 main.main 0%"}},
+
+		{"a longer serial phase", func(p *plant) {
+			p.workers(0, 400)
+			p.Sleep(1, 0, 400, "WaitGroup", "main.main:7", 14)
+			p.Span(1, 400, 1000, "running", "main.link:1,main.main:8")
+		}, 1 / 0.7, "main.main", []string{"1 main.main 70%"}},
+
+		{"a shorter one", func(p *plant) {
+			p.workers(0, 700)
+			p.Sleep(1, 0, 700, "WaitGroup", "main.main:7", 14)
+			p.Span(1, 700, 1000, "running", "main.link:1,main.main:8")
+		}, 1 / (0.3 + 0.7/4), "main.main", []string{"1 main.main 30%", "4 main.enrich 25%"}},
+
+		{"a reader that is idle on the network", func(p *plant) {
+			p.workers(0, 1000)
+			p.Go(0, 20, 1, "main.main:6")
+			every(10, 0, 1000, func(now int) {
+				p.Span(20, now, now+9, "network", "main.read:1")
+				p.Sleep(20, now+9, now+10, "chan send", "main.read:2", 11+now/10%4)
+			})
+		}, 4, "load", []string{"4 main.enrich 25%", "1 main.read 0%"}},
+	} {
+		var p plant
+		c.story(&p)
+		r := p.report(t)
+		Equal(t, c.name+": stages", stagesOf(r), c.stages)
+		if l := r.Locks[0]; math.Abs(l.Ratio/c.gain-1) > 0.06 || l.Limit != c.limit {
+			t.Errorf("%s: a gain of %.2f until %s, want %.2f until %s", c.name, l.Ratio, l.Limit, c.gain, c.limit)
+		}
+	}
+}
+
+func TestGoroutinesThatAreNotTheLastToFinishGainNothing(t *testing.T) {
+	var p plant
+	every(100, 0, 1000, func(now int) {
+		slow, holder, waiter := 100+now, 101+now, 102+now
+		for g := slow; g <= waiter; g++ {
+			p.Go(now, g, 1, "sync.(*WaitGroup).Go:1")
+		}
+		p.Span(slow, now, now+100, "syscall", "main.slowPart:1")
+		p.Span(holder, now, now+30, "sleep", "main.lookUp:2")
+		p.Hold(holder, now, now+30, "main.mu", "main.lookUp:3")
+		p.Wait(waiter, now, now+30, "main.mu", "main.lookUp:1")
+		p.At(now+30, "go-end g=%d", holder)
+		p.At(now+30, "go-end g=%d", waiter)
+		p.At(now+100, "go-end g=%d", slow)
+		p.Sleep(1, now, now+100, "WaitGroup", "main.main:7", slow)
+	})
+	r := p.report(t)
+	Equal(t, "stages", stagesOf(r), []string{"1 main.main 100%"})
+	Equal(t, "gain, verdict and site", []any{r.Locks[0].Ratio, r.Verdict.Kind, r.Verdict.Site.Function},
+		[]any{1.0, verdict.Stage, "main.slowPart"})
+}
+
+// serve has goroutine 20 do what it is told for each of two clients in turn.
+func (p *plant) serve(doing string) {
+	p.Go(0, 20, 1, "main.main:6")
+	every(10, 0, 1000, func(now int) {
+		p.Span(20, now, now+10, doing, "main.answer:1")
+		p.Sleep(11+now/10%2, max(now-10, 0), now+10, "chan receive", "main.ask:1", 20)
+	})
+}
+
+func TestAStageSetsThePaceIfOthersWaitForItsWork(t *testing.T) {
+	for doing, want := range map[string]verdict.Kind{"syscall": verdict.Stage, "select": verdict.AllClear, "network": verdict.AllClear} {
+		var p plant
+		p.serve(doing)
+		Equal(t, "the verdict on one in "+doing, p.report(t).Verdict.Kind, want)
+	}
+	var p plant
+	p.Go(0, 11, 1, "main.main:6")
+	p.Span(1, 0, 1000, "running", "main.main:9")
+	p.Sleep(11, 0, 1000, "chan receive", "main.await:1", 1)
+	Equal(t, "the verdict on one that only gives the signal to stop", p.report(t).Verdict.Kind, verdict.AllClear)
+}
+
+func TestAHelperDoesNotMakeItsCallersOneStage(t *testing.T) {
+	for _, c := range []struct {
+		creator string
+		stacks  []string
+		want    []string
+	}{
+		{"sync.(*WaitGroup).Go:1", []string{"main.read:1,sync.(*WaitGroup).Go.func1:2", "main.write:1,sync.(*WaitGroup).Go.func1:2"},
+			[]string{"1 main.read 100%", "1 main.write 100%"}},
+		{"main.spawn:1", []string{"main.read:1,main.spawn.func1:2", "main.write:1,main.spawn.func1:2", "main.write:3,main.spawn.func1:2"},
+			[]string{"1 main.read 100%", "2 main.write 100%"}},
+		{"golang.org/x/sync/errgroup.(*Group).Go:1", []string{"main.read:1,golang.org/x/sync/errgroup.(*Group).Go.func1:2"},
+			[]string{"1 main.read 100%"}},
+		{"main.main:1", []string{"main.decode:1,main.work:2", "main.encode:1,main.work:3"}, []string{"2 main.work 100%"}},
+	} {
+		var p plant
+		for i, stack := range c.stacks {
+			p.Go(0, 11+i, 1, c.creator)
+			p.Span(11+i, 0, 1000, "running", stack)
+		}
+		Equal(t, "the stages of "+c.creator, stagesOf(p.report(t)), c.want)
+	}
+}
+
+func TestGoroutinesThatNeverWakeCountAsIdle(t *testing.T) {
+	var p plant
+	p.Go(0, 11, 1, "main.main:5")
+	p.Span(11, 0, 1000, "syscall", "main.work:2")
+	p.Declare("goroutine 12 creator=main.main:5")
+	p.At(800, `found g=12 stack=main.work:1 text="chan receive" span=800ms value=3`)
+	p.Span(1, 0, 1000, "sleep", "main.main:9")
+	p.Sleep(12, 0, 1000, "chan receive", "main.work:1", 1)
+	Equal(t, "stages", stagesOf(p.report(t)), []string{"5 main.work 20%", "1 main.main 0%"})
+}

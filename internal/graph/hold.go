@@ -1,0 +1,82 @@
+package graph
+
+import (
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
+
+// A Hold is the time for which a goroutine had a lock, or a part of a pool.
+type Hold struct {
+	Begin, End int64
+	Goroutine  *Goroutine
+	Stack      *symbol.Stack // that released it
+}
+
+// A draw is one of the holds that an object had at a tick. Of several readers or holders of a pool, each
+// has the same chance.
+type draw struct {
+	*Hold
+	of uint64 // so many
+}
+
+// AddHold adds a hold of the object.
+func (t *Table) AddHold(object ids.Object, h Hold) {
+	first, limit := t.Ticks(h.Begin, h.End)
+	for i := first; i < limit; i++ {
+		tick := &t.ticks[i]
+		if tick.holds == nil {
+			tick.holds = map[ids.Object]draw{}
+		}
+		d := tick.holds[object]
+		if d.of++; d.of == 1 {
+			t.size++
+		}
+		if mix(uint64(tick.at)+d.of)>>32%d.of == 0 {
+			d.Hold = &h
+		}
+		tick.holds[object] = d
+	}
+}
+
+// A Part is what a holder was doing at some ticks that follow one another.
+type Part struct {
+	End, Length int64 // of the time that they stand for
+	Doing       format.Doing
+	Stack       *symbol.Stack
+}
+
+// During appends the parts of h, in order. A signal lands some microseconds after its tick, so its stack counts
+// only for the hold in which it lands. If the tick was before that hold, the part has no length: it only says where
+// such holds compute.
+func (t *Table) During(h Hold, parts []Part) []Part {
+	g := h.Goroutine
+	first, limit := t.Ticks(max(h.Begin, g.born), h.End)
+	if first == limit {
+		if i := g.after(h.End+1) - 1; i >= 0 && g.spans[i].End > h.Begin && g.spans[i].Doing == format.Running {
+			return append(parts, Part{End: h.End, Doing: format.Running, Stack: g.spans[i].Stack})
+		}
+	}
+	for first < limit {
+		s := t.ownSpanAt(g, t.At(first))
+		next := min(max(t.after(s.End), first+1), limit)
+		if s.Doing == format.Running && s.End > h.End {
+			s.Stack = nil
+		}
+		end := min(t.From(next), h.End)
+		parts = append(parts, Part{end, end - t.From(first), s.Doing, s.Stack})
+		first = next
+	}
+	return parts
+}
+
+// ownSpanAt is spanAt, but what a coroutine does counts as its caller's own.
+func (t *Table) ownSpanAt(g *Goroutine, time int64) Span {
+	s, _ := t.spanAt(g, time)
+	for links := 0; s.Doing == format.Coroutine && s.Waker != nil && links < maxLinks; links++ {
+		end := s.End
+		s, _ = t.spanAt(s.Waker, time)
+		s.End = min(s.End, end)
+	}
+	return s
+}

@@ -1,0 +1,197 @@
+package runtime
+
+import (
+	"internal/runtime/sample"
+	"unsafe"
+)
+
+// This file has the scheduler's hooks for the wait graph. Each compares a word of the goroutine's
+// with the latest tick. Only if there has been a tick does it read the clock, or take a stack.
+
+// lcttraceStop runs as gp leaves its thread.
+//
+//go:nosplit
+func lcttraceStop(gp *g) {
+	s := &gp.lcttrace
+	s.stop()
+	s.yielded = readgstatus(gp)&^_Gscan == _Gwaiting
+	s.paused = gp.preempt && sched.gcwaiting.Load()
+}
+
+//go:nosplit
+func (s *lcttraceState) stop() {
+	s.away = true
+	if s.track.MustTimeStop(LcttraceStore.Latest()) && LcttraceGate.Recording {
+		s.track.Stop(lcttraceNow())
+	}
+}
+
+// LcttraceCountSleep comes with each sleep on a channel, a Cond or a WaitGroup.
+//
+//go:nosplit
+func LcttraceCountSleep() { getg().lcttrace.track.CountSleep() }
+
+// hasMissedTick reports whether there has been a tick since the goroutine stopped.
+//
+//go:nosplit
+func (s *lcttraceState) hasMissedTick() bool {
+	return s.track.HasMissedTick(LcttraceStore.Latest()) && LcttraceGate.Recording
+}
+
+// lcttraceReady runs as gp becomes runnable.
+//
+//go:nosplit
+func lcttraceReady(gp *g) {
+	if s := &gp.lcttrace; s.hasMissedTick() || s.watched {
+		s.track.Ready(lcttraceNow())
+	}
+}
+
+// lcttraceWake runs on the goroutine that is about to make gp runnable, if gp has missed a tick.
+//
+//go:nosplit
+func lcttraceWake(gp *g) {
+	if waker := getg(); waker == waker.m.curg { // timers run on the scheduler's stack
+		systemstack(func() { lcttraceNoteWaker(gp, waker) })
+	}
+}
+
+func lcttraceNoteWaker(gp, waker *g) {
+	if !lcttraceHasRows(gp) || !lcttraceHasRows(waker) {
+		return
+	}
+	var stack sample.Ref
+	if lcttraceActivityOf(gp.waitreason).IsSleep() {
+		var pcs sample.Stack
+		stack = LcttraceStore.Log.Intern(pcs[:lcttraceCallersOf(waker, pcs[:])])
+	}
+	gp.lcttrace.track.WakeBy(lcttraceName(waker), stack)
+}
+
+//go:nosplit
+func lcttraceName(gp *g) uint64 { return gp.lcttrace.track.Name(gp.goid, LcttraceStore.Latest()) }
+
+// lcttraceSwitch runs as one side of an iter.Pull hands its thread to the other, which passes none of the
+// other hooks.
+//
+//go:nosplit
+func lcttraceSwitch(from, to *g) {
+	from.lcttrace.stop()
+	from.lcttrace.yielded = true
+	if to.lcttrace.hasMissedTick() {
+		to.lcttrace.track.WakeBy(lcttraceName(from), 0)
+		lcttraceReady(to)
+	}
+}
+
+// lcttraceRestart runs on the scheduler's stack as gp is about to run again.
+//
+//go:nosplit
+func lcttraceRestart(gp *g) {
+	if s := &gp.lcttrace; s.hasMissedTick() || s.unsampled {
+		lcttraceLogRestart(gp)
+	}
+	gp.lcttrace.away = false
+}
+
+func lcttraceLogRestart(gp *g) {
+	s := &gp.lcttrace
+	if !LcttraceGate.Recording || !lcttraceHasRows(gp) {
+		return
+	}
+	var pcs sample.Stack
+	row := lcttraceSpan(gp, pcs[:lcttraceStackOf(gp, pcs[:])])
+	if s.hasMissedTick() {
+		lcttraceLogAbsence(gp, row)
+	}
+	if s.unsampled { // say where it has stopped, in case it is a holder that runs for ever
+		s.unsampled = false
+		row.Doing = sample.Running
+		row.Begin = row.End
+		lcttraceLog(gp, &row)
+	}
+}
+
+// lcttraceLogAbsence logs why gp was off its thread. Both spans begin as copies of row.
+func lcttraceLogAbsence(gp *g, row sample.Row) {
+	s := &gp.lcttrace
+	asleep, runnable := row, row
+	asleep.Doing = lcttraceActivityOf(gp.waitreason)
+	runnable.Doing = sample.Runnable
+	if s.paused {
+		runnable.Doing = sample.WorldStop
+	}
+	wasAsleep, wasRunnable := s.track.Restart(&asleep, &runnable, LcttraceStore.Latest(), row.End)
+	if wasAsleep {
+		lcttraceDescribeSleep(gp, &asleep)
+		if wasRunnable && LcttraceStore.Log.IsCrowded() { // no row of its own will say when it ended
+			asleep.End = runnable.Begin
+		}
+		lcttraceLog(gp, &asleep)
+	}
+	if wasRunnable {
+		lcttraceLog(gp, &runnable)
+	}
+}
+
+// lcttraceDescribeSleep adds to row what gp has waited for, and on whose behalf.
+func lcttraceDescribeSleep(gp *g, row *sample.Row) {
+	s := &gp.lcttrace
+	if !row.Doing.IsSleep() {
+		return
+	}
+	isBrief := LcttraceStore.IsBrief(row.Begin)
+	row.Waits = s.track.TakeSleeps(isBrief)
+	s.queued.describe(row, isBrief)
+	if gp.labels != nil || s.request != nil {
+		var labels sample.Stack
+		var size int
+		row.Request, size = lcttraceHooks.Describe(s.request, gp.labels, (*sample.Stack)(noescape(unsafe.Pointer(&labels))))
+		row.Labels = LcttraceStore.Log.Intern(labels[:size])
+	}
+}
+
+// lcttraceLogBusy logs that gp has been doing that since it stopped or, if it is running, since its last
+// row. It may run in a signal handler, and without a P.
+func lcttraceLogBusy(gp *g, doing sample.Activity, pcs []uintptr) {
+	track := &gp.lcttrace.track
+	if !LcttraceGate.Recording || !lcttraceHasRows(gp) {
+		return
+	}
+	row := lcttraceSpan(gp, pcs)
+	row.Doing = doing
+	row.Begin = track.Left()
+	if doing == sample.Running {
+		row.Begin = track.RunningSince()
+	}
+	track.Return(row.End)
+	lcttraceLog(gp, &row)
+}
+
+func lcttraceActivityOf(reason waitReason) sample.Activity {
+	switch reason {
+	case waitReasonChanSend, waitReasonChanSendNilChan, waitReasonSynctestChanSend:
+		return sample.ChanSend
+	case waitReasonChanReceive, waitReasonChanReceiveNilChan, waitReasonSynctestChanReceive:
+		return sample.ChanReceive
+	case waitReasonSelect, waitReasonSelectNoCases, waitReasonSynctestSelect:
+		return sample.Select
+	case waitReasonSyncCondWait:
+		return sample.Cond
+	case waitReasonSyncWaitGroupWait, waitReasonSynctestWaitGroupWait:
+		return sample.WaitGroup
+	case waitReasonCoroutine:
+		return sample.Coroutine
+	case waitReasonIOWait:
+		return sample.Network
+	case waitReasonSleep:
+		return sample.TimeSleep
+	case waitReasonSyncMutexLock, waitReasonSyncRWMutexLock, waitReasonSyncRWMutexRLock, waitReasonSemacquire:
+		return sample.LockWait
+	case waitReasonGCAssistMarking, waitReasonGCAssistWait, waitReasonWaitForGCCycle, waitReasonPreempted,
+		waitReasonGarbageCollection, waitReasonGCWeakToStrongWait, waitReasonGCMarkTermination:
+		return sample.Collector
+	default:
+		return sample.Runnable
+	}
+}
