@@ -227,6 +227,8 @@ type Part struct {
 	Nanos int64   `json:"ns"`
 	Tail  int64   `json:"tail_ns"`
 	Main  PathRow `json:"main"` // its rows at the one line that has most, added up
+
+	isOthers bool // all its roots are other goroutines
 }
 
 type partKey struct {
@@ -319,5 +321,5 @@ func (p *Part) HasPlace() bool {
 
 // WaitsElsewhere reports whether p's root is another goroutine, with no lock on the way to it.
 func (p *Part) WaitsElsewhere() bool {
-	return p.Lock == "" && p.HasPlace() && p.Main.WaitsIn != "" && p.Main.WaitsIn != p.Main.Place.Function
+	return p.Lock == "" && p.isOthers || p.Lock == "" && p.HasPlace() && p.Main.WaitsIn != "" && p.Main.WaitsIn != p.Main.Place.Function
 }

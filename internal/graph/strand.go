@@ -70,13 +70,13 @@ func (ss *Strands) Name(w *Way) {
 	}
 }
 
-// wholeStack is a depth below which a stack has surely not been cut.
-const wholeStack = 56
+// IsWhole reports whether a stack, which may be nil, surely has its outermost calls. The recorder keeps the innermost 64.
+func IsWhole(s *symbol.Stack) bool { return s != nil && len(s.Frames) < 56 }
 
 // hasBase reports whether the stack of s shows what its goroutine is there to do. One that is runnable may not
 // have begun.
 func (s *Span) hasBase() bool {
-	return s.Stack != nil && len(s.Stack.Frames) < wholeStack && s.Doing != format.Runnable && s.Doing != format.WorldStop
+	return IsWhole(s.Stack) && s.Doing != format.Runnable && s.Doing != format.WorldStop
 }
 
 // find returns the strand of g, if that is first seen at the stack, which may be nil.

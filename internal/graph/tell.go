@@ -71,7 +71,7 @@ func (t *Table) tellUntil(to *Teller, g *Goroutine, end int64) {
 	}
 	stint := Stint{Strand: to.Of(g), Way: &to.way}
 	s, _ := t.spanAt(g, t.At(first))
-	if s.Doing == format.Unknown { // a crowd may stand for it
+	if s.Doing == format.Unknown && s.Stack == nil { // it is lost, or a crowd stands for it
 		return
 	}
 	most := 1

@@ -170,7 +170,7 @@ func (t *Tree) leaf(s *Subject) *Node {
 	recent := t.cache.slot(&key)
 	if recent.leaf == nil || recent.key != key {
 		recent.key = key
-		t.cache.all.Limit = t.MaxLeaves
+		t.cache.all.Limit = t.MaxLeaves / 2
 		recent.leaf = t.cache.all.Get(key, func() *Node { return t.descend(*s) })
 	}
 	return recent.leaf

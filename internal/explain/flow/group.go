@@ -62,7 +62,7 @@ func groupsOf(strands []*graph.Strand) (groups []*Group) {
 		groups = split(groups, members[creator], 0)
 	}
 	for _, s := range vague { // they were only seen runnable, or deep down
-		if i := slices.IndexFunc(groups, func(g *Group) bool { return g.Creator == s.Creator }); i >= 0 {
+		if i := slices.IndexFunc(groups, func(g *Group) bool { return g.Creator == s.Creator }); i >= 0 && s.Creator.Function != "" {
 			groups[i].Strands = append(groups[i].Strands, s)
 		} else {
 			groups = append(groups, newGroup([]member{{Strand: s}}, 0))
@@ -127,6 +127,8 @@ func newGroup(members []member, depth int) *Group {
 	switch {
 	case first.Creator == graph.MainSite:
 		g.Function = graph.MainSite.Function
+	case depth > 1 && symbol.IsLiteral(first.spine[depth-1].Name) && haveOneCallee(members, depth): // a helper's argument
+		return newGroup(members, depth+1)
 	case depth > 0:
 		g.Function = first.spine[depth-1].Name
 	default:
@@ -136,6 +138,13 @@ func newGroup(members []member, depth int) *Group {
 		g.Strands = append(g.Strands, m.Strand)
 	}
 	return g
+}
+
+func haveOneCallee(members []member, depth int) bool {
+	differs := func(m member) bool {
+		return depth >= len(m.spine) || m.spine[depth].Name != members[0].spine[depth].Name
+	}
+	return !slices.ContainsFunc(members, differs)
 }
 
 // measure adds up the time of g's strands.

@@ -54,6 +54,7 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 		gain = all[i].Gain
 	}
 	pace := r.paceSetter(&first, &gain, filtered)
+	lacksCPUs := first.Kind == explain.Handoff && first.Claim == ""
 	switch {
 	case r.Hangs > 0 || first.Kind == explain.StillWaiting:
 		return retell(Hang, &first)
@@ -63,11 +64,11 @@ func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verd
 		return r.stopped("Every goroutine is blocked.", func(Blocked) bool { return true })
 	case first.Kind == explain.Throttled || first.Kind == explain.CPUsTaken:
 		return retell(CPUs, &first)
-	case pace != nil:
+	case pace != nil && !lacksCPUs:
 		return r.setsThePace(pace)
-	case first.Lock != "" && gain.IsSlight():
+	case first.Lock != "" && gain.IsSlight() && pace == nil:
 		return r.allClear("No lock is worth fixing.", "The nearest is "+first.Lock+". "+gain.Sentence())
-	case first.Kind == explain.Handoff && first.Claim == "":
+	case lacksCPUs:
 		v := retell(CPUs, &first)
 		v.Headline = "The CPUs are the limit, and not " + first.Lock + "."
 		return v

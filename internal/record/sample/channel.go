@@ -41,7 +41,7 @@ const (
 	topScore = 64
 
 	// At streamScore a channel is a stream, and its operations are not looked at, so that they
-	// cost nothing. After sleepsToRetry sleeps it gets retryScore, and so a new chance.
+	// cost nothing. After sleepsToRetry sleeps that cover a tick it gets retryScore, and so a new chance.
 	streamScore   = -32
 	sleepsToRetry = 16
 	retryScore    = -8
@@ -155,17 +155,21 @@ func (c *Channel) sendersQueue(shape Shape) QueueKind {
 	}
 }
 
+// Reconsider notes that a sleep on a stream has covered a tick.
+//
+//go:norace
+func (c *Channel) Reconsider() {
+	c.score++
+	if c.IsWatched() {
+		c.score = retryScore
+	}
+}
+
 // Sleep notes that the goroutine with the tokens is about to sleep until it can do op. It
-// returns what the goroutine waits for, as far as that is known.
+// returns what the goroutine waits for, as far as that is known. The channel must be watched.
 //
 //go:norace
 func (c *Channel) Sleep(tokens *Tokens, op *Op, shape Shape) QueueKind {
-	if !c.IsWatched() {
-		c.score++
-		if c.IsWatched() {
-			c.score = retryScore
-		}
-	}
 	repeats := tokens.Repeats(op)
 	switch {
 	case op.Send && repeats && c.score == 0: // it has filled the channel by itself

@@ -24,6 +24,9 @@ func play(shape Shape, script string) (kind QueueKind, c *Channel, tokens map[by
 		case action[0] == '+':
 			tokens[action[1]] = new(Tokens)
 			tokens[action[1]].Inherit(own)
+		case sleeps && !c.IsWatched():
+			kind = map[bool]QueueKind{true: Backlog}[op.Send]
+			c.Reconsider()
 		case sleeps:
 			kind = c.Sleep(own, &op, shape)
 		case c.IsWatched():

@@ -157,13 +157,6 @@ func TestAMarkLastsUntilTheNextTick(t *testing.T) {
 	equal(t, "marked for an epoch that is over", m.Has(lock), false)
 }
 
-func TestABriefWaitStandsForThoseWithoutARow(t *testing.T) {
-	s := new(Store)
-	s.CountWait(8)
-	s.CountWait(8)
-	equal(t, "waits", []uint32{s.TakeWaits(8), s.TakeWaits(8)}, []uint32{3, 1})
-}
-
 func TestOnlyWhatWasWaitedForAtATickIsWorthReturning(t *testing.T) {
 	s := new(Store)
 	const queue = 64

@@ -9,8 +9,7 @@ package sample
 type queueState struct {
 	waited Time // the latest tick when a wait last ended
 	queue  Addr
-	waits  uint32   // since the last one that has a row
-	_      [44]byte // fills a cache line
+	_      [48]byte // fills a cache line
 }
 
 // EndWait notes that a wait in queue ends now.
@@ -33,19 +32,4 @@ func (s *Store) LatestWait(queue Addr) Time { return s.queues[queue.place()].wai
 //go:norace
 func (s *Store) WasWaitedFor(queue Addr, stamp Time) bool {
 	return s.queues[queue.place()].queue == queue && s.LatestWait(queue) > stamp
-}
-
-// CountWait counts a wait in queue that has no row.
-//
-//go:norace
-func (s *Store) CountWait(queue Addr) { s.queues[queue.place()].waits++ }
-
-// TakeWaits returns for how many waits in queue a brief one stands: itself, and those that were counted.
-//
-//go:norace
-func (s *Store) TakeWaits(queue Addr) uint32 {
-	q := &s.queues[queue.place()]
-	waits := q.waits + 1
-	q.waits = 0
-	return waits
 }

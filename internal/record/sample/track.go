@@ -12,7 +12,6 @@ type Track struct {
 
 	parent, waker uint64
 	wakerStack    Ref
-	sleeps        uint16 // since the last that has a row
 	isIntroduced  bool
 }
 
@@ -28,12 +27,6 @@ func (t *Track) MustTimeStop(latest Time) bool { return t.left <= latest }
 //go:nosplit
 //go:norace
 func (t *Track) Stop(now Time) { t.left = now }
-
-// CountSleep counts a sleep on a channel, a Cond or a WaitGroup.
-//
-//go:nosplit
-//go:norace
-func (t *Track) CountSleep() { t.sleeps = max(t.sleeps+1, t.sleeps) }
 
 // HasMissedTick reports whether there has been a tick since the goroutine stopped.
 //
@@ -149,20 +142,6 @@ func (t *Track) Restart(asleep, runnable *Row, latest, now Time) (wasAsleep, was
 //go:norace
 func (t *Track) Return(now Time) { t.logged = now + margin }
 
-// TakeSleeps returns for how many sleeps the one that is ending stands. One that covers several ticks
-// is only itself, and leaves the others to the next brief one.
-//
-//go:norace
-func (t *Track) TakeSleeps(isBrief bool) uint32 {
-	if !isBrief {
-		t.sleeps -= min(t.sleeps, 1)
-		return 0
-	}
-	n := t.sleeps
-	t.sleeps = 0
-	return uint32(n)
-}
-
 // RunningSince returns a time from which on the goroutine, which is running, has been so at every tick.
 //
 //go:norace
@@ -173,3 +152,26 @@ func (t *Track) RunningSince() Time { return t.logged }
 //go:nosplit
 //go:norace
 func (t *Track) Stamp(latest Time) Time { return max(latest, t.logged) }
+
+// A Count is of a goroutine's sleeps of one kind, since the last that has a row.
+type Count uint16
+
+// Add counts one.
+//
+//go:nosplit
+//go:norace
+func (c *Count) Add() { *c = max(*c+1, *c) }
+
+// Take returns for how many sleeps the one that is ending stands. One that covers several ticks
+// is only itself, and leaves the others to the next brief one.
+//
+//go:norace
+func (c *Count) Take(isBrief bool) uint32 {
+	if !isBrief {
+		*c -= min(*c, 1)
+		return 0
+	}
+	n := *c
+	*c = 0
+	return uint32(n)
+}

@@ -80,11 +80,11 @@ func TestAGoroutineThatHasSeenNoTickGoesByItsCreator(t *testing.T) {
 }
 
 func TestABriefSleepStandsForThoseBeforeIt(t *testing.T) {
-	var g Track
+	var c Count
 	for range 10 {
-		g.CountSleep()
+		c.Add()
 	}
-	equal(t, "a long one, and then brief ones", []uint32{g.TakeSleeps(false), g.TakeSleeps(true), g.TakeSleeps(true)},
+	equal(t, "a long one, and then brief ones", []uint32{c.Take(false), c.Take(true), c.Take(true)},
 		[]uint32{0, 9, 0})
 }
 

@@ -171,10 +171,13 @@ var (
 	literal = regexp.MustCompile(`\.(func)?\d+$`)
 )
 
+// IsLiteral reports whether function has no name of its own.
+func IsLiteral(function string) bool { return literal.MatchString(function) }
+
 // IsWrapper reports whether the function of f only locks or unlocks on its caller's behalf.
 func IsWrapper(f Frame, facts []format.Claims) bool {
 	wraps := func(c format.Claims) bool {
-		return c.Role == format.Wraps && (c.Class == "" || literal.MatchString(f.Name))
+		return c.Role == format.Wraps && (c.Class == "" || IsLiteral(f.Name))
 	}
 	if slices.ContainsFunc(facts, func(c format.Claims) bool { return c.Role == format.Owns }) {
 		return false

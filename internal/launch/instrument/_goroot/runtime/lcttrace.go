@@ -29,9 +29,10 @@ type lcttraceState struct {
 	request  unsafe.Pointer
 	opener   *LcttraceOpener // for whom it gives back a connection
 
-	receiver sample.Site // the low bits of the address from which it last received
-	depth    int16       // calls into the recorder, and locks of the recorder's that it holds
-	spared   int8        // reasons for which the exit must not freeze it
+	receiver           sample.Site  // the low bits of the address from which it last received
+	sleeps, queueWaits sample.Count // on channels, Conds and WaitGroups; of those, in queues
+	depth              int16        // calls into the recorder, and locks of the recorder's that it holds
+	spared             int8         // reasons for which the exit must not freeze it
 
 	away      bool // it is off its thread or in a system call, or has yet to log that it was
 	watched   bool // its time spent runnable is being counted

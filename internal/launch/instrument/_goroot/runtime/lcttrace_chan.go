@@ -59,13 +59,17 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 
 // lcttraceSleep comes as the caller is about to sleep until it can send or receive.
 func (c *hchan) lcttraceSleep(send bool, sp, pc uintptr) {
-	if c.dataqsiz != 0 {
+	if c.dataqsiz != 0 && (send || c.lcttrace.IsWatched()) {
 		c.lcttraceQueueUp(send, sp, pc)
 	}
 }
 
 func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 	if !c.lcttraceCanQueue() {
+		return
+	}
+	if !c.lcttrace.IsWatched() {
+		lcttraceJoinStream(c.lcttraceAddr())
 		return
 	}
 	s := &getg().lcttrace
@@ -77,12 +81,21 @@ func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 	}
 }
 
-// lcttraceHandOver notes that the caller is about to send to, or receive from, the sleeper gp.
+// lcttraceHandOver notes that the caller is about to send to, or receive from, the sleeper gp. On a stream
+// that matters only if the sleep has covered a tick.
 func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceReturn) {
-	if !c.lcttraceCanQueue() {
+	if c.dataqsiz != 0 && (c.lcttrace.IsWatched() || gp.lcttrace.hasMissedTick()) && c.lcttraceCanQueue() {
+		c.lcttraceServe(gp, send, sp, pc, r)
+	}
+}
+
+func (c *hchan) lcttraceServe(gp *g, send bool, sp, pc uintptr, r *lcttraceReturn) {
+	w := &gp.lcttrace.queued
+	if !c.lcttrace.IsWatched() {
+		w.isServed = w.queue == c.lcttraceAddr()
+		c.lcttrace.Reconsider()
 		return
 	}
-	w := &gp.lcttrace.queued
 	var since sample.Time
 	if w.queue == c.lcttraceAddr() && (w.kind != sample.NoQueue || c.lcttrace.IsFreeList()) {
 		since = max(LcttraceStore.LatestWait(w.queue), gp.lcttrace.track.Left())

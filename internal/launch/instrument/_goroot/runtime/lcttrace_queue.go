@@ -41,6 +41,14 @@ func lcttraceJoin(op *sample.Op, kind sample.QueueKind, inUse int64) {
 	}
 }
 
+// lcttraceJoinStream is lcttraceJoin for a send to a channel that is known to be no pool.
+func lcttraceJoinStream(queue sample.Addr) {
+	if w := &getg().lcttrace.queued; w.kind == sample.NoQueue && lcttraceIsUser() {
+		*w = lcttraceQueued{queue: queue, kind: sample.Backlog, repeats: true}
+		lcttraceChangeWaits()
+	}
+}
+
 // sureKind returns what w waits for. A free list may have turned out to have idle receivers.
 func (w *lcttraceQueued) sureKind() sample.QueueKind {
 	if w.kind == sample.FreeList && !lcttraceChanAt(w.queue).lcttrace.IsFreeList() {
@@ -49,17 +57,15 @@ func (w *lcttraceQueued) sureKind() sample.QueueKind {
 	return w.kind
 }
 
-// describe makes row, a sleep that is ending, a wait in w's queue if there is one.
-func (w *lcttraceQueued) describe(row *sample.Row, isBrief bool) {
+// describe makes row, a sleep that is ending, a wait in w's queue. It returns false if there is none.
+func (w *lcttraceQueued) describe(row *sample.Row) bool {
 	if row.Queue = w.sureKind(); row.Queue == sample.NoQueue {
-		return
+		return false
 	}
 	w.isLogged = true
 	row.Target = w.queue
 	row.GaveUp = row.Queue == sample.Backlog && !w.isServed
-	if isBrief {
-		row.Waits = LcttraceStore.TakeWaits(w.queue)
-	}
+	return true
 }
 
 // lcttraceLeaveQueue comes after a sleep on channels, with nothing locked.
@@ -71,10 +77,12 @@ func lcttraceLeaveQueue() {
 
 func (w *lcttraceQueued) finish() {
 	if kind := w.sureKind(); kind != sample.NoQueue {
-		LcttraceStore.EndWait(w.queue)
+		if kind.IsPool() {
+			LcttraceStore.EndWait(w.queue)
+		}
 		lcttraceChangeWaits()
 		if !w.isLogged {
-			LcttraceStore.CountWait(w.queue)
+			getg().lcttrace.queueWaits.Add()
 		} else if lcttraceTryEnter() {
 			lcttraceHooks.Queued(lcttracePointer(w.queue), kind)
 			LcttraceLeave()

@@ -29,7 +29,7 @@ func (s *lcttraceState) stop() {
 // LcttraceCountSleep comes with each sleep on a channel, a Cond or a WaitGroup.
 //
 //go:nosplit
-func LcttraceCountSleep() { getg().lcttrace.track.CountSleep() }
+func LcttraceCountSleep() { getg().lcttrace.sleeps.Add() }
 
 // hasMissedTick reports whether there has been a tick since the goroutine stopped.
 //
@@ -141,8 +141,11 @@ func lcttraceDescribeSleep(gp *g, row *sample.Row) {
 		return
 	}
 	isBrief := LcttraceStore.IsBrief(row.Begin)
-	row.Waits = s.track.TakeSleeps(isBrief)
-	s.queued.describe(row, isBrief)
+	row.Waits = s.sleeps.Take(isBrief)
+	if s.queued.describe(row) {
+		s.queueWaits.Add()
+		row.Waits = s.queueWaits.Take(isBrief)
+	}
 	if gp.labels != nil || s.request != nil {
 		var labels sample.Stack
 		var size int
@@ -191,7 +194,7 @@ func lcttraceActivityOf(reason waitReason) sample.Activity {
 	case waitReasonGCAssistMarking, waitReasonGCAssistWait, waitReasonWaitForGCCycle, waitReasonPreempted,
 		waitReasonGarbageCollection, waitReasonGCWeakToStrongWait, waitReasonGCMarkTermination:
 		return sample.Collector
-	default:
-		return sample.Runnable
+	default: // such as the wait of an idle finalizer
+		return sample.Unknown
 	}
 }
