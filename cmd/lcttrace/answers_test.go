@@ -53,6 +53,8 @@ func TestAnswers(t *testing.T) {
 	record := buildAnswers(t, "CGO_ENABLED=0", "-trimpath", "-ldflags=-s -w")
 	t.Run("weights", record.weights)
 	t.Run("paths", record.paths)
+	t.Run("stages", record.stages)
+	t.Run("a path beside heartbeats", record.heartbeats)
 	t.Run("busy", record.busy)
 	t.Run("hangs", record.hangs)
 	t.Run("causes", func(t *testing.T) {

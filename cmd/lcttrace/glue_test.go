@@ -37,6 +37,36 @@ func (record recorder) paths(t *testing.T) {
 	})
 }
 
+func (record recorder) stages(t *testing.T) {
+	r, trace := record.run(t, "pipeline")
+	o := decode[explain.Overview](t, trace, "report")
+	busy := func(s explain.Stage) int64 { return int64(s.Busy * float64(s.Total)) }
+	writer, workers := o.Stages[0], o.Stages[1]
+	Equal(t, "stages", []any{writer.Function, writer.Goroutines, workers.Function, workers.Goroutines},
+		[]any{"main.pipeline.func2", 1, "main.pipeline.func1", 2})
+	agrees(t, r, busy(writer), busy(workers))
+	Contains(t, call(trace, "report", "-").Out, "main.pipeline.func2 sets the pace", "asleep, at main.write")
+	var sleeps []string
+	for _, row := range decode[report.Sleeps](t, trace, "sleeps").Rows {
+		sleeps = append(sleeps, row.Sleeper.Function+" for "+row.Waker.Function)
+		Equal(t, "sleeps that have not ended", row.Open, 0)
+	}
+	Contains(t, strings.Join(sleeps, ","), "main.enrich for main.write", "main.pipeline for main.pipeline.func2")
+}
+
+func (record recorder) heartbeats(t *testing.T) {
+	_, trace := record.run(t, "heartbeats")
+	whole := decode[report.Requests](t, trace, "requests").Rows[0]
+	row := whole.Parts[0].Main
+	Equal(t, "the main part", []string{row.Lock, row.Cause, row.Place.Function},
+		[]string{"main.mu", "sleep", "main.nap"})
+	for _, row := range whole.Path {
+		if row.Cause == "(unknown)" && row.Nanos > whole.Total/100 {
+			t.Errorf("%d ns of %d are unknown", row.Nanos, whole.Total)
+		}
+	}
+}
+
 // agrees checks estimates against the numbers that the program has printed.
 func agrees(t *testing.T, r Result, estimates ...int64) {
 	t.Helper()

@@ -106,7 +106,7 @@ func records(cmd *cobra.Command, start launcher, end flagsEnd) *cobra.Command {
 	f.String("only", "", "limit mode all to locking functions that contain a `TEXT,...`")
 	f.String("min-wait", "", "leave out waits shorter than `DURATION`")
 	f.String("rate", "", "thin a lock beyond `N` events a second, or unlimited")
-	sleeps := f.Bool("sleeps", false, "record sleeps on channels, Cond and WaitGroup too")
+	sleeps := f.Bool("sleeps", false, "sample as often as can be, and name a holder's sleep as the root")
 	quiet := f.Bool("quiet", false, "print no report")
 	return wraps(cmd, end, func(rest []string) (launch.Result, error) {
 		o := launch.Options{

@@ -141,7 +141,7 @@ func TestSleepsExplainAHolderAndAreNotLockWaits(t *testing.T) {
 	Equal(t, "waits", trace.Totals(t).Waits, 2)
 	r, _ = launched(t, plain(t), "run", ".", "channel")
 	if strings.Contains(r.Err, "sleeps on") {
-		t.Errorf("sleeps were recorded unasked:\n%s", r.Err)
+		t.Errorf("a sleep is a root unasked:\n%s", r.Err)
 	}
 }
 

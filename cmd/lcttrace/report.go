@@ -98,7 +98,7 @@ also shows recursive read locks and inversions that have not deadlocked yet.`,
 func newSleeps() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "sleeps [flags] TRACE...", Short: "Show sleeps on channels, Cond and WaitGroup, with wakers",
-		Example: "  lcttrace run --sleeps . && lcttrace sleeps lcttrace.lct",
+		Example: "  lcttrace run . && lcttrace sleeps lcttrace.lct",
 	}
 	aspects := by(cmd, "")
 	prints(cmd)

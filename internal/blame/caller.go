@@ -111,6 +111,7 @@ type callers struct {
 	causes  symbol.Interned[causeKey, Caller]
 	labels  symbol.Interned[string, labelValues]
 	classes symbol.Interned[string, Class]
+	entries symbol.Interned[string, symbol.Stack]
 
 	handoff, spin, unknown *Blame
 	none                   *symbol.Stack

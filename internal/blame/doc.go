@@ -4,7 +4,10 @@
 // Each lock has a timeline of who held it while anyone waited. An event at which
 // the lock changes hands closes the segment since the last such event, and so
 // says whose it was. A wait that ends is a stretch of that timeline, and goes to
-// the [Observer]. The analysis keeps these invariants:
+// the [Observer]. Causes, paths, sleeps and queues come from the wait graph, which
+// graph.go fills. released.go turns the events of older traces into the same answers.
+//
+// The analysis keeps these invariants:
 //
 //  1. A wait's pieces cover it, and its shares add up to its Nanos exactly.
 //     Otherwise two groupings of one trace would have two totals.

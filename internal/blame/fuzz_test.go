@@ -2,6 +2,7 @@ package blame_test
 
 import (
 	"io"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/lcttrace/lcttrace/ids"
@@ -18,11 +19,20 @@ import (
 )
 
 const cast = `
+	goroutine 2 request=get serial=1
 	0 release lock=a g=1 stack=p.one text=""
 	0 release lock=a#2 g=2 stack=p.two
 	0 release lock=b g=3 stack=p.three
 	0 release lock=c g=4
-	0 mark text=x`
+	0 mark text=x
+	0 mark text=running
+	0 mark text=runnable
+	0 mark text=lock
+	0 mark text=select
+	0 mark text=WaitGroup
+	0 mark text=coroutine
+	0 mark text=pool
+	0 mark text=backlog`
 
 // arbitrary makes valid chunks, of events in no sensible order, from any bytes.
 func arbitrary(t *testing.T, data []byte) (trace Trace) {
@@ -30,6 +40,7 @@ func arbitrary(t *testing.T, data []byte) (trace Trace) {
 	Check(t, format.Decode(Parse(t, cast), &c))
 	c.Events = nil
 	c.Final = false
+	c.Causes, c.Paths, c.Graph = true, true, true
 	finish := func() {
 		Check(t, c.Validate())
 		trace = format.Append(trace, &c)
@@ -38,7 +49,7 @@ func arbitrary(t *testing.T, data []byte) (trace Trace) {
 		c.Events = nil
 	}
 	for ; len(data) >= 5; data = data[5:] {
-		kind := format.Kind(data[0] % 16)
+		kind := format.Kind(data[0] % 32)
 		who := uint32(data[1])
 		flags := data[2]
 		step := data[3]
@@ -49,6 +60,8 @@ func arbitrary(t *testing.T, data []byte) (trace Trace) {
 			c.Stream = ids.Stream(1 + step%2)
 			c.All = flags&1 != 0
 			c.Final = flags&2 != 0
+			c.Graph = flags&64 == 0
+			c.Sleeps = flags&128 != 0
 			c.MinWait = int64(span % 4)
 			for i := range c.Locks[1:] {
 				c.Locks[i+1].Full = flags&(4<<i) == 0
@@ -59,7 +72,7 @@ func arbitrary(t *testing.T, data []byte) (trace Trace) {
 		e := format.Event{
 			Kind:  kind,
 			Time:  c.End,
-			Flags: format.Flags(flags % 32),
+			Flags: format.Flags(flags%32) | format.Flags(data[0]/32%4)<<6<<(data[0]/128*2),
 			Span:  int64(span%8) << (span / 8),
 			Value: int64(flags / 32),
 		}
@@ -67,7 +80,14 @@ func arbitrary(t *testing.T, data []byte) (trace Trace) {
 		refer(&e.Lock, spec.Lock, 1+who%4)
 		refer(&e.Goroutine, spec.Goroutine, 1+who/4%4)
 		refer(&e.Stack, spec.Stack, who/16%4)
-		refer(&e.Text, spec.Text, who/64%2)
+		refer(&e.Holder, spec.Holder, who/8%4)
+		refer(&e.Text, spec.Text, uint32(step^span)%uint32(len(c.Texts)))
+		if spec.Waker {
+			e.Waker = ids.Goroutine(who / 32 % 6)
+		}
+		if kind == format.Span && who&128 != 0 {
+			e.Lock = 0
+		}
 		c.Events = append(c.Events, e)
 	}
 	finish()
@@ -84,6 +104,12 @@ func FuzzAnalysis(f *testing.F) {
 	f.Add([]byte("\x01\x10\x00\x09\x00\x03\x24\x00\x51\x00\x02\x10\x00\x09\x00"))
 	f.Add([]byte(
 		"\x00\x01\x01\x00\x00\x02\x10\x00\x09\x00\x02\x25\x01\x09\x00\x01\x11\x00\x09\x00\x01\x24\x00\x09\x00"))
+	random := rand.NewChaCha8([32]byte{})
+	for i := range 200 {
+		data := make([]byte, 5*i)
+		_, _ = random.Read(data)
+		f.Add(data)
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		trace := arbitrary(t, data)
 		waits := explain.NewCollector()

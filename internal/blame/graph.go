@@ -3,6 +3,7 @@ package blame
 import (
 	"cmp"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -159,9 +160,22 @@ func (s *stream) span(c *scene, i int, e *event) {
 	}
 	sleep := s.newSleep(e, SleepReason(doing), begin, end)
 	if e.Holder != 0 {
-		sleep.Waker = s.callers.get(c.stacks[e.Holder], &waker, "")
+		sleep.Waker = s.callers.get(s.wakerStack(e.Waker, c.stacks[e.Holder]), &waker, "")
 	}
 	s.emitSleep(sleep, w)
+}
+
+// wakerStack returns the stack that names a waker. If the one at which it woke has no code of the program's, as at
+// the end of WaitGroup.Go, that is the function which it was started to run.
+func (s *stream) wakerStack(waker ids.Goroutine, stack *symbol.Stack) *symbol.Stack {
+	if waker == 0 || stack == nil || stack.Site.Origin != symbol.Machinery {
+		return stack
+	}
+	entry := s.table.Goroutine(waker, nil).Entry()
+	if entry == "" {
+		return stack
+	}
+	return s.callers.entries.Get(entry, func() *symbol.Stack { return symbol.Named(entry) })
 }
 
 // follows reports whether anybody wants to know what goroutines have waited for.

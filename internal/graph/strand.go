@@ -73,6 +73,21 @@ func (ss *Strands) Name(w *Way) {
 // IsWhole reports whether a stack, which may be nil, surely has its outermost calls. The recorder keeps the innermost 64.
 func IsWhole(s *symbol.Stack) bool { return s != nil && len(s.Frames) < 56 }
 
+// Entry returns the function that g was started to run, or "" if no span of it shows that.
+func (g *Goroutine) Entry() string {
+	for _, s := range slices.Backward(g.spans[max(0, len(g.spans)-nearby):]) {
+		if !s.hasBase() {
+			continue
+		}
+		for _, f := range slices.Backward(s.Stack.Frames) {
+			if f.Origin != symbol.Machinery {
+				return f.Name
+			}
+		}
+	}
+	return ""
+}
+
 // hasBase reports whether the stack of s shows what its goroutine is there to do. One that is runnable may not
 // have begun.
 func (s *Span) hasBase() bool {

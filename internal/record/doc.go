@@ -19,8 +19,11 @@
 //     waiter's stack would double.
 //  7. The race detector sees none of this; see package rt.
 //
-// # Thinning
+// The rest of a trace is the wait graph. A patched runtime writes that to a log by itself: see
+// package sample. This package only turns the log's rows into entries, in graph.go.
 //
+// # Thinning
+
 // A lock that changes hands too often is sampled at points in time, and only the
 // first change after each point is recorded. It tells who had the lock at that
 // point, so each holder is sampled in proportion to the time that it holds. The

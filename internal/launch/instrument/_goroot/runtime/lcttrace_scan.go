@@ -91,10 +91,12 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 		if s.queued.queue == 0 || !s.queued.repeats { // a dispatcher may have passed on what it took
 			found.Tokens = s.tokens
 		}
-		switch status {
-		case _Gwaiting, _Gleaked:
+		switch {
+		case lcttraceFrozen.Load() && s.depth > 0: // it is ending the program, and waits for this trace
+			found.Doing = sample.Running
+		case status == _Gwaiting, status == _Gleaked:
 			found.Doing = lcttraceActivityOf(gp.waitreason)
-		case _Gsyscall:
+		case status == _Gsyscall:
 			found.Doing = sample.Syscall
 		default:
 			found.Doing = sample.Running
