@@ -177,9 +177,10 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		}
 	case format.Queued, format.Returned, format.Crowd:
 		e.Text = b.tables.Text(string(format.QueueOf(buffer.FlagOf(entry.Queue))))
-		if s.source == fromCrowd {
+		switch s.source {
+		case fromCrowd:
 			e.Span = f.clock.length(f.to - entry.Time)
-		} else if s.source == fromOpen {
+		case fromOpen:
 			e.Span = f.clock.length(f.from - entry.Time)
 		}
 	case format.Span, format.Found:

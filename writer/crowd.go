@@ -44,11 +44,11 @@ func newCrowder(now sample.Time) *crowder {
 }
 
 func (c *crowder) add(e *buffer.Entry) {
-	waits := append(c.listed[e.Object], *e)
+	waits := c.listed[e.Object]
 	if len(waits) == 2*maxListed {
 		waits = c.keepOldest(waits)
 	}
-	c.listed[e.Object] = waits
+	c.listed[e.Object] = append(waits, *e)
 }
 
 func byStart(a, b buffer.Entry) int {

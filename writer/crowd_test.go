@@ -36,7 +36,8 @@ func TestACrowdKeepsItsOldestAndItsSums(t *testing.T) {
 			waited -= (now - e.Time) * sample.Time(e.Value)
 		}
 		// Each mean is rounded down.
-		got := []any{listed[len(listed)-1].Object, latest, count, 0 <= waited && waited < waiters, len(crowds) < maxCrowds+16}
+		areFew := len(crowds) < maxCrowds+16
+		got := []any{listed[len(listed)-1].Object, latest, count, 0 <= waited && waited < waiters, areFew}
 		want := []any{ids.Object(2), sample.Time(16 * maxListed), int64(waiters), true, true}
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("with %d labels: got %v, want %v", labels, got, want)

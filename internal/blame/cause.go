@@ -158,7 +158,8 @@ func (s *stream) foresee(x *sample) {
 		p.any = cause
 	}
 	if !x.isUnreleased {
-		x.g.activities = append(x.g.activities, activity{x.lock.Object, x.End - x.Length, x.End, cause, isLockWait, false})
+		a := activity{x.lock.Object, x.End - x.Length, x.End, cause, isLockWait, false}
+		x.g.activities = append(x.g.activities, a)
 	}
 }
 

@@ -143,7 +143,8 @@ func (s *stream) span(c *scene, i int, e *event) {
 	w := sampledWait{begin: begin, end: end, others: others}
 	if last := limit - 1; others == 0 && end-begin < sureGaps*(s.table.At(last)-s.table.From(last)) {
 		w = sampledWait{begin: s.table.From(first), end: s.table.At(last), count: float64(e.Value)}
-		if e.Value <= 1 { // its goroutine has had no others lately, so its length is exact, and says how likely it was to be sampled
+		// If its goroutine has had no others lately, its length is exact, and says how likely it was to be sampled.
+		if e.Value <= 1 {
 			w.count = max(float64(w.end-w.begin)/float64(end-begin), 1)
 		}
 	}

@@ -75,10 +75,12 @@ func TestSleepsAndBacklogsAreGroupingsOfSpans(t *testing.T) {
 			queued[w.Shares[0].Holder.Name()] = fmt.Sprint(w.Weight, " in ", time.Duration(w.Nanos))
 		},
 		Sleep: func(s *blame.Sleep) {
-			slept[s.Sleeper.Name()+" "+s.Waker.Name()] = fmt.Sprint(s.Weight, " in ", time.Duration(s.Nanos).Round(time.Microsecond*100), " ", s.Open)
+			length := time.Duration(s.Nanos).Round(100 * time.Microsecond)
+			slept[s.Sleeper.Name()+" "+s.Waker.Name()] = fmt.Sprint(s.Weight, " in ", length, " ", s.Open)
 		},
 	})
-	Equal(t, "waits in the queue", queued, map[string]string{"main.take": "1 in 60ms", "main.skim": "50 in 500µs", "(unknown)": "1 in 20ms"})
+	Equal(t, "waits in the queue", queued,
+		map[string]string{"main.take": "1 in 60ms", "main.skim": "50 in 500µs", "(unknown)": "1 in 20ms"})
 	Equal(t, "sleeps", slept, map[string]string{
 		"main.send main.take":  "1 in 60ms false",
 		"main.send main.skim":  "50 in 500µs false",

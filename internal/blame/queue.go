@@ -61,7 +61,10 @@ func (s *stream) queuedEvent(e *event, q *queue, kind format.QueueKind) {
 
 // queued adds a wait of the goroutine of e, which counts as w does.
 func (s *stream) queued(e *event, q *queue, kind format.QueueKind, w sampledWait) {
-	wait := queued{who: e.by.Goroutine, stack: e.stack.Outside(), began: w.begin, end: w.end, weight: w.count, others: w.others}
+	wait := queued{
+		who: e.by.Goroutine, stack: e.stack.Outside(),
+		began: w.begin, end: w.end, weight: w.count, others: w.others,
+	}
 	wait.phase = s.phaseAt(w.begin)
 	q.kinds[kind] += max(w.end-w.begin, 1)
 	if e.is(format.Open) {

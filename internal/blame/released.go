@@ -82,7 +82,8 @@ func (s *stream) releasedPath(c *scene, i int, e *event) {
 			hops = append(hops, s.hop(&c.Locks[next.Lock], format.QueueKind(c.Texts[next.Text]), next.stack, holder))
 		} else if next.Span > 0 && p.Sampled < format.MaxTime {
 			var step Step
-			s.fillStep(&step, &p, hops[len(hops)-int(min(next.Value, int64(len(hops)))):], holder, c.doing(&next), next.stack)
+			way := hops[len(hops)-int(min(next.Value, int64(len(hops)))):]
+			s.fillStep(&step, &p, way, holder, c.doing(&next), next.stack)
 			step.Length = next.Span
 			step.Nanos = next.Span
 			p.Steps = append(p.Steps, step)

@@ -8,8 +8,9 @@ import (
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-// The recorder counts requests once in each chunk. With the wait graph, those that cover a tick also have an event each.
-// So a range has just the longer requests that overlap it. Of a chunk that it cuts, it gets a share of the others.
+// The recorder counts requests once in each chunk. With the wait graph, those that cover a tick also have an event
+// each. So a range has just the longer requests that overlap it. Of a chunk that it cuts, it gets a share of the
+// others.
 
 // A served is a request that has ended, and has yet to be followed.
 type served struct {
@@ -66,7 +67,8 @@ func (s *stream) tally(e *event) {
 }
 
 func (s *stream) newNote(e *event, name string) Note {
-	return Note{Kind: e.Kind, Process: s.process, Phase: s.phase(), Text: name, Value: e.Value, Aside: e.is(format.Aside)}
+	isAside := e.is(format.Aside)
+	return Note{Kind: e.Kind, Process: s.process, Phase: s.phase(), Text: name, Value: e.Value, Aside: isAside}
 }
 
 func (s *stream) tellNote(n *Note) {

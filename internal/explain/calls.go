@@ -68,8 +68,8 @@ func (t *callTree) absorb(other *callTree) {
 	}
 }
 
-// appendCalls appends the innermost calls below t that each have at least so many nanoseconds. t is the call of function.
-// A call stands for those that it makes, unless these have most of its time.
+// appendCalls appends the innermost calls below t that each have at least so many nanoseconds. t is the call of
+// function. A call stands for those that it makes, unless these have most of its time.
 func (t *callTree) appendCalls(calls []Call, function string, least float64) []Call {
 	var inner []Call
 	var covered int64

@@ -126,13 +126,15 @@ func (e *estimator) gain(k *class, others []string) *Gain {
 	stages := e.boundByStages(g, k.Name)
 	room := e.room(k.Name, others)
 	g.WaiterRatio, g.Limit = room.narrow(stages).bound(speedUp(g.lost))
-	if g.Limit == LoadLimit && stages.Indirect && stages.Limit == stages.Waiters { // the rest of its time is its own work
-		g.Limit = g.owner
+	if g.Limit == LoadLimit && stages.Indirect && stages.Limit == stages.Waiters {
+		g.Limit = g.owner // the rest of its time is its own work
 	}
 	g.Ratio = g.WaiterRatio
 	if g.byRequests {
 		g.Ratio, g.Limit = room.narrow(e.flows.BoundOfRequests(k.Name, g.Request)).bound(byRequests)
 	}
+	g.isByStage = slices.ContainsFunc(e.flows.Stages, func(s *flow.Group) bool { return s.Function == g.Limit })
+
 	return g
 }
 
@@ -171,8 +173,8 @@ func (r room) narrow(stages flow.Bound) room {
 	}
 }
 
-// bound returns as much of the gain that the load allows as there is room for, and the limit. If that is not known, they
-// are 0 and "".
+// bound returns as much of the gain that the load allows as there is room for, and the limit. If that is not known,
+// they are 0 and "".
 func (r room) bound(load float64) (gain float64, limit string) {
 	switch {
 	case load <= r.ratio:
@@ -188,7 +190,8 @@ func (r room) bound(load float64) (gain float64, limit string) {
 func (e *estimator) room(class string, others []string) room {
 	t := e.totals
 	maySpin := t.RecordedCauses == 0 && t.Thinned
-	r := room{1 / max(t.Load.Useful(), 1.0/maxGain), CPULimit, !maySpin && (!t.Load.Unsure || t.Load.Busy() >= fullCores)}
+	isKnown := !maySpin && (!t.Load.Unsure || t.Load.Busy() >= fullCores)
+	r := room{1 / max(t.Load.Useful(), 1.0/maxGain), CPULimit, isKnown}
 	for _, other := range others {
 		inside := e.passedOn(other, class, maxNesting)
 		bound := max(1/(e.busy[other]*(1-inside)), 1)
@@ -224,7 +227,7 @@ func (e *estimator) shareWork(class, other string) bool {
 			return true
 		}
 	}
-	return e.usersOf(class).overlaps(e.usersOf(other))
+	return e.flows.LeadsTo(class, other) >= nested || e.usersOf(class).overlaps(e.usersOf(other))
 }
 
 // share returns the part of r's time that passes through the class. Without paths it is only

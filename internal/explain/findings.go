@@ -134,6 +134,8 @@ func innerFirst(findings []Finding) []Finding {
 func (f *Finding) heed(g *Gain) {
 	switch limit := g.presentLimit(); {
 	case f.Kind == StillWaiting || f.Claim == "":
+	case limit != "" && g.isByStage:
+		f.Advice = symbol.Short(limit) + " is the limit. Until it does more, a fix only moves the waiting."
 	case limit != "" && f.Inner == "":
 		f.Inner = limit
 		f.Advice = "Fix " + limit + " first. Until then, a change here only moves the waiting."

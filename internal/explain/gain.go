@@ -33,8 +33,10 @@ type Gain struct {
 	waiter      string  // the function that waited most
 	owner       string  // the stage that the waiters work for, if they are short-lived; lost is then of its time
 	longest     int64
-	byRequests  bool // they say what it costs
-	exact       bool // mode all has seen every lock that could be next
+	isByStage   bool // Limit is a stage
+
+	byRequests bool // they say what it costs
+	exact      bool // mode all has seen every lock that could be next
 }
 
 // The limits that are not a lock or a queue.

@@ -321,5 +321,6 @@ func (p *Part) HasPlace() bool {
 
 // WaitsElsewhere reports whether p's root is another goroutine, with no lock on the way to it.
 func (p *Part) WaitsElsewhere() bool {
-	return p.Lock == "" && p.isOthers || p.Lock == "" && p.HasPlace() && p.Main.WaitsIn != "" && p.Main.WaitsIn != p.Main.Place.Function
+	isElsewhere := p.HasPlace() && p.Main.WaitsIn != "" && p.Main.WaitsIn != p.Main.Place.Function
+	return p.Lock == "" && (p.isOthers || isElsewhere)
 }

@@ -54,7 +54,8 @@ func TestPaths(t *testing.T) {
 			s.Span(3, 260, 310, "running", "main.apply:2")
 			s.Sleep(2, 10, 310, "chan receive", "main.put:1", 3)
 		}, map[string]int64{
-			"main.put main.mu syscall main.sync": 240, "main.put main.mu (handoff) (handoff)": 10, "main.put cpu main.apply": 50,
+			"main.put main.mu syscall main.sync": 240, "main.put main.mu (handoff) (handoff)": 10,
+			"main.put cpu main.apply": 50,
 		}},
 
 		{"to each holder in turn, and not to the one that woke it", func(s *Story) {
@@ -124,7 +125,8 @@ func TestEveryHolderOfAPoolHasTheSameChance(t *testing.T) {
 	s.Request(2, 0, 500, "it")
 	requests, _ := requestsOf(t, s.Trace(t, 500), query.Filter{})
 	for _, row := range requests[0].Path {
-		if share := float64(row.Nanos) / float64(500*millisecond); len(requests[0].Path) != 3 || share < 0.27 || share > 0.4 {
+		share := float64(row.Nanos) / float64(500*millisecond)
+		if len(requests[0].Path) != 3 || share < 0.27 || share > 0.4 {
 			t.Errorf("%s has %.2f of %d rows", row.Function, share, len(requests[0].Path))
 		}
 	}
@@ -164,7 +166,8 @@ func TestARangeHasTheRequestsThatOverlapIt(t *testing.T) {
 		if off := stalled - c.stalled; off < 0 || off > 3 { // the quickest have no path of their own
 			t.Errorf("from %d to %d: %d ms were stalled, want %d", c.from, c.to, stalled, c.stalled)
 		}
-		Equal(t, fmt.Sprint("count from ", c.from, " to ", c.to), []any{r.Count, totals.CountsCut}, []any{c.count, c.isEstimate})
+		Equal(t, fmt.Sprint("count from ", c.from, " to ", c.to),
+			[]any{r.Count, totals.CountsCut}, []any{c.count, c.isEstimate})
 		if c.count == 2 {
 			Equal(t, "their latency", r.Slow[0].Latency, 240*millisecond)
 		}

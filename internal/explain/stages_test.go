@@ -83,7 +83,13 @@ func TestAStageBoundsTheGainOnlyIfItKeepsPaceWithTheWaiters(t *testing.T) {
 			p.sink(20, 7, 0, 1000)
 		}, 1 / 0.7, "main.write", []string{"1 main.write 70%", "4 main.enrich 25%"}},
 
-		{"the same, for a part of the trace", func(p *plant) {
+		{"a main goroutine that waits for that stage to finish", func(p *plant) {
+			p.workers(0, 1000)
+			p.sink(20, 7, 0, 1000)
+			p.Sleep(1, 0, 1000, "WaitGroup", "main.main:7", 20)
+		}, 1 / 0.7, "main.write", []string{"1 main.write 70%", "4 main.enrich 25%", "1 main.main 0%"}},
+
+		{"a stage after them, for a part of the trace", func(p *plant) {
 			p.workers(600, 1000)
 			p.sink(20, 7, 600, 1000)
 			p.Span(1, 0, 1000, "sleep", "main.main:9")
@@ -155,6 +161,40 @@ func TestGoroutinesThatAreNotTheLastToFinishGainNothing(t *testing.T) {
 		[]any{1.0, verdict.Stage, "main.slowPart"})
 }
 
+// A dispatcher starts a goroutine for each item, under a limit of four. Those take turns with the lock, and
+// hand their results to a writer.
+func TestGoroutinesForOneItemWorkForTheirDispatcher(t *testing.T) {
+	var p plant
+	p.Go(0, 10, 1, "main.main:5")
+	p.Go(0, 20, 1, "main.main:6")
+	p.Go(0, 30, 1, "main.main:7")
+	every(10, 0, 1000, func(now int) {
+		g, born := 100+now/10, max(now-30, 0)
+		p.Go(born, g, 10, "main.dispatch:2")
+		p.Span(g, now, now+10, "sleep", "main.lookUp:2")
+		p.Hold(g, now, now+10, "main.mu", "main.lookUp:3")
+		if now+10 < 1000 {
+			p.Wait(g+1, max(now-20, 0), now+10, "main.mu", "main.lookUp:1")
+		}
+		p.At(now+10, "returned lock=main.slots g=%d stack=main.lookUp:4 text=pool span=%dms", g, now+10-born)
+		p.At(now+10, "go-end g=%d", g)
+		p.Sleep(10, now, now+10, "chan send", "main.dispatch:1", g, "lock=main.slots pool")
+		p.Span(20, now, now+2, "syscall", "main.write:2")
+		p.Sleep(20, now+2, now+10, "chan receive", "main.write:1", g)
+		p.Span(30, now, now+1, "syscall", "main.list:1")
+		p.Sleep(30, now+1, now+10, "chan send", "main.list:2", 10, "lock=main.items backlog holder=main.dispatch:3")
+	})
+	r := p.report(t)
+	Equal(t, "the other stages", stagesOf(r)[1:], []string{"1 main.write 20%", "1 main.list 10%"})
+	if s := r.Stages[0]; s.Function != "main.dispatch" || math.Abs(s.Busy-0.25) > 0.05 { // its holders are drawn
+		t.Errorf("%s is busy for %v, want main.dispatch for 0.25", s.Function, s.Busy)
+	}
+	Equal(t, "the verdict", []any{r.Verdict.Kind, r.Verdict.Lock}, []any{verdict.Fix, "main.mu"})
+	for _, q := range r.Queues {
+		Equal(t, "what is to be gained from "+q.Name, q.GainsNothing(), true)
+	}
+}
+
 // serve has goroutine 20 do what it is told for each of two clients in turn.
 func (p *plant) serve(doing string) {
 	p.Go(0, 20, 1, "main.main:6")
@@ -165,7 +205,9 @@ func (p *plant) serve(doing string) {
 }
 
 func TestAStageSetsThePaceIfOthersWaitForItsWork(t *testing.T) {
-	for doing, want := range map[string]verdict.Kind{"syscall": verdict.Stage, "select": verdict.AllClear, "network": verdict.AllClear} {
+	for doing, want := range map[string]verdict.Kind{
+		"syscall": verdict.Stage, "select": verdict.AllClear, "network": verdict.AllClear,
+	} {
 		var p plant
 		p.serve(doing)
 		Equal(t, "the verdict on one in "+doing, p.report(t).Verdict.Kind, want)
@@ -183,13 +225,17 @@ func TestAHelperDoesNotMakeItsCallersOneStage(t *testing.T) {
 		stacks  []string
 		want    []string
 	}{
-		{"sync.(*WaitGroup).Go:1", []string{"main.read:1,sync.(*WaitGroup).Go.func1:2", "main.write:1,sync.(*WaitGroup).Go.func1:2"},
+		{"sync.(*WaitGroup).Go:1",
+			[]string{"main.read:1,sync.(*WaitGroup).Go.func1:2", "main.write:1,sync.(*WaitGroup).Go.func1:2"},
 			[]string{"1 main.read 100%", "1 main.write 100%"}},
-		{"main.spawn:1", []string{"main.read:1,main.spawn.func1:2", "main.write:1,main.spawn.func1:2", "main.write:3,main.spawn.func1:2"},
+		{"main.spawn:1",
+			[]string{"main.read:1,main.spawn.func1:2", "main.write:1,main.spawn.func1:2", "main.write:3,main.spawn.func1:2"},
 			[]string{"1 main.read 100%", "2 main.write 100%"}},
-		{"golang.org/x/sync/errgroup.(*Group).Go:1", []string{"main.read:1,golang.org/x/sync/errgroup.(*Group).Go.func1:2"},
+		{"golang.org/x/sync/errgroup.(*Group).Go:1",
+			[]string{"main.read:1,golang.org/x/sync/errgroup.(*Group).Go.func1:2"},
 			[]string{"1 main.read 100%"}},
-		{"main.main:1", []string{"main.decode:1,main.work:2", "main.encode:1,main.work:3"}, []string{"2 main.work 100%"}},
+		{"main.main:1", []string{"main.decode:1,main.work:2", "main.encode:1,main.work:3"},
+			[]string{"2 main.work 100%"}},
 	} {
 		var p plant
 		for i, stack := range c.stacks {

@@ -94,10 +94,10 @@ func (g *Goroutine) selfOrCreator(time int64) *Goroutine {
 // maxGathered bounds the spans of a gathering.
 const maxGathered = 128
 
-// gather returns the last of the sleeps that follow one another at the line of g's span with index i, as when g collects
-// replies. They are one sleep, which the last waker has ended. A request gathers up to its end. Any other goroutine
-// may just be taking one item after another. So it gathers only from goroutines that were alive at time, and ended
-// with their reply.
+// gather returns the last of the sleeps that follow one another at the line of g's span with index i, as when g
+// collects replies. They are one sleep, which the last waker has ended. A request gathers up to its end. Any other
+// goroutine may just be taking one item after another. So it gathers only from goroutines that were alive at time,
+// and ended with their reply.
 func (t *Table) gather(g *Goroutine, i int, time, until int64) Span {
 	last := g.spans[i]
 	end := last.End

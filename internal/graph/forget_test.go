@@ -20,7 +20,8 @@ func TestALongWaitIsFollowedInFlatMemory(t *testing.T) {
 	for now := gap; now <= end; now += gap {
 		table.AddTick(now-1, gap)
 		for id := now / gap % 20; id < 1000; id += 20 {
-			table.Add(table.Goroutine(ids.Goroutine(10+id), nil), Span{Begin: now - 20*gap, End: now, Doing: format.TimeSleep})
+			g := table.Goroutine(ids.Goroutine(10+id), nil)
+			table.Add(g, Span{Begin: now - 20*gap, End: now, Doing: format.TimeSleep})
 		}
 		brief := table.Goroutine(ids.Goroutine(now), nil) // each starts the next
 		table.Start(brief, table.goroutines[ids.Goroutine(now-gap)], now-gap)

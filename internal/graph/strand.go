@@ -70,7 +70,8 @@ func (ss *Strands) Name(w *Way) {
 	}
 }
 
-// IsWhole reports whether a stack, which may be nil, surely has its outermost calls. The recorder keeps the innermost 64.
+// IsWhole reports whether a stack, which may be nil, surely has its outermost calls. The recorder keeps the
+// innermost 64.
 func IsWhole(s *symbol.Stack) bool { return s != nil && len(s.Frames) < 56 }
 
 // Entry returns the function that g was started to run, or "" if no span of it shows that.
@@ -224,7 +225,8 @@ func (s *Strand) Spine() (spine []symbol.Frame, standard string, known bool) {
 // callsAlike reports whether b and other come to the same function at that depth, by the same lines.
 func (b base) callsAlike(other base, depth int) bool {
 	isSame := func(f, g symbol.Frame) bool { return f.Function != nil && f.Name == g.Name && f.Line == g.Line }
-	return b[depth].Function != nil && b[depth].Name == other[depth].Name && slices.EqualFunc(b[:depth], other[:depth], isSame)
+	return b[depth].Function != nil && b[depth].Name == other[depth].Name &&
+		slices.EqualFunc(b[:depth], other[:depth], isSame)
 }
 
 func (b base) compare(other base) int {

@@ -110,13 +110,15 @@ func (t *Table) TellRest(to *Teller) {
 	}
 }
 
-// TellCrowd tells a span that the table does not have, of the goroutine with that ID and of others like it, count in all.
-// They have not ended, or are too many to follow, so it is not known what they have waited for. to may be nil.
+// TellCrowd tells a span that the table does not have, of the goroutine with that ID and of others like it, count
+// in all. They have not ended, or are too many to follow, so it is not known what they have waited for. to may be
+// nil.
 func (t *Table) TellCrowd(to *Teller, id ids.Goroutine, creator *symbol.Stack, s Span, count int64) {
 	if to == nil || max(s.Begin, to.From) >= min(s.End, to.To) {
 		return
 	}
-	stint := Stint{Begin: max(s.Begin, to.From), End: min(s.End, to.To), Others: count - 1, Way: &Way{Root: s, IsCut: true}}
+	stint := Stint{Begin: max(s.Begin, to.From), End: min(s.End, to.To), Others: count - 1}
+	stint.Way = &Way{Root: s, IsCut: true}
 	if g := t.goroutines[id]; g != nil && g.strand != nil {
 		stint.Strand = g.strand
 	} else {

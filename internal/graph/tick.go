@@ -96,7 +96,8 @@ func (t *Table) Looks(first, limit Tick, from, to int64, most int, seed uint64) 
 
 // standingFor returns the tick, of those from first up to limit, that stands for time.
 func (t *Table) standingFor(time int64, first, limit Tick) Tick {
-	return first + Tick(sort.Search(int(limit-first)-1, func(i int) bool { return t.ticks[int(first)+i+1].from > time }))
+	later := t.ticks[first+1 : limit]
+	return first + Tick(sort.Search(len(later), func(i int) bool { return later[i].from > time }))
 }
 
 // mix turns x into bits that look random.

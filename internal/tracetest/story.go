@@ -9,8 +9,8 @@ import (
 	"testing"
 )
 
-// A Story writes the text of a trace that has the wait graph. Its times are milliseconds. It has a tick in the middle of
-// each, which stands for just that one, and a chunk for each hundred. The zero Story is empty.
+// A Story writes the text of a trace that has the wait graph. Its times are milliseconds. It has a tick in the
+// middle of each, which stands for just that one, and a chunk for each hundred. The zero Story is empty.
 type Story struct {
 	declared []string
 	events   []storyEvent

@@ -28,10 +28,8 @@ func (m *Model) Bound(class string, lost float64) Bound {
 	if b.Waiters == nil {
 		return b
 	}
-	for owners := 0; b.Waiters.owner != nil && owners < len(m.groups); owners++ {
-		b.Waiters = b.Waiters.owner
-		b.Indirect = true
-	}
+	b.Indirect = b.Waiters.owner != nil
+	b.Waiters = m.employerOf(b.Waiters)
 	b.Lost = b.Waiters.lostTo(class)
 	if !b.Indirect {
 		b.Lost = max(b.Lost, lost)
@@ -49,6 +47,26 @@ func (m *Model) BoundOfRequests(class, kind string) Bound {
 	return b
 }
 
+// LeadsTo returns the part of the waiting for the class outer that goes on through the class inner.
+func (m *Model) LeadsTo(outer, inner string) float64 {
+
+	return m.leads[[2]string{outer, inner}] / max(m.leads[[2]string{outer, ""}], 1)
+}
+
+func (m *Model) addLeads(l *leg) {
+	outer := l.firstTurn().class
+	if outer == "" {
+		return
+	}
+	m.leads[[2]string{outer, ""}] += l.nanos
+	for i, t := range l.turns {
+		isSame := func(earlier turn) bool { return earlier.class == t.class }
+		if t.class != "" && !slices.ContainsFunc(l.turns[:i], isSame) && i > 0 {
+			m.leads[[2]string{outer, t.class}] += l.nanos
+		}
+	}
+}
+
 // waitsFor reports whether l passes through the class before it comes to another stage, or as it does.
 func (m *Model) waitsFor(l *leg, class string) bool {
 	return l.passes(class) && (m.firstWait(l).stage == nil || l.turns[0].class == class)
@@ -60,13 +78,28 @@ func (g *Group) lostTo(class string) float64 {
 
 // limit finds the stage of the waiters' flow that would be full first, if nobody waited for the class.
 func (m *Model) limit(b *Bound, class string) {
+	flow := m.flowOf(b.Waiters)
+	canLimit := func(g *Group) bool { return g.isStage && (g != b.Waiters || b.Indirect) && !m.receives(g, class) }
+	left := 1 - b.Lost // of the time that the flow takes now
+	for _, g := range flow {
+		if canLimit(g) && !g.isMuch(m.joins(g, func(*Group) float64 { return 1 })) {
+			left = max(left, m.needs(g, b, class)/g.total)
+		}
+	}
+	leftOf := func(other *Group) float64 {
+		if slices.Contains(flow, other) {
+			return left
+		}
+		return 1 - other.lostTo(class)
+	}
 	var most float64
-	for _, g := range m.flowOf(b.Waiters) {
-		if !g.isStage || g == b.Waiters && !b.Indirect || m.receives(g, class) {
+	for _, g := range flow {
+		if !canLimit(g) {
 			continue
 		}
-		own, joined := m.needs(g, b, class)
-		if needed := (own + joined) / g.total; needed > most {
+		own, joined := m.needs(g, b, class), m.joins(g, leftOf)
+		// One that only waits for the flow to finish takes as long as that, and is no further limit.
+		if needed := (own + joined) / g.total; needed > most && (g.isMuch(own) || needed > left) {
 			most = needed
 			b.Ratio = 1 / min(needed, 1)
 			b.Limit = nil
@@ -99,7 +132,8 @@ func (m *Model) flowOf(g *Group) []*Group {
 func (m *Model) receives(g *Group, class string) bool {
 	for _, sender := range m.groups {
 		isHanding := func(l *leg) bool {
-			return len(l.turns) > 0 && l.turns[0].class == class && l.turns[0].how == hands && m.byStrand[l.turns[0].strand] == g
+			t := l.firstTurn()
+			return t.class == class && t.how == hands && m.byStrand[t.strand] == g
 		}
 		if sender.waits[g].nanos > 0 && sender.sum(isHanding) > 0 {
 			return true
@@ -108,13 +142,12 @@ func (m *Model) receives(g *Group, class string) bool {
 	return false
 }
 
-// needs returns the time of g that would remain if nobody waited for the class: its own, and that in which it waits for
-// other stages to finish.
-func (m *Model) needs(g *Group, b *Bound, class string) (own, joined float64) {
+// needs returns the time of g's own that would remain if nobody waited for the class.
+func (m *Model) needs(g *Group, b *Bound, class string) float64 {
 	isWaiter := g == b.Waiters || g.isMuch(g.sum(func(l *leg) bool { return m.waitsFor(l, class) }))
 	// An idle stage is woken by its timer, too. That is no limit unless the waiters wait for it.
 	isPaced := b.Waiters.isMuch(b.Waiters.sum(func(l *leg) bool { return m.timerOf(l) == g }))
-	own = g.sum(func(l *leg) bool {
+	return g.sum(func(l *leg) bool {
 		if l.ending == timing && len(l.turns) == 0 {
 			return isPaced
 		}
@@ -122,14 +155,14 @@ func (m *Model) needs(g *Group, b *Bound, class string) (own, joined float64) {
 		isOwnCall := isWaiter && l.ending == reading && first == wait{}
 		return !l.passes(class) && (first.isLock || isOwnCall || g.isNeeded(l, first))
 	})
+}
+
+// joins returns for how long g would wait for other stages to finish, if each took the part of its time that is left.
+func (m *Model) joins(g *Group, left func(*Group) float64) (nanos float64) {
 	for _, other := range m.Stages {
-		switch nanos := g.joined[other]; {
-		case nanos == 0:
-		case other == b.Waiters:
-			joined += nanos * (1 - b.Lost)
-		default:
-			joined += nanos * (1 - other.lostTo(class))
+		if g.joined[other] > 0 {
+			nanos += g.joined[other] * left(other)
 		}
 	}
-	return own, joined
+	return nanos
 }

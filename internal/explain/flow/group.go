@@ -12,6 +12,7 @@ import (
 // A Group is the goroutines that one go statement has started to do one thing. It is a stage if they are standing.
 type Group struct {
 	Function string
+	Callee   string // that does the work, if Function is a literal that only calls it; or else ""
 	Creator  symbol.Site
 	Strands  []*graph.Strand
 
@@ -20,6 +21,8 @@ type Group struct {
 	Busy       float64
 	IsPaced    bool     // most of that is waiting for a timer
 	Waiters    []*Group // the stages that wait to hand it more or for its output, the one that waits most first
+
+	Awaited *Group // the stage that it waits for most; nil if none holds it up
 
 	legs       []leg
 	total      float64 // their time
@@ -62,7 +65,8 @@ func groupsOf(strands []*graph.Strand) (groups []*Group) {
 		groups = split(groups, members[creator], 0)
 	}
 	for _, s := range vague { // they were only seen runnable, or deep down
-		if i := slices.IndexFunc(groups, func(g *Group) bool { return g.Creator == s.Creator }); i >= 0 && s.Creator.Function != "" {
+		i := slices.IndexFunc(groups, func(g *Group) bool { return g.Creator == s.Creator })
+		if i >= 0 && s.Creator.Function != "" {
 			groups[i].Strands = append(groups[i].Strands, s)
 		} else {
 			groups = append(groups, newGroup([]member{{Strand: s}}, 0))
@@ -127,10 +131,11 @@ func newGroup(members []member, depth int) *Group {
 	switch {
 	case first.Creator == graph.MainSite:
 		g.Function = graph.MainSite.Function
-	case depth > 1 && symbol.IsLiteral(first.spine[depth-1].Name) && haveOneCallee(members, depth): // a helper's argument
+	case depth > 1 && calleeOf(members, depth) != "": // a helper's argument
 		return newGroup(members, depth+1)
 	case depth > 0:
 		g.Function = first.spine[depth-1].Name
+		g.Callee = calleeOf(members, depth)
 	default:
 		g.Function = first.standard
 	}
@@ -140,11 +145,15 @@ func newGroup(members []member, depth int) *Group {
 	return g
 }
 
-func haveOneCallee(members []member, depth int) bool {
-	differs := func(m member) bool {
-		return depth >= len(m.spine) || m.spine[depth].Name != members[0].spine[depth].Name
+// calleeOf returns the function at that depth, if the one above is a literal that only calls it; or else "".
+func calleeOf(members []member, depth int) string {
+	spine := members[0].spine
+	differs := func(m member) bool { return depth >= len(m.spine) || m.spine[depth].Name != spine[depth].Name }
+	if !symbol.IsLiteral(spine[depth-1].Name) || slices.ContainsFunc(members, differs) ||
+		spine[depth].Origin != spine[depth-1].Origin {
+		return ""
 	}
-	return !slices.ContainsFunc(members, differs)
+	return spine[depth].Name
 }
 
 // measure adds up the time of g's strands.
@@ -158,6 +167,9 @@ func (g *Group) measure(routes map[*graph.Strand]*route) {
 		sum, square := s.Lives()
 		lives += sum
 		squares += square
+	}
+	for i := range g.legs {
+		g.legs[i].of = g
 	}
 	g.total = g.sum(func(*leg) bool { return true })
 	g.life = squares / max(lives, 1)
@@ -175,6 +187,9 @@ func (g *Group) sum(counts func(*leg) bool) (nanos float64) {
 
 // Total returns the time of g's goroutines, in nanoseconds.
 func (g *Group) Total() int64 { return int64(min(g.total, format.MaxTime)) }
+
+// Waited returns how much of their time was spent waiting for another stage.
+func (g *Group) Waited(other *Group) int64 { return int64(min(g.waits[other].nanos, format.MaxTime)) }
 
 // Period returns for how many nanoseconds g has had goroutines.
 func (g *Group) Period() int64 { return max(g.end-g.begin, 1) }

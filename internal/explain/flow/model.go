@@ -15,13 +15,21 @@ type Model struct {
 	groups   []*Group
 	byStrand map[*graph.Strand]*Group
 	requests map[string]*Group // each kind as if it were one
+	// The time that waits for one class and goes on through another. With "" for that, all that waits for it.
+	leads map[[2]string]float64
 }
 
 // Model sorts out what c has seen of a trace that lasts so many nanoseconds.
 func (c *Collector) Model(duration int64) *Model {
 	m := &Model{groups: groupsOf(c.strands), byStrand: map[*graph.Strand]*Group{}, requests: map[string]*Group{}}
+	m.leads = map[[2]string]float64{}
+
 	for _, g := range m.groups {
 		g.measure(c.byStrand)
+		for i := range g.legs {
+			m.addLeads(&g.legs[i])
+		}
+
 		for _, s := range g.Strands {
 			m.byStrand[s] = g
 		}
@@ -66,8 +74,9 @@ func (m *Model) findStages(duration float64) {
 	}
 }
 
-// ownerOf returns the group that has started the goroutines of g, if it waits for them to finish; or else nil. Of several
-// that are gathered only the last is seen to be waited for, so it is enough that it waits for short-lived goroutines meanwhile.
+// ownerOf returns the group that has started the goroutines of g, if it waits for them to finish; or else nil. Of
+// several that are gathered only the last is seen to be waited for, so it is enough that it waits for short-lived
+// goroutines meanwhile.
 func (m *Model) ownerOf(g *Group, duration float64) *Group {
 	parent := m.parentOf(g)
 	if parent == nil {
@@ -75,10 +84,11 @@ func (m *Model) ownerOf(g *Group, duration float64) *Group {
 	}
 	var joined amount
 	for _, l := range parent.legs {
-		if len(l.turns) == 0 || l.turns[0].how != joins && l.turns[0].how != borrows || l.end < g.begin || g.end < l.begin {
+		t := l.firstTurn()
+		if t.how != joins && t.how != borrows || l.end < g.begin || g.end < l.begin {
 			continue
 		}
-		if other := m.byStrand[l.turns[0].strand]; other != nil && other.life < duration/2 {
+		if other := m.byStrand[t.strand]; other != nil && other.life < duration/2 {
 			joined.add(l.amount)
 		}
 	}
@@ -97,8 +107,16 @@ func (m *Model) parentOf(g *Group) *Group {
 	return nil
 }
 
-// A wait is the first on a route that is not for a short-lived goroutine. The zero wait is none: the time is the
-// waiter's own.
+// employerOf returns the group that g works for in the end, which is g if it has no owner.
+func (m *Model) employerOf(g *Group) *Group {
+	for owners := 0; g.owner != nil && owners < len(m.groups); owners++ {
+		g = g.owner
+	}
+	return g
+}
+
+// A wait is the first on a route that is not for a short-lived goroutine, unless that works for another stage.
+// The zero wait is none: the time is the waiter's own.
 type wait struct {
 	isLock bool // or a pool that standing goroutines share
 	stage  *Group
@@ -112,6 +130,10 @@ func (m *Model) firstWait(l *leg) wait {
 			return wait{isLock: true}
 		case other != nil && other.isStage:
 			return wait{stage: other, how: t.how}
+		case other != nil && l.of != nil:
+			if stage := m.employerOf(other); stage.isStage && stage != m.employerOf(l.of) {
+				return wait{stage: stage, how: takes}
+			}
 		}
 	}
 	return wait{}
@@ -146,9 +168,9 @@ func (m *Model) timerOf(l *leg) *Group {
 	return m.byStrand[l.turns[len(l.turns)-1].strand]
 }
 
-// isWork reports whether the leg l, which has had no wait, is time for which g is needed. A timer is so only if others wait
-// for it, since it is then their input. A reader that is idle on the network looks like one that is the limit, so the
-// network is so only if others wait to hand g more.
+// isWork reports whether the leg l, which has had no wait, is time for which g is needed. A timer is so only if
+// others wait for it, since it is then their input. A reader that is idle on the network looks like one that is the
+// limit, so the network is so only if others wait to hand g more.
 func (g *Group) isWork(l *leg) bool {
 	switch l.ending {
 	case timing:
@@ -177,6 +199,9 @@ func (m *Model) describe(g *Group) {
 		isAlone = isAlone && !other.waitsFor(g) && !g.waitsFor(other) && !g.follows(other)
 		if other.isStage && other.waitsFor(g) && other.isMuch(other.waits[g].nanos-other.joined[g]) {
 			g.Waiters = append(g.Waiters, other)
+		}
+		if g.waitsFor(other) && g.waits[other].nanos > g.waits[g.Awaited].nanos {
+			g.Awaited = other
 		}
 	}
 	slices.SortStableFunc(g.Waiters, func(a, b *Group) int { return cmp.Compare(b.waits[g].nanos, a.waits[g].nanos) })

@@ -163,6 +163,8 @@ func endingOf(w *graph.Way) ending {
 
 // A leg is the time that has taken some turns, and had one ending.
 type leg struct {
+	of *Group // whose time it is; nil for a request's
+
 	turns []turn
 	ending
 	amount
@@ -172,13 +174,21 @@ type leg struct {
 func (r *route) appendLegs(legs []leg, turns []turn) []leg {
 	for end, a := range r.times {
 		if a.nanos > 0 {
-			legs = append(legs, leg{slices.Clone(turns), ending(end), a})
+			legs = append(legs, leg{nil, slices.Clone(turns), ending(end), a})
 		}
 	}
 	for _, next := range r.next {
 		legs = next.appendLegs(legs, append(turns, next.turn))
 	}
 	return legs
+}
+
+// firstTurn returns that of l, or the zero turn if it has none.
+func (l *leg) firstTurn() turn {
+	if len(l.turns) == 0 {
+		return turn{}
+	}
+	return l.turns[0]
 }
 
 // passes reports whether l passes through the lock or the queue of that class.

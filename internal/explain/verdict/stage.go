@@ -5,7 +5,6 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
-	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // busiestStage returns that, if it is busy for most of its time; or else nil.
@@ -16,8 +15,9 @@ func (r *Report) busiestStage() *explain.Stage {
 	return &r.Stages[0]
 }
 
-// paceSetter returns the stage that sets the pace of a program that serves no requests, if that is the thing to tell. It is
-// so if the first finding, which has the gain, is about the waiting that this stage causes or makes harmless, or about none.
+// paceSetter returns the stage that sets the pace of a program that serves no requests, if that is the thing to
+// tell. It is so if the first finding, which has the gain, is about the waiting that this stage causes or makes
+// harmless, or about none.
 func (r *Report) paceSetter(first *explain.Finding, gain *explain.Gain, filtered bool) *explain.Stage {
 	if filtered || r.MainRequest() != nil {
 		return nil
@@ -42,17 +42,18 @@ func (r *Report) setsThePace(s *explain.Stage) Verdict {
 		who, they = "its "+spell.Count(s.Goroutines)+" goroutines are", "They spend"
 	}
 	part := &s.Parts[0]
+	name := explain.StageName(s.Group)
 	v := Verdict{
 		Kind:     Stage,
-		Headline: fmt.Sprintf("%s sets the pace: %s busy %.0f%% of the time.", symbol.Short(s.Function), who, 100*s.Busy),
+		Headline: fmt.Sprintf("%s sets the pace: %s busy %.0f%% of the time.", name, who, 100*s.Busy),
 		Evidence: fmt.Sprintf("%s %s of the time %s.", they, spell.Percent(part.Nanos, s.Total), part.Describe()),
-		Advice:   "The program can go no faster until this stage does.",
+		Advice:   "To go faster, this stage must take less time for each item, or more items at once.",
 	}
 	if part.Main.Place.File != "" {
 		v.Site = &part.Main.Place
 	}
 	if waiters := s.Group.Waiters; len(waiters) > 0 {
-		v.Cost = symbol.Short(waiters[0].Function) + " waits for it."
+		v.Cost = explain.StageName(waiters[0]) + " waits for it."
 	}
 	var locks []string
 	for _, l := range r.Locks {

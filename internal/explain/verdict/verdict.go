@@ -170,8 +170,8 @@ func (r *Report) allClear(headline, evidence string) Verdict {
 		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", kind.Name, spell.Percent(part.Nanos, kind.Total),
 			part.Describe())
 	} else if s := r.busiestStage(); s != nil {
-		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", symbol.Short(s.Function), spell.Percent(s.Parts[0].Nanos, s.Total),
-			s.Parts[0].Describe())
+		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", explain.StageName(s.Group),
+			spell.Percent(s.Parts[0].Nanos, s.Total), s.Parts[0].Describe())
 	} else if len(r.Blocked) > 0 {
 		v.Cost = "As the trace ended there were " + r.Blocked[0].describe() + "."
 		if r.Blocked[0].Goroutines == 1 {

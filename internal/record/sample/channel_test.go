@@ -129,6 +129,18 @@ func TestAGoroutineGivesBackWithTheStampOfItsCreator(t *testing.T) {
 	}
 }
 
+func TestAWorkerKeepsWhatItsDispatcherTookBesideAnotherQueue(t *testing.T) {
+	for other := range Addr(100) {
+		var parent, child Tokens
+		parent.Take(&Op{Queue: channel, Stamp: 7}, Semaphore, 1)
+		child.Inherit(&parent)
+		results := Channel{flags: hasWaiters}
+		results.Vote(&child, &Op{Queue: 0x8000 + 96*other, Send: true})
+		stamp, _ := child.GiveBack(channel, 1)
+		equal(t, "its stamp", stamp, 7)
+	}
+}
+
 func TestChannelsThatAreUsedOnceLeaveAPoolsTokenAlone(t *testing.T) {
 	var tokens Tokens
 	tokens.Take(&Op{Queue: channel}, Semaphore, 1)

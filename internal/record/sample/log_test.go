@@ -55,7 +55,8 @@ func TestEveryRowIsReadOnceOrCounted(t *testing.T) {
 func TestTheWriterIsCalledLongBeforeAPageIsCrowded(t *testing.T) {
 	l := newLog()
 	for rows := 1; rows <= pageRows+5; rows++ {
-		if isFilling := l.Add(new(Row), rows%2 == 0); isFilling != (rows >= usualRows) || l.IsCrowded() != (rows >= crowdedRows) {
+		isFilling := l.Add(new(Row), rows%2 == 0)
+		if isFilling != (rows >= usualRows) || l.IsCrowded() != (rows >= crowdedRows) {
 			t.Fatalf("with %d rows it is filling: %t", rows, isFilling)
 		}
 	}

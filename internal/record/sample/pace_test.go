@@ -63,7 +63,7 @@ func TestThePaceOfTicksAndSamples(t *testing.T) {
 		{"thinning keeps the quick pace, but not for samples", thinning, thinning, 256, 0.65, 1.95},
 		{"thinning, later", thinning, thinning, 512, 1.95, 1.95},
 		{"on request", running, Demand{Active: true, Quick: true}, 1000, 0.65, 0.65},
-		{"250 brief spans at each tick", Demand{Active: true, Brief: 250}, Demand{Active: true, Brief: 250}, 256, 19.5, 19.5},
+		{"250 brief spans a tick", Demand{Active: true, Brief: 250}, Demand{Active: true, Brief: 250}, 256, 19.5, 19.5},
 		{"any number", Demand{Active: true, Brief: 1e6}, Demand{Active: true, Brief: 1e6}, 256, 41.6, 41.6},
 	} {
 		p := newPacer()

@@ -70,11 +70,16 @@ func (ts *Tokens) spare(queue Addr, matters bool) *Token {
 		half = ts[2:]
 	}
 	first := queue.place() % 2
-	if half[first].balance != 0 && half[1-first].balance == 0 {
+	if half[first].mayHold() && !half[1-first].mayHold() {
 		return &half[1-first]
 	}
 	return &half[first]
 }
+
+// mayHold reports whether t may stand for a part of a pool: its goroutine's own, or one that a dispatcher took for it.
+//
+//go:norace
+func (t *Token) mayHold() bool { return t.balance != 0 || t.IsInherited() && t.isSend() }
 
 // Take notes that the goroutine has taken so many units of a semaphore or a database.
 //

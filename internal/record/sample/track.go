@@ -82,8 +82,8 @@ func (t *Track) WakeBy(waker uint64, stack Ref) {
 	t.wakerStack = stack
 }
 
-// Fold notes that the goroutine's latest span, which waker has ended, has no row of its own. If it has had no row at all,
-// it is from now on as if that waker had just created it.
+// Fold notes that the goroutine's latest span, which waker has ended, has no row of its own. If it has had no row
+// at all, it is from now on as if that waker had just created it.
 //
 //go:norace
 func (t *Track) Fold(latest Time, waker uint64) {

@@ -97,7 +97,8 @@ func TestAHoldCountsFromTheLatestThingThatItCannotBeBefore(t *testing.T) {
 	equal(t, "one that took the fast path", release(0, 200), 150)
 	h.Change(lock, 300)
 	h.Change(other, 300)
-	equal(t, "current", []bool{h.IsCurrent(other, 300), h.IsCurrent(other, 400), h.IsCurrent(lock, 300)}, []bool{true, false, false})
+	equal(t, "current", []bool{h.IsCurrent(other, 300), h.IsCurrent(other, 400), h.IsCurrent(lock, 300)},
+		[]bool{true, false, false})
 	equal(t, "one that took the slow path", release(0, 400), 300)
 	equal(t, "one between two ticks", release(0, 400), 400)
 	h = Holds{}

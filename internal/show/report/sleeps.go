@@ -113,7 +113,8 @@ func (r *Sleeps) Print(p *term.Page) {
 	case r.hasGraph:
 		p.Line(term.Plain, "No goroutine was seen asleep on a channel, a Cond or a WaitGroup.")
 	default:
-		p.Wrap(term.Plain, "", `This trace cannot tell who slept. Record with "lcttrace run" or "lcttrace build" to see that.`)
+		p.Wrap(term.Plain, "",
+			`This trace cannot tell who slept. Record with "lcttrace run" or "lcttrace build" to see that.`)
 	}
 	for _, row := range r.Rows[:min(len(r.Rows), r.limit)] {
 		p.Wrap(term.Bold, "", "%s in %s on a %s: %s",

@@ -154,7 +154,8 @@ func (c *converter) endSpan(r *routine, e trace.Event) {
 	if e.Goroutine() != r.id && (r.doing.IsSleep() || r.doing == format.LockWait) {
 		span.Waker = ids.Goroutine(c.sampler.name(e.Goroutine()))
 	}
-	if w := c.waits[r.id]; w != nil && r.doing == format.LockWait && span.Waker != 0 { // its waker stands for its holder
+	// The waker of a wait for a lock stands for its holder.
+	if w := c.waits[r.id]; w != nil && r.doing == format.LockWait && span.Waker != 0 {
 		span.Lock = c.tables.Lock(metadata.Lock{Object: w.object})
 		held := format.Event{Kind: format.Held, Lock: span.Lock, Span: span.Span, Stack: c.stack(e.Stack())}
 		held.Goroutine = c.tables.Goroutine(metadata.Goroutine{ID: span.Waker})
@@ -177,7 +178,8 @@ func isRuntimes(stack trace.Stack) bool {
 func (c *converter) putOf(r *routine, e format.Event) {
 	e.Goroutine = c.tables.Goroutine(metadata.Goroutine{ID: ids.Goroutine(r.id), Creator: c.stack(r.creator)})
 	if !r.isIntroduced && r.born >= 0 {
-		c.put(format.Event{Kind: format.GoStart, Goroutine: e.Goroutine, Span: c.now - r.born, Waker: ids.Goroutine(r.parent)})
+		creator := ids.Goroutine(r.parent)
+		c.put(format.Event{Kind: format.GoStart, Goroutine: e.Goroutine, Span: c.now - r.born, Waker: creator})
 	}
 	r.isIntroduced = true
 	c.put(e)

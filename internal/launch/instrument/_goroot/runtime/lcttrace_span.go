@@ -149,7 +149,8 @@ func lcttraceDescribeSleep(gp *g, row *sample.Row) {
 	if gp.labels != nil || s.request != nil {
 		var labels sample.Stack
 		var size int
-		row.Request, size = lcttraceHooks.Describe(s.request, gp.labels, (*sample.Stack)(noescape(unsafe.Pointer(&labels))))
+		room := (*sample.Stack)(noescape(unsafe.Pointer(&labels)))
+		row.Request, size = lcttraceHooks.Describe(s.request, gp.labels, room)
 		row.Labels = LcttraceStore.Log.Intern(labels[:size])
 	}
 }
