@@ -112,3 +112,15 @@ func (c *crowder) finish(open []buffer.Entry) (listed, crowds []buffer.Entry) {
 	}
 	return open, c.crowds
 }
+
+// shrinkCrowds takes so many waits of each lock from its crowds, the oldest first.
+func shrinkCrowds(crowds []buffer.Entry, ended map[ids.Object]int64) []buffer.Entry {
+	slices.SortFunc(crowds, byStart)
+	for i := range crowds {
+		e := &crowds[i]
+		gone := min(e.Value, ended[e.Object])
+		e.Value -= gone
+		ended[e.Object] -= gone
+	}
+	return slices.DeleteFunc(crowds, func(e buffer.Entry) bool { return e.Value == 0 })
+}

@@ -81,7 +81,10 @@ func TestAnswers(t *testing.T) {
 	})
 	t.Run("a dispatcher's pool", func(t *testing.T) {
 		_, trace := record.run(t, "dispatch")
-		q := decode[explain.Overview](t, trace, "report").Queues[0]
+		o := decode[explain.Overview](t, trace, "report")
+		Equal(t, "the stages, of which its brief goroutines are none", len(o.Stages), 1)
+		q := o.Queues[0]
+
 		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function, " ", q.Holders[0].Causes[0].Kind),
 			"pool main.work sleep")
 	})

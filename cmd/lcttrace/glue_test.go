@@ -45,7 +45,7 @@ func (record recorder) stages(t *testing.T) {
 	Equal(t, "stages", []any{writer.Function, writer.Goroutines, workers.Function, workers.Goroutines},
 		[]any{"main.pipeline.func2", 1, "main.pipeline.func1", 2})
 	agrees(t, r, busy(writer), busy(workers))
-	Contains(t, call(trace, "report", "-").Out, "main.pipeline.func2 sets the pace", "asleep, at main.write")
+	Contains(t, call(trace, "report", "-").Out, "main.write sets the pace", "asleep, at main.write")
 	var sleeps []string
 	for _, row := range decode[report.Sleeps](t, trace, "sleeps").Rows {
 		sleeps = append(sleeps, row.Sleeper.Function+" for "+row.Waker.Function)

@@ -19,6 +19,7 @@ type Sighting struct {
 	Cut       bool          // the stack is not whole, or not its present one
 	Time      int64
 	More      int64 // goroutines at the same place, which have no sighting
+	Woken     int64 // of all those, how many have run since, if the range goes on to the end of the trace
 	AllAsleep bool  // none of them could ever run again
 	Since     int64 // they have been there since then, on average; Time if that is not known
 
@@ -44,9 +45,9 @@ func (c *census) asleep() iter.Seq2[*Sighting, int64] {
 	return func(yield func(*Sighting, int64) bool) {
 		for i := range c.sightings {
 			seen := &c.sightings[i]
-			woken := min(c.woken[seen.Stack], 1+seen.More)
-			c.woken[seen.Stack] -= woken
-			if count := 1 + seen.More - woken; count > 0 && seen.Since < seen.Time && !yield(seen, count) {
+			seen.Woken = min(c.woken[seen.Stack], 1+seen.More)
+			c.woken[seen.Stack] -= seen.Woken
+			if count := 1 + seen.More - seen.Woken; count > 0 && seen.Since < seen.Time && !yield(seen, count) {
 				return
 			}
 		}
@@ -94,6 +95,9 @@ func (s *stream) emitSightings() {
 		sightings = later
 	}
 	for i := 0; i < len(sightings) && s.observer.Sighting != nil; i++ {
+		if s.to < s.now {
+			sightings[i].Woken = 0
+		}
 		s.observer.Sighting(&sightings[i])
 	}
 }

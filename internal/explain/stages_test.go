@@ -161,6 +161,30 @@ func TestGoroutinesThatAreNotTheLastToFinishGainNothing(t *testing.T) {
 		[]any{1.0, verdict.Stage, "main.slowPart"})
 }
 
+func TestTheReceiverOfABacklogDoesNotBoundItsGain(t *testing.T) {
+	var p plant
+	p.Go(0, 20, 1, "main.main:6")
+	p.Go(0, 30, 1, "main.main:7")
+	every(10, 0, 1000, func(now int) {
+		p.Span(20, now, now+10, "syscall", "main.write:2")
+		p.Span(30, now, now+2, "syscall", "main.list:1")
+		p.Sleep(30, now+2, now+10, "chan send", "main.list:2", 20, "lock=main.items backlog holder=main.write:1")
+	})
+	p.Sleep(1, 0, 1000, "WaitGroup", "main.main:8", 20)
+	if gain := p.report(t).Queues[0].Ratio; math.Abs(gain-5) > 0.3 {
+		t.Errorf("a sender that is busy for a fifth of its time gains %v", gain)
+	}
+}
+
+func TestAWayThroughAFoldedCrowdIsUnknown(t *testing.T) {
+	var p plant
+	p.Go(0, 20, 1, "main.main:6")
+	p.At(90, `span g=21 span=90ms text=select stack=main.await:1 value=70000 weighted`)
+	p.Sleep(1, 0, 100, "chan receive", "main.main:8", 20)
+	row := p.report(t).Stage("main.main").Path[0]
+	Equal(t, "what a waker without spans was doing", row.Cause, "(unknown)")
+}
+
 // A dispatcher starts a goroutine for each item, under a limit of four. Those take turns with the lock, and
 // hand their results to a writer.
 func TestGoroutinesForOneItemWorkForTheirDispatcher(t *testing.T) {
@@ -229,7 +253,8 @@ func TestAHelperDoesNotMakeItsCallersOneStage(t *testing.T) {
 			[]string{"main.read:1,sync.(*WaitGroup).Go.func1:2", "main.write:1,sync.(*WaitGroup).Go.func1:2"},
 			[]string{"1 main.read 100%", "1 main.write 100%"}},
 		{"main.spawn:1",
-			[]string{"main.read:1,main.spawn.func1:2", "main.write:1,main.spawn.func1:2", "main.write:3,main.spawn.func1:2"},
+			[]string{"main.read:1,main.spawn.func1:2", "main.write:1,main.spawn.func1:2",
+				"main.write:3,main.spawn.func1:2"},
 			[]string{"1 main.read 100%", "2 main.write 100%"}},
 		{"golang.org/x/sync/errgroup.(*Group).Go:1",
 			[]string{"main.read:1,golang.org/x/sync/errgroup.(*Group).Go.func1:2"},
@@ -255,4 +280,27 @@ func TestGoroutinesThatNeverWakeCountAsIdle(t *testing.T) {
 	p.Span(1, 0, 1000, "sleep", "main.main:9")
 	p.Sleep(12, 0, 1000, "chan receive", "main.work:1", 1)
 	Equal(t, "stages", stagesOf(p.report(t)), []string{"5 main.work 20%", "1 main.main 0%"})
+}
+
+func TestAStageNamesTheCallsThatItComputesIn(t *testing.T) {
+	var p plant
+	every(100, 0, 1000, func(now int) {
+		for i := range 12 { // none of these is worth naming
+			p.Span(1, now+5*i, now+5*i+5, "running", fmt.Sprintf("main.pass%d:1,main.link:2,main.main:3", i))
+		}
+		p.Span(1, now+60, now+95, "running", "main.lex:1,main.parse:2,main.main:4")
+		p.Span(1, now+95, now+100, "running", "main.parse:3,main.main:4")
+	})
+	var calls []string
+	for _, c := range p.report(t).Stages[0].Calls {
+		calls = append(calls, fmt.Sprint(c.Function, " ", math.Round(float64(c.Nanos)/1e7)))
+	}
+	Equal(t, "calls, and their percentages", calls, []string{"main.link 60", "main.lex 35"})
+}
+
+func TestGoroutinesThatHaveWokenSinceACensusAreNotBlocked(t *testing.T) {
+	var p plant
+	p.At(500, `found g=11 stack=main.work:1 text=select span=400ms value=2`)
+	p.Sleep(11, 100, 700, "select", "main.work:1", 1)
+	Equal(t, "those that are left", p.report(t).Blocked[0].Goroutines, 2)
 }

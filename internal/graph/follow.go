@@ -74,13 +74,6 @@ func (s *Span) isWait() bool {
 	return s.Doing.IsSleep() || s.Doing == format.LockWait || s.Doing == format.Coroutine
 }
 
-func (t *Table) holdAt(s *Span, i Tick) *Hold {
-	if s.Target == nil {
-		return nil
-	}
-	return t.ticks[i].holds[s.Target.Object].Hold
-}
-
 // selfOrCreator returns g, which may be nil, if it was alive at time. Before that its creator stands for it.
 func (g *Goroutine) selfOrCreator(time int64) *Goroutine {
 	for links := 0; g != nil && time <= g.born; links++ {

@@ -2,8 +2,11 @@ package graph
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"slices"
+
+	"github.com/lcttrace/lcttrace/ids"
 )
 
 // The bounds of a table's detail. With a detail of d it keeps about d ticks for each doubling of their age.
@@ -23,6 +26,7 @@ func (t *Table) Forget(recent int64) {
 	for t.thin(recent); t.size > t.Limit/2 && t.detail > leastDetail; t.thin(recent) {
 		t.detail /= 2
 	}
+	t.dropMentions()
 	t.forgetAt = 2*t.size + len(t.goroutines)
 }
 
@@ -49,6 +53,15 @@ func (t *Table) thin(recent int64) {
 	for _, g := range t.goroutines {
 		t.thinSpans(g, recent)
 	}
+	for object, holds := range t.longHolds {
+		holds = slices.DeleteFunc(holds, func(h *Hold) bool { return h.End < recent && !t.hasTick(h.Begin, h.End) })
+		t.longHolds[object] = holds
+		t.size += len(holds)
+		if len(holds) == 0 {
+			delete(t.longHolds, object)
+		}
+	}
+
 }
 
 func (t *Table) hasTick(begin, end int64) bool { return t.after(begin) < t.after(end) }
@@ -62,9 +75,35 @@ func (t *Table) thinSpans(g *Goroutine, recent int64) {
 	if g.ended != never {
 		t.size++
 	}
-	// Each of a long line of goroutines may have started the next, and would keep all those before it alive.
-	for links := 0; g.parent != nil && g.parent.isForgotten && links < maxLine; links++ {
-		g.parent = g.parent.parent
+	g.skipForgottenParents()
+}
+
+// skipForgottenParents gives g, and those between, the nearest ancestor that is kept as their parent. Each of a long
+// line of goroutines may have started the next, and would otherwise keep all those before it alive.
+func (g *Goroutine) skipForgottenParents() {
+	kept := g.parent
+	for links := 0; kept != nil && kept.isForgotten; links++ {
+		if kept = kept.parent; links == maxLine {
+			kept = nil
+		}
+	}
+	for g != nil && g.parent != kept {
+		g.parent, g = kept, g.parent
+	}
+}
+
+// dropMentions drops the goroutines that are known only as another's waker or creator, if they are many. Most of
+// those have ended, and were forgotten before they were mentioned.
+func (t *Table) dropMentions() {
+	isMention := func(_ ids.Goroutine, g *Goroutine) bool { return g.told == always && !g.isUntold }
+	mentions := 0
+	for id, g := range t.goroutines {
+		if isMention(id, g) {
+			mentions++
+		}
+	}
+	if mentions > t.Limit/8 {
+		maps.DeleteFunc(t.goroutines, isMention)
 	}
 }
 

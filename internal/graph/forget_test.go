@@ -6,6 +6,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/metadata"
 )
 
 // A sleeper waits for a minute for a waker that does three things in turn, beside a thousand goroutines that
@@ -57,5 +58,55 @@ func TestALongWaitIsFollowedInFlatMemory(t *testing.T) {
 	}
 	if most > 2*table.Limit || ancestors > 2000 {
 		t.Errorf("the table had a size of %d, and a goroutine has %d ancestors", most, ancestors)
+	}
+}
+
+func TestLongHoldsTakeRoomOnceAndAreDrawnLikeOthers(t *testing.T) {
+	var table Table
+	for now := int64(10); now <= 10_000; now += 10 {
+		table.AddTick(now-1, 10)
+	}
+	long, brief := table.Goroutine(2, nil), table.Goroutine(3, nil)
+	for object := range ids.Object(1000) {
+		table.AddHold(object, Hold{End: 10_000, Goroutine: long})
+	}
+	if table.size != 2000 {
+		t.Errorf("1,000 ticks and 1,000 holds have a size of %d", table.size)
+	}
+	for now := int64(20); now <= 10_000; now += 20 {
+		table.AddHold(7, Hold{Begin: now - 20, End: now, Goroutine: brief})
+	}
+	drawn := 0
+	for i := range Tick(1000) {
+		if table.holdAt(&Span{Target: &Target{Lock: metadata.Lock{Object: 7}}}, i).Goroutine == long {
+			drawn++
+		}
+	}
+	if drawn < 450 || drawn > 550 {
+		t.Errorf("one of two holders is drawn at %d ticks of 1,000", drawn)
+	}
+}
+
+func TestGoroutinesThatAreOnlyMentionedAreForgotten(t *testing.T) {
+	table := Table{Limit: 1 << 10}
+	for now := int64(10); now <= 500_000; now += 10 {
+		child := table.Goroutine(ids.Goroutine(now), nil)
+		table.Start(child, table.Goroutine(ids.Goroutine(now+1), nil), now-5)
+		table.End(child, now)
+		table.Tell(nil, now)
+		table.Forget(now)
+	}
+	if len(table.goroutines) > 8*table.Limit {
+		t.Errorf("it knows of %d", len(table.goroutines))
+	}
+}
+
+func TestAGoroutineThatIsItsOwnAncestorLosesItsParent(t *testing.T) {
+	a, b := &Goroutine{isForgotten: true}, &Goroutine{isForgotten: true}
+	a.parent, b.parent = b, a
+	child := &Goroutine{parent: a}
+	child.skipForgottenParents()
+	if child.parent != nil || a.parent != nil || b.parent != nil {
+		t.Error("the cycle is left for the next child to walk")
 	}
 }

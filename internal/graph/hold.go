@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"sort"
+
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -20,23 +22,61 @@ type draw struct {
 	of uint64 // so many
 }
 
+// offer gives h its chance to be the one at that time.
+func (d *draw) offer(h *Hold, time int64) {
+	d.of++
+	if mix(uint64(time)+d.of)>>32%d.of == 0 {
+		d.Hold = h
+	}
+}
+
+// A hold of more than longHold ticks is kept once, and not in each. Up to mostLongHolds are searched for one tick.
+const (
+	longHold      = 16
+	mostLongHolds = 1 << 10
+)
+
 // AddHold adds a hold of the object.
 func (t *Table) AddHold(object ids.Object, h Hold) {
 	first, limit := t.Ticks(h.Begin, h.End)
+	if limit-first > longHold {
+		if t.longHolds == nil {
+			t.longHolds = map[ids.Object][]*Hold{}
+		}
+		t.longHolds[object] = append(t.longHolds[object], &h)
+		t.size++
+		return
+	}
+
 	for i := first; i < limit; i++ {
 		tick := &t.ticks[i]
 		if tick.holds == nil {
 			tick.holds = map[ids.Object]draw{}
 		}
 		d := tick.holds[object]
-		if d.of++; d.of == 1 {
+		if d.of == 0 {
 			t.size++
 		}
-		if mix(uint64(tick.at)+d.of)>>32%d.of == 0 {
-			d.Hold = &h
-		}
+		d.offer(&h, tick.at)
 		tick.holds[object] = d
 	}
+}
+
+// holdAt returns one of the holds that the target of s had at a tick, or nil.
+func (t *Table) holdAt(s *Span, i Tick) *Hold {
+	if s.Target == nil {
+		return nil
+	}
+	time := t.At(i)
+	d := t.ticks[i].holds[s.Target.Object]
+	long := t.longHolds[s.Target.Object]
+	long = long[sort.Search(len(long), func(j int) bool { return long[j].End >= time }):]
+	for _, h := range long[:min(len(long), mostLongHolds)] {
+		if h.Begin < time && time <= h.End {
+			d.offer(h, time)
+		}
+	}
+	return d.Hold
 }
 
 // A Part is what a holder was doing at some ticks that follow one another.

@@ -20,8 +20,10 @@ type Table struct {
 
 	ticks      []tick
 	goroutines map[ids.Goroutine]*Goroutine
+	longHolds  map[ids.Object][]*Hold // the others are in their ticks
 	losses     []interval
-	now        int64
+
+	now int64
 
 	untold []*Goroutine // that have spans which [Table.Tell] has yet to tell
 

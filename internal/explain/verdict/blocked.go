@@ -76,7 +76,7 @@ func (c *lastCensus) add(seen *blame.Sighting) {
 	c.timedOut = c.timedOut || seen.Stack.Has("testing.(*M).startAlarm.func1")
 	own := seen.Stack.Own
 	blocker, isBlocked := blockers[seen.Doing]
-	if !isBlocked || own.Origin != symbol.Main || seen.Stack.Has("testing.(*M).Run") {
+	if !isBlocked || seen.Woken > seen.More || own.Origin != symbol.Main || seen.Stack.Has("testing.(*M).Run") {
 		return
 	}
 	if c.counts == nil {
@@ -84,7 +84,8 @@ func (c *lastCensus) add(seen *blame.Sighting) {
 		c.tests = map[Blocked]bool{}
 	}
 	key := Blocked{Function: own.Name, Line: own.Site().Place(), On: blocker.name, site: own.Site()}
-	c.counts[key] += 1 + seen.More
+	c.counts[key] += 1 + seen.More - seen.Woken
+
 	// A test that waits for its subtests, or for its turn, is not where the trouble is.
 	isIdle := seen.Stack.Has("testing.(*T).Run") || seen.Stack.Has("testing.(*T).Parallel")
 	c.tests[key] = c.tests[key] || seen.Stack.Has("testing.tRunner") && !isIdle

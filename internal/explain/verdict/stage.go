@@ -47,7 +47,7 @@ func (r *Report) setsThePace(s *explain.Stage) Verdict {
 		Kind:     Stage,
 		Headline: fmt.Sprintf("%s sets the pace: %s busy %.0f%% of the time.", name, who, 100*s.Busy),
 		Evidence: fmt.Sprintf("%s %s of the time %s.", they, spell.Percent(part.Nanos, s.Total), part.Describe()),
-		Advice:   "To go faster, this stage must take less time for each item, or more items at once.",
+		Advice:   "To go faster, it must take less time for each item, or more items at once.",
 	}
 	if part.Main.Place.File != "" {
 		v.Site = &part.Main.Place

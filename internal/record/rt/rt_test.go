@@ -2,6 +2,8 @@ package rt
 
 import (
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"unsafe"
@@ -161,5 +163,18 @@ func TestWhatALibraryKeepsInPlaceOfLabelsIsLeftAlone(t *testing.T) {
 		if !<-done {
 			t.Errorf("%x was taken for labels, or replaced", words)
 		}
+	}
+}
+
+func TestPackedLabelsAreWholeOrLeftOut(t *testing.T) {
+	if !useLabels {
+		t.Skip("this build has no labels")
+	}
+	kept := []Label{{"a", ""}, {"tenant", "exactly 16 bytes"}}
+	labels := Labels{list: []Label{kept[0], {"long", strings.Repeat("x", 1000)}, kept[1]}}
+	words := make([]uintptr, 64)
+	size := PackLabels(unsafe.Pointer(&labels), words)
+	if got := UnpackLabels(words[:size]).list; !slices.Equal(got, kept) {
+		t.Errorf("got %v, want %v", got, kept)
 	}
 }

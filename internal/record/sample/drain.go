@@ -33,6 +33,8 @@ func (p *Page) clear() {
 	}
 	p.rows.Store(0)
 	p.words.Store(0)
+	p.brief.Store(0)
+
 }
 
 // Words returns the list that ref finds, or nil if there is none or it is gone.
@@ -41,11 +43,17 @@ func (p *Page) clear() {
 func (b *Batch) Words(ref Ref) []uintptr {
 	place := uint32(ref % pageWords)
 	for number := b.number; ref != 0 && number >= max(b.number-1, 0); number-- {
-		if ref == refAt(number, place) {
-			return b.log.Pages[number%pages].list(place)
+		// A ref from 256 pages ago has the same number, and may point into the middle of a list.
+		if p := b.log.Pages[number%pages]; ref == refAt(number, place) && p.hasList(place) {
+			return p.list(place)
 		}
 	}
 	return nil
+}
+
+//go:norace
+func (p *Page) hasList(place uint32) bool {
+	return p.word[place-1] <= MaxDepth && uintptr(place)+p.word[place-1] <= pageWords
 }
 
 // Spare returns the rows that only a burst has needed. Once they have been read, their memory can go

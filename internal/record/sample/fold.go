@@ -72,6 +72,9 @@ func (p *Page) unfold() {
 		r.Begin = r.End - Time(f.total.Swap(0)/count*foldUnit)
 		r.Waits = uint32(count)
 		r.IsFolded = true
+		r.Request = 0 // its goroutines may differ in these
+		r.Labels = 0
+
 		f.key.Store(0)
 		if n := p.rows.Add(1); n <= pageRows {
 			p.row[n-1] = r

@@ -26,7 +26,8 @@ const (
 	contendedTicks = 32
 	// Thinning has ticks for so many after it last asked.
 	thinningTicks = 8
-	// After this many ticks at which nothing had changed, the sampler rests.
+	// After this many samples at which nothing had changed, the sampler rests. Other ticks do not count: only a
+	// goroutine that has missed a sample says that it runs.
 	restAfter = 3
 
 	// Samples are at least spanCost apart for each span that covers just one of them. That keeps those
@@ -169,7 +170,9 @@ func (p *Pace) Tick(now int64, d Demand) Tick {
 	t.Thinning = wasThinning && p.thinning > 0
 	p.contended = countDown(p.contended, d.Waits || d.Thinning, contendedTicks)
 	t.Contended = p.contended > contendedTicks-thinningTicks
-	p.active = countDown(p.active, d.Active || d.Waits || d.Full, restAfter)
+	if isActive := d.Active || d.Waits || d.Full; isActive || t.Sample > 0 {
+		p.active = countDown(p.active, isActive, restAfter)
+	}
 
 	p.spent = min(p.spent+refill, quickForThinning*refill)
 	if p.contended > 0 {

@@ -103,6 +103,20 @@ func TestTheSamplerRestsAndARestMakesTicksQuickAgain(t *testing.T) {
 	}
 }
 
+func TestTheSamplerDoesNotRestBetweenTwoSamples(t *testing.T) {
+	for phase := range 100 {
+		p := newPacer()
+		p.run(600+phase, Demand{Active: true, Thinning: true, Brief: 100})
+		samples := 0
+		for !p.IsAtRest() {
+			if isSample(p.run(1, Demand{})[0]) {
+				samples++
+			}
+		}
+		equal(t, "quiet samples before the rest", min(samples, restAfter), restAfter)
+	}
+}
+
 func TestTheRecorderIsToldOfTheEndsOfARun(t *testing.T) {
 	p := newPacer()
 	var told []bool

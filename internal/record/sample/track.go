@@ -22,11 +22,15 @@ type Track struct {
 //go:norace
 func (t *Track) MustTimeStop(latest Time) bool { return t.left <= latest }
 
-// Stop notes that the goroutine leaves its thread now.
+// Stop notes that the goroutine leaves its thread now. It forgets a waker that is left from a past recording.
 //
 //go:nosplit
 //go:norace
-func (t *Track) Stop(now Time) { t.left = now }
+func (t *Track) Stop(now Time) {
+	t.left = now
+	t.waker = 0
+	t.wakerStack = 0
+}
 
 // HasMissedTick reports whether there has been a tick since the goroutine stopped.
 //

@@ -71,7 +71,9 @@ func lcttraceSpan(gp *g, pcs []uintptr) sample.Row {
 func lcttraceLog(gp *g, row *sample.Row) {
 	row.Goroutine = gp.goid
 	row.Creator = gp.gopc
-	lcttraceSampler.raise(&lcttraceSampler.active)
+	if lcttraceMayWakeThread() {
+		lcttraceSampler.raise(&lcttraceSampler.active)
+	}
 	if log := &LcttraceStore.Log; row.Kind == sample.SpanRow && log.IsCrowded() && log.Fold(row) {
 		gp.lcttrace.track.Fold(LcttraceStore.Latest(), row.Waker)
 		return
@@ -88,10 +90,15 @@ func lcttraceIntroduce(gp *g, now sample.Time) {
 }
 
 func lcttraceAdd(row *sample.Row) {
-	if LcttraceStore.Log.Add(row, row.Kind != sample.TickRow && LcttraceStore.IsBrief(row.Begin)) {
+	isBrief := row.Kind != sample.TickRow && LcttraceStore.IsBrief(row.Begin)
+	if LcttraceStore.Log.Add(row, isBrief) && lcttraceMayWakeThread() {
 		LcttraceFilling.Raise()
 	}
 }
+
+// lcttraceMayWakeThread reports whether the caller is not a signal handler, in which macOS forbids that. A handler
+// need wake none: the sampler has just signalled, and adds a row of its own at each sample.
+func lcttraceMayWakeThread() bool { return getg() != getg().m.gsignal }
 
 // LcttraceIntroduce is rt.Introduce.
 func LcttraceIntroduce() {

@@ -8,7 +8,7 @@ import (
 // The sampler is a thread like sysmon: it needs no P. A sample.Pace says when it ticks. At a tick the
 // goroutines that are running get a signal. The others see later that the tick has moved on.
 //
-// It rests once nothing has run for a few ticks. Every goroutine has missed a tick by then, so the first
+// It rests once nothing has run for a few samples. Every goroutine has missed one by then, so the first
 // to run again logs a span, and that wakes the sampler.
 var lcttraceSampler lcttraceSamplerState
 
