@@ -89,3 +89,14 @@ func TestSleepsAndBacklogsAreGroupingsOfSpans(t *testing.T) {
 		"main.idle (unknown)":  "3 in 600ms true",
 	})
 }
+
+func TestAWaitThatIsToldLateHasItsHolder(t *testing.T) {
+	trace := Parse(t, `
+		chunk end=100ms graph
+		90ms release lock=mu g=1 stack=main.hold
+		chunk end=200ms graph final
+		100ms contend lock=mu g=2 stack=main.visit span=80ms
+		110ms enter lock=mu g=2`)
+	Equal(t, "holders", trace.Rows(t, "holder").Code(), []string{"main.hold"})
+	Equal(t, "the wait", trace.Totals(t).Nanos, 90e6)
+}

@@ -14,15 +14,17 @@ type lock struct {
 	shed      bool // it did, and has given the lock up
 	forgotten bool // the recorder dropped it while it had waiters
 
-	waiters  int
-	busy     int64 // since when there has always been a waiter
-	changed  int64 // when it last changed hands
-	sampled  int64 // when it was last released while thinned
-	freed    int64 // when it was last released or claimed
-	free     bool  // nobody has entered since then
-	waking   bool  // a writer has released, and no other has got as far as a claim
-	timeline timeline
-	left     []ownership // readers that have released since changed
+	waiters   int
+	busy      int64 // since when there has always been a waiter
+	changed   int64 // when it last changed hands
+	sampled   int64 // when it was last released while thinned
+	freed     int64 // when it was last released or claimed
+	free      bool  // nobody has entered since then
+	waking    bool  // a writer has released, and no other has got as far as a claim
+	isAwaited bool  // its latest release, in this chunk, was for a waiter that is not known yet
+	timeline  timeline
+
+	left []ownership // readers that have released since changed
 
 	owner   Hold // the exclusive holder, if owned
 	owned   bool
@@ -200,7 +202,10 @@ func (s *stream) release(e *event, l *lock) {
 		stack = h.Stack()
 		o.from = max(o.from, h.Start)
 	}
-	if l.waiters > 0 {
+	// The default mode notes a release only if somebody waits. With the wait graph, that wait may be in a later
+	// chunk only, since the writer looks for open ones no oftener than it can afford.
+	l.isAwaited = l.waiters == 0 && s.hasGraph && !l.full && !read && !e.is(format.Thinned)
+	if l.waiters > 0 || l.isAwaited {
 		o.caller = s.callers.get(stack, &e.by.Goroutine, "")
 	}
 	if s.hasCauses && (l.waiters > 0 || len(o.g.activities) > 0) {

@@ -63,7 +63,7 @@ func (s *stream) closeSegment(l *lock, now int64, owners []ownership, idle *Blam
 	from := max(l.changed, l.busy)
 	l.changed = now
 	l.left = l.left[:0]
-	if l.waiters == 0 || from >= now {
+	if l.waiters == 0 && (!l.isAwaited || len(owners) == 0) || from >= now {
 		return
 	}
 	before := len(l.timeline.pieces)

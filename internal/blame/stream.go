@@ -21,7 +21,8 @@ type stream struct {
 	marks      []mark // the latest, oldest first
 	paused     int64  // in all, within the options' range
 	minWait    int64
-	hasCauses  bool  // and they are wanted
+	hasCauses  bool // and they are wanted
+	hasGraph   bool
 	blind      int64 // events before this may have been lost
 	allSince   int64 // mode all has been on since then
 
@@ -140,6 +141,8 @@ func (s *stream) begin(c *scene) {
 		s.allSince = s.base + c.End + 1
 	}
 	s.hasCauses = c.Causes && s.options.Causes
+	s.hasGraph = c.Graph
+
 }
 
 // foreseeAll takes in the wait graph of c, and the samples of its holds. It returns those whose holds have no release.

@@ -15,6 +15,10 @@ const maxHistory = 1 << 19
 func (s *stream) trim(now int64) {
 	for _, l := range s.locks {
 		l.horizon = now
+		if l.isAwaited {
+			l.horizon = min(now, l.freed-1)
+		}
+
 	}
 	for _, g := range s.goroutines {
 		for _, w := range g.waits {
@@ -60,6 +64,8 @@ func (s *stream) forget(roots, holders int64) {
 func (s *stream) sweepIdle() {
 	for object, l := range s.locks {
 		s.dropHolds(l, s.isVoid)
+		l.isAwaited = false
+
 		unused := l.waiters == 0 && !l.owned && len(l.readers) == 0
 		if unused && !l.shed && cap(l.timeline.pieces) == 0 {
 			delete(s.locks, object)

@@ -49,7 +49,6 @@ func (m *Model) BoundOfRequests(class, kind string) Bound {
 
 // LeadsTo returns the part of the waiting for the class outer that goes on through the class inner.
 func (m *Model) LeadsTo(outer, inner string) float64 {
-
 	return m.leads[[2]string{outer, inner}] / max(m.leads[[2]string{outer, ""}], 1)
 }
 

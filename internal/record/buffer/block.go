@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -36,6 +37,10 @@ type blocks struct {
 	limit atomic.Int64
 	inUse atomic.Int64
 	taken atomic.Int64 // since the stream began
+
+	// A patched runtime does not count its open waits, but each has a goroutine. This is the most of those that
+	// there have been lately, since their entries outlast them.
+	goroutines atomic.Int64
 
 	free   chan *block
 	fresh  stack[*block] // taken since the last drain
@@ -93,6 +98,9 @@ func (b *block) add(e *Entry) (full bool) {
 //go:norace
 func (s *Set) take() *block {
 	bs := &s.blocks
+	if rt.Instrumented {
+		bs.goroutines.Store(max(bs.goroutines.Load(), int64(runtime.NumGoroutine())))
+	}
 	if bs.inUse.Load() >= s.room() {
 		return nil
 	}
@@ -124,7 +132,9 @@ func (bs *blocks) reuse() *block {
 //
 //go:norace
 func (s *Set) room() int64 {
-	return s.blocks.limit.Load() + (s.slots.listed.Load()+s.slots.found.Load())*entriesPerWait/blockEntries
+	waits := s.slots.listed.Load() + s.blocks.goroutines.Load()
+
+	return s.blocks.limit.Load() + waits*entriesPerWait/blockEntries
 }
 
 // Load returns the part of the room that is in use, and about how many entries have
@@ -157,6 +167,8 @@ func (s *Set) Drain(entries []Entry) []Entry {
 	}
 	clear(bs.active[len(kept):])
 	bs.active = kept
+	bs.goroutines.Store(bs.goroutines.Load() * 7 / 8)
+
 	return entries
 }
 

@@ -39,8 +39,8 @@ const (
 type slots struct {
 	fresh  atomic.Pointer[Slot]
 	listed atomic.Int64
-	found  atomic.Int64 // open waits without a slot, at the last scan
-	all    []*Slot      // the writer's own
+
+	all []*Slot // the writer's own
 }
 
 // Open shows the slot's wait to every scan until [Slot.Close].
@@ -118,13 +118,7 @@ func (s *Set) Scan(yield func(*Entry)) {
 	if len(kept) < cap(kept)/4 {
 		t.all = slices.Clone(kept)
 	}
-	if s.Waiters == nil {
-		return
+	if s.Waiters != nil {
+		s.Waiters(yield)
 	}
-	var found int64
-	s.Waiters(func(e *Entry) {
-		found++
-		yield(e)
-	})
-	t.found.Store(found)
 }
