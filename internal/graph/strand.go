@@ -105,9 +105,11 @@ func (ss *Strands) find(g *Goroutine, stack *symbol.Stack) *Strand {
 	case g.Creator != nil:
 		key.creator = g.Creator.Frames[0].Site()
 	}
-	for i := 0; stack != nil && i < baseDepth; i++ {
-		if f := ss.baseOf(stack)[i]; f.Function != nil {
-			key.functions[i] = f.Name
+	if stack != nil {
+		for i, f := range ss.baseOf(stack)[:baseDepth] {
+			if f.Function != nil {
+				key.functions[i] = f.Name
+			}
 		}
 	}
 	if ss.byKey[key] == nil && len(ss.byKey) >= maxStrands {

@@ -78,10 +78,12 @@ func (g *Group) lostTo(class string) float64 {
 // limit finds the stage of the waiters' flow that would be full first, if nobody waited for the class.
 func (m *Model) limit(b *Bound, class string) {
 	flow := m.flowOf(b.Waiters)
-	canLimit := func(g *Group) bool { return g.isStage && (g != b.Waiters || b.Indirect) && !m.receives(g, class) }
+	limits := slices.DeleteFunc(slices.Clone(flow), func(g *Group) bool {
+		return !g.isStage || g == b.Waiters && !b.Indirect || m.receives(g, class)
+	})
 	left := 1 - b.Lost // of the time that the flow takes now
-	for _, g := range flow {
-		if canLimit(g) && !g.isMuch(m.joins(g, func(*Group) float64 { return 1 })) {
+	for _, g := range limits {
+		if !g.isMuch(m.joins(g, func(*Group) float64 { return 1 })) {
 			left = max(left, m.needs(g, b, class)/g.total)
 		}
 	}
@@ -92,10 +94,7 @@ func (m *Model) limit(b *Bound, class string) {
 		return 1 - other.lostTo(class)
 	}
 	var most float64
-	for _, g := range flow {
-		if !canLimit(g) {
-			continue
-		}
+	for _, g := range limits {
 		own, joined := m.needs(g, b, class), m.joins(g, leftOf)
 		// One that only waits for the flow to finish takes as long as that, and is no further limit.
 		if needed := (own + joined) / g.total; needed > most && (g.isMuch(own) || needed > left) {

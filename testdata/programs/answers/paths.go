@@ -30,6 +30,16 @@ func compact(held chan struct{}) {
 	mu.Unlock()
 }
 
+// put has the applier do a write while a compaction has the lock.
+func put(writes chan chan struct{}) {
+	held := make(chan struct{})
+	go compact(held)
+	<-held
+	done := make(chan struct{})
+	writes <- done
+	<-done
+}
+
 func request(name string, serve func()) {
 	_, task := trace.NewTask(context.Background(), name)
 	serve()
@@ -41,14 +51,7 @@ func paths() {
 	writes := make(chan chan struct{})
 	go apply(writes)
 	mux := http.NewServeMux()
-	mux.HandleFunc("PUT /key", func(http.ResponseWriter, *http.Request) {
-		held := make(chan struct{})
-		go compact(held)
-		<-held
-		done := make(chan struct{})
-		writes <- done
-		<-done
-	})
+	mux.HandleFunc("PUT /key", func(http.ResponseWriter, *http.Request) { put(writes) })
 	mux.HandleFunc("GET /events", func(w http.ResponseWriter, _ *http.Request) {
 		for range 3 {
 			w.(http.Flusher).Flush()
