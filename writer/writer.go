@@ -74,13 +74,20 @@ func (w *Writer) resize() {
 	w.buffers.Resize(procs, w.flusher.header.All)
 }
 
+// oversleep is how late the writer must wake, for the process to have perhaps been stopped.
+const oversleep = 250 * time.Millisecond
+
 // run flushes an interval after the first news, or sooner if the buffers are filling.
 func (w *Writer) run(interval time.Duration) {
 	defer close(w.done)
 	for w.buffers.News.Wait(); !w.closing.Load(); w.buffers.News.Wait() {
 		w.buffers.Rearm()
+		began := rt.Nanotime()
 		if early := w.buffers.Filling.Wait(interval); early { // some events may not be visible yet
 			w.buffers.Touch()
+		}
+		if slept := time.Duration(rt.Nanotime() - began); rt.Instrumented && slept >= interval+oversleep {
+			w.note(buffer.Note{Kind: format.Pause, Text: format.ProcessStop, Span: slept})
 		}
 		rt.BeginChore()
 		w.mu.Lock()

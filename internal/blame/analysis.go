@@ -115,7 +115,8 @@ func (a *Analysis) cover(c *format.Chunk, base int64) {
 		if c.Graph {
 			sum.RecordedGraph += end - start
 		}
-		sum.Load.add(c, end-start)
+		sum.Load.Add(loadOf(c, end-start), 1)
+		sum.Loads.add(c, base, start, end)
 		part := float64(end-start) / float64(max(c.End-c.Start, 1))
 		sum.OwnCPU += int64(part * float64(c.Usage.Own))
 		sum.CPU += int64(part * float64(c.Usage.CPU))

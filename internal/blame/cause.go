@@ -24,6 +24,7 @@ const (
 	Channel  Cause = "channel"
 	Sync     Cause = "sync"
 	Runnable Cause = "runnable"
+	Stopped  Cause = "stopped"
 )
 
 var causes = map[format.Doing]Cause{
@@ -42,6 +43,7 @@ var causes = map[format.Doing]Cause{
 	format.Coroutine:   Sync,
 	format.Collector:   GC,
 	format.WorldStop:   GC,
+	format.Stopped:     Stopped,
 }
 
 // collectorWork are the runtime's functions in which a goroutine does the collector's work.

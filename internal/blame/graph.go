@@ -73,6 +73,10 @@ func (s *stream) fillTable(c *scene) {
 			}
 		case format.Lost:
 			t.Lose(e.time, e.time+e.Span)
+		case format.Pause:
+			if c.Texts[e.Text] == format.ProcessStop {
+				t.Stop(e.time-e.Span, e.time)
+			}
 		}
 	}
 	t.Advance(c.base + c.End)
@@ -205,7 +209,7 @@ func (s *stream) finishGraph() {
 	}
 }
 
-// A Stint is some of a goroutine's time that has one way to one root. That of a request has no strand and no step.
+// A Stint is some of a goroutine's time that has one way to one root. That of a request has no step.
 type Stint struct {
 	*graph.Stint
 	Step    *Step

@@ -1,6 +1,10 @@
 package blame
 
-import "github.com/lcttrace/lcttrace/internal/trace/format"
+import (
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/trace/format"
+)
 
 // A Load is how busy the CPUs were, over the chunks in which something happened. Its fields
 // are nanoseconds.
@@ -15,24 +19,87 @@ type Load struct {
 	Unsure    bool    // those two could not always be read
 }
 
-// add adds so many nanoseconds of c.
-func (l *Load) add(c *format.Chunk, nanos int64) {
+// loadOf returns that of so many nanoseconds of c.
+func loadOf(c *format.Chunk, nanos int64) Load {
 	u := &c.Usage
 	if u.CPU == 0 || len(c.Events) == 0 || nanos == 0 {
-		return
+		return Load{}
 	}
 	cores := float64(u.Cores)
 	if u.Quota > 0 {
 		cores = min(cores, float64(u.Quota)/1000)
 	}
 	part := float64(nanos) / float64(c.End-c.Start)
-	l.Time += float64(nanos)
-	l.Capacity += float64(nanos) * cores
-	l.CPU += part * float64(u.CPU)
-	l.Overhead += part * float64(min(u.Overhead, u.CPU))
-	l.RunQueue += part * float64(u.RunQueue)
-	l.Throttled += part * float64(u.Throttled)
-	l.Unsure = l.Unsure || !u.HasWaits
+	return Load{
+		Time:      float64(nanos),
+		Capacity:  float64(nanos) * cores,
+		CPU:       part * float64(u.CPU),
+		Overhead:  part * float64(min(u.Overhead, u.CPU)),
+		RunQueue:  part * float64(u.RunQueue),
+		Throttled: part * float64(u.Throttled),
+		Unsure:    !u.HasWaits,
+	}
+}
+
+// Add adds a part of other to l.
+func (l *Load) Add(other Load, part float64) {
+	l.Time += part * other.Time
+	l.Capacity += part * other.Capacity
+	l.CPU += part * other.CPU
+	l.Overhead += part * other.Overhead
+	l.RunQueue += part * other.RunQueue
+	l.Throttled += part * other.Throttled
+	l.Unsure = l.Unsure || other.Unsure
+}
+
+// A Loads is the load over time.
+type Loads []timedLoad
+
+type timedLoad struct {
+	begin, end int64
+	Load
+}
+
+// maxLoads bounds a [Loads]. Beyond it, neighbours become one.
+const maxLoads = 512
+
+// add adds the load of the chunk c from begin to end. The times of its events count from base.
+func (ls *Loads) add(c *format.Chunk, base, begin, end int64) {
+	load := loadOf(c, end-begin)
+	if load.Time == 0 {
+		return
+	}
+	// A chunk has the quiet before it too. In that the program has not run, or it would have had a tick.
+	isTick := func(e format.Event) bool { return e.Kind == format.Tick }
+	if i := slices.IndexFunc(c.Events, isTick); i >= 0 {
+		quiet := min(max(base+c.Events[i].Time-c.Events[i].Span-begin, 0), end-begin-1)
+		load.Capacity *= 1 - float64(quiet)/load.Time
+		load.Time -= float64(quiet)
+		begin += quiet
+	}
+	if len(*ls) == maxLoads {
+		*ls = ls.halved()
+	}
+	*ls = append(*ls, timedLoad{begin, end, load})
+}
+
+func (ls Loads) halved() (half Loads) {
+	for pair := range slices.Chunk(ls, 2) {
+		both := timedLoad{min(pair[0].begin, pair[1].begin), max(pair[0].end, pair[1].end), pair[0].Load}
+		both.Add(pair[1].Load, 1)
+		half = append(half, both)
+	}
+	return half
+}
+
+// During returns the load from begin to end.
+func (ls Loads) During(begin, end int64) (sum Load) {
+	for _, l := range ls {
+		if overlap := min(end, l.end) - max(begin, l.begin); overlap > 0 {
+			sum.Add(l.Load, float64(overlap)/float64(l.end-l.begin))
+		}
+	}
+	return sum
 }
 
 // Denied returns the part of the time for which the threads wanted a core and had none. The
@@ -58,3 +125,22 @@ func (l *Load) Busy() float64 { return l.CPU / l.Available() }
 
 // Useful returns the part of what was available that went to the program's own work.
 func (l *Load) Useful() float64 { return (l.CPU - l.Overhead) / l.Available() }
+
+// FullCPUs is the part of what was available from which on no CPU counts as free.
+const FullCPUs = 0.8
+
+// IsFull reports whether the program's own work has left no CPU free.
+func (l *Load) IsFull() bool { return l.Capacity > 0 && l.Useful() >= FullCPUs }
+
+// briefLoad is a time under which a process may have been unlucky, rather than short of CPUs.
+const briefLoad = 200e6
+
+// IsThrottled reports whether a quota has kept the process from much of what it wanted.
+func (l *Load) IsThrottled() bool {
+	return l.Time >= briefLoad && l.Throttled >= 0.1*l.Time && l.Denied() >= 0.25
+}
+
+// IsCrowded reports whether other processes have. Its own threads wait for one another too, but then it has the CPUs.
+func (l *Load) IsCrowded() bool {
+	return l.Time >= briefLoad && l.RunQueue >= 0.5*l.Time && l.Available() <= 0.6*l.Capacity
+}

@@ -17,6 +17,7 @@ type lock struct {
 	waiters   int
 	busy      int64 // since when there has always been a waiter
 	changed   int64 // when it last changed hands
+	slowest   int64 // the longest that it has gone without that, while somebody waited
 	sampled   int64 // when it was last released while thinned
 	freed     int64 // when it was last released or claimed
 	free      bool  // nobody has entered since then
@@ -196,6 +197,9 @@ func (s *stream) release(e *event, l *lock) {
 		}
 	}
 	h := s.endHold(l, e.by, read)
+	if l.waiters > 0 {
+		l.slowest = max(l.slowest, o.to-o.from)
+	}
 	if h != nil {
 		h.Released = stack
 		h.End = e.time

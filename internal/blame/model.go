@@ -190,6 +190,8 @@ type Coverage struct {
 	RecordedPaths  int64 // of those, by a recorder that can follow requests
 	RecordedGraph  int64 // of those, with the wait graph
 	Load           Load
+	Loads          Loads
+	Stopped        int64                 // nanoseconds for which the processes were stopped, at least
 	CPU, OwnCPU    int64                 // nanoseconds that the processes used, and their recorders
 	Samples        map[symbol.Site]int64 // of what each holder was doing, if causes were asked for
 	Classes        map[string]bool       // that the programs have, if they say

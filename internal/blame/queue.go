@@ -23,6 +23,8 @@ type queue struct {
 	holders  []*Hold                    // that a census has found
 	edges    []edge                     // of the holds since the end of the timeline
 	returned int64                      // when something was last given back
+	slowest  int64                      // the longest that nothing was, while somebody waited
+	size     int64                      // the most units of a pool that a waiter has found in use
 	swept    int64                      // the end of the timeline
 	timeline timeline
 }
@@ -72,6 +74,7 @@ func (s *stream) queued(e *event, q *queue, kind format.QueueKind, w sampledWait
 			q.open = map[ids.Goroutine]queued{}
 		}
 		wait.inUse = e.Value
+		q.size = max(q.size, e.Value)
 		q.open[wait.who.ID] = wait
 		return
 	}
@@ -89,6 +92,7 @@ func (s *stream) chargeReceiver(q *queue, receiver *Caller, g *goroutine, w samp
 
 func (s *stream) addReturn(q *queue, o ownership) {
 	q.holders = nil
+	q.slowest = max(q.slowest, o.to-max(o.from, q.returned))
 	q.returned = max(q.returned, o.to)
 	s.edges = s.edges[:0]
 	s.addOwner(nil, o)
@@ -227,6 +231,7 @@ func (s *stream) emitQueued(q *queue, w queued, isOpen bool) {
 		Nanos:     to - from,
 		Thinned:   w.weight > 0,
 		Open:      isOpen,
+		Size:      q.size,
 		Followed:  s.coverage.HasPaths(),
 		Shares:    out.Shares[:0],
 		analysis:  s.Analysis,
@@ -244,6 +249,7 @@ func (s *stream) emitQueued(q *queue, w queued, isOpen bool) {
 		out.Holders = q.holders
 		out.InUse = w.inUse
 		out.Still = s.stillSince(max(q.returned, w.began))
+		out.IsHung = s.isHung(out.Still, q.slowest)
 	}
 	s.account(&q.timeline, from, to)
 	out.Shares = s.sums.apportion(out.Nanos, out.Shares)

@@ -130,7 +130,7 @@ func (s *stream) follow(r *served) {
 		for _, piece := range [...]stretch{{math.MinInt64, s.from}, {s.from, s.to}, {s.to, math.MaxInt64}} {
 			for look := range s.table.Looks(first, limit, piece.from, piece.to, most, uint64(part.to)) {
 				s.table.Follow(&s.way, r.node, look.Tick, part.to)
-				s.addLook(p, look)
+				s.addLook(p, r.node, look)
 			}
 		}
 	}
@@ -145,8 +145,8 @@ func (s *stream) follow(r *served) {
 	s.observer.Path(p)
 }
 
-// addLook adds s.way to the steps of p.
-func (s *stream) addLook(p *Path, look graph.Look) {
+// addLook adds s.way to the steps of p, which g has served.
+func (s *stream) addLook(p *Path, g *graph.Goroutine, look graph.Look) {
 	nanos := s.overlap(look.Begin, look.End)
 	p.Sampled += look.End - look.Begin
 	p.Nanos += nanos
@@ -155,7 +155,7 @@ func (s *stream) addLook(p *Path, look graph.Look) {
 	}
 	if nanos > 0 && s.observer.Stint != nil && !p.Aside {
 		s.strands.Name(&s.way)
-		stint := graph.Stint{Begin: look.Begin, End: look.End, Way: &s.way}
+		stint := graph.Stint{Strand: s.strands.Of(g), Begin: look.Begin, End: look.End, Way: &s.way}
 		s.observer.Stint(&Stint{Stint: &stint, Request: p.Goroutine.Request.Name})
 	}
 	n := len(p.Steps)

@@ -23,7 +23,22 @@ type Sighting struct {
 	AllAsleep bool  // none of them could ever run again
 	Since     int64 // they have been there since then, on average; Time if that is not known
 
-	who Goroutine
+	who          Goroutine
+	awaitsAnswer bool // on a channel that it has made for that
+}
+
+// askers are the functions of libraries that wait for the answer to a call.
+var askers = []string{
+	"net/http.(*persistConn).roundTrip",
+	"net/http.(*http2ClientConn).roundTrip",
+	"google.golang.org/grpc/internal/transport.(*ClientStream).waitOnHeader",
+}
+
+// IsAsking reports whether the goroutine waits for an answer, and not for something to do.
+func (s *Sighting) IsAsking() bool {
+	isOutside := s.Doing == format.Network || s.Doing == format.Syscall || s.Doing == format.Cgo
+	return s.awaitsAnswer || isOutside && s.who.Request.Name != "" ||
+		s.Stack != nil && slices.Contains(askers, s.Stack.Site.Name)
 }
 
 // A census has the sightings of the latest one.
@@ -70,6 +85,8 @@ func (s *stream) found(e *event, doing format.Doing) {
 		AllAsleep: e.is(format.Open),
 		Since:     e.time - e.Span,
 		who:       e.by.Goroutine,
+
+		awaitsAnswer: e.is(format.Try),
 	}
 	if seen.Cut && doing == format.Running {
 		seen.Stack = cmp.Or(s.table.LatestSample(seen.Goroutine, e.time), seen.Stack)

@@ -305,7 +305,11 @@ func (s *stream) note(e *event, text string) {
 		s.coverage.Lost += e.Value
 	case format.Pause:
 		n.Start -= e.Span
-		s.paused += s.overlap(n.Start, n.End)
+		if text == format.ProcessStop {
+			s.coverage.Stopped += min(s.overlap(n.Start, n.End), s.table.StoppedSince(n.Start))
+		} else {
+			s.paused += s.overlap(n.Start, n.End)
+		}
 	case format.Mark:
 		if text == s.phase() { // each chunk repeats it
 			return

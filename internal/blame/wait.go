@@ -124,6 +124,7 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 		}
 		out.Search = l.search
 		out.Still = s.stillSince(max(l.lastChange, w.began))
+		out.IsHung = s.isHung(out.Still, l.slowest)
 	}
 	if w.count > 1 {
 		out.multiply(w.count)
@@ -152,6 +153,12 @@ func (s *stream) stillSince(then int64) int64 {
 		return max(s.now-then, format.HangTime)
 	}
 	return s.now - then
+}
+
+// isHung reports whether a lock or a queue that has been still for so long may stay so. slowest is the longest that it
+// has been before.
+func (s *stream) isHung(still, slowest int64) bool {
+	return s.allAsleep || still >= max(format.HangTime, 2*slowest)
 }
 
 // measure adds to w what its enter says. whole is false if w has been cut short.

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,8 +10,8 @@ import (
 
 // This file has the findings on a lock that no one holder keeps for long.
 
-// fullCores is the part of the CPUs' capacity from which none counts as free.
-const fullCores = 0.8
+// someDenied is the part of the time for which threads may be kept off the CPUs, before that is worth a mention.
+const someDenied = 0.25
 
 // busyLock gives one piece of advice, where the holds are short or the lock is mostly free.
 func (k *class) busyLock() *Finding {
@@ -27,22 +26,14 @@ func (k *class) busyLock() *Finding {
 		f = k.handoff()
 		f.Claim = "takes " + k.Name + " so often that the time goes to passing it on"
 		f.Advice = "Shorter holds gain little. Take the lock less often: once for a batch, or on a shard of the data."
-		if !k.knowsUsefulLoad() && (k.totals.Load.Capacity == 0 || k.totals.Load.Busy() >= fullCores) {
+		if !k.knowsUsefulLoad() && (k.totals.Load.Capacity == 0 || k.totals.Load.Busy() >= blame.FullCPUs) {
 			f.Advice = "Shorter holds gain little. If other work fills the CPUs, start there; " +
 				"if not, take the lock less often."
 		}
 	case f == nil:
 		return nil
 	}
-	var held int64
-	var causes []Cause
-	for _, h := range k.holders {
-		if h.State == blame.Held {
-			held += h.Nanos - h.passedOn
-			causes = append(causes, h.ownCauses...)
-		}
-	}
-	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Nanos, a.Nanos) })
+	causes, held := k.ownCauses()
 	// Holds that only compute are as short as they get. Anything else should not be in them.
 	main, nanos := mainCause(causes)
 	if atLeast(nanos, 0.5, held) && main.Kind != blame.CPU && main.Kind != blame.Runnable {
@@ -108,7 +99,7 @@ func (k *class) knowsUsefulLoad() bool {
 
 // lacksCores reports whether the lock was mostly free because its waiters had no CPU.
 func (k *class) lacksCores() bool {
-	return k.isMostlyHandoff() && k.knowsUsefulLoad() && k.totals.Load.Useful() >= fullCores
+	return k.isMostlyHandoff() && k.knowsUsefulLoad() && k.totals.Load.IsFull()
 }
 
 func (k *class) describeHandoff() string {
@@ -119,8 +110,8 @@ func (k *class) describeHandoff() string {
 		return text + fmt.Sprintf(", but no core was: other work took %.0f%% of the CPUs.", 100*load.Useful())
 	case load.Denied() >= someDenied:
 		return text + fmt.Sprintf(", and threads were kept off the CPUs for %s of the time that they wanted.",
-			percent(load.Denied()))
-	case k.knowsUsefulLoad() || load.Capacity > 0 && load.Busy() < fullCores:
+			Percent(load.Denied()))
+	case k.knowsUsefulLoad() || load.Capacity > 0 && load.Busy() < blame.FullCPUs:
 		return text + fmt.Sprintf(" and busy being passed on: work took only %.0f%% of the CPUs.", 100*load.Useful())
 	default:
 		return text + ". This trace cannot tell whether a core was free for the next waiter."

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -15,6 +16,10 @@ import (
 type Call struct {
 	Function string `json:"function"`
 	Nanos    int64  `json:"ns"`
+
+	// These are for the program as a whole.
+	Share    float64 `json:"-"` // of all its computing
+	InSystem bool    `json:"-"` // that is in system calls, or in C
 }
 
 // A callTree adds up time by the calls outside the standard library that lead to it.
@@ -68,6 +73,19 @@ func (t *callTree) absorb(other *callTree) {
 	}
 }
 
+// mainCalls returns the innermost calls that each have at least so many nanoseconds, the longest first. A function that
+// is reached in several ways is one.
+func (t *callTree) mainCalls(least float64) (calls []Call) {
+	nanos := map[string]int64{}
+	for _, c := range t.appendCalls(nil, "", least) {
+		nanos[c.Function] += c.Nanos
+	}
+	for _, function := range largestFirst(nanos, cmp.Compare) {
+		calls = append(calls, Call{Function: function, Nanos: nanos[function]})
+	}
+	return calls
+}
+
 // appendCalls appends the innermost calls below t that each have at least so many nanoseconds. t is the call of
 // function. A call stands for those that it makes, unless these have most of its time.
 func (t *callTree) appendCalls(calls []Call, function string, least float64) []Call {
@@ -82,7 +100,7 @@ func (t *callTree) appendCalls(calls []Call, function string, least float64) []C
 		covered += c.Nanos
 	}
 	if function != "" && float64(covered) < mostOfACall*t.nanos {
-		return append(calls, Call{function, query.Round(t.nanos)})
+		return append(calls, Call{Function: function, Nanos: query.Round(t.nanos)})
 	}
 	return append(calls, inner...)
 }

@@ -28,38 +28,36 @@ type remedy struct {
 	ofLibrary     string // further advice, where the critical section is not the user's
 }
 
+// The trace cannot tell what a lock must cover. So each piece of advice begins with a change that is safe.
 var remedies = map[blame.Cause]remedy{
-	blame.CPU: {
-		doing:  "computing",
-		advice: "Do that work before taking the lock, or on a copy after releasing it, or make it cheaper.",
-	},
+	blame.CPU: {doing: "computing", advice: "Make that cheaper, or do it outside the lock if it can work on a copy."},
 	blame.GC: {
 		doing:  "collecting garbage",
 		advice: "Allocate before taking the lock, or reuse the memory. More locks would not help.",
 	},
 	blame.Syscall: {
 		doing:     "in a system call",
-		advice:    "Take the I/O out of the lock: buffer or batch it, or hand it to another goroutine.",
+		advice:    "Buffer or batch the I/O, or take it out of the lock if its order does not matter.",
 		ofLibrary: "If you give it a writer, buffer that.",
 	},
 	blame.Cgo: {
 		doing:     "in C",
-		advice:    "Make the call outside the lock, or give each goroutine its own handle.",
+		advice:    "Make fewer calls, or give each goroutine its own handle if the library allows that.",
 		ofLibrary: "Or give each goroutine its own handle.",
 	},
 	blame.Network: {
 		doing:     "on the network",
-		advice:    "Release the lock before the call, and take it again to store the result.",
+		advice:    "Make fewer calls, or make them outside the lock if they may overlap.",
 		ofLibrary: "Or use more connections.",
 	},
-	blame.Sleeping: {doing: "asleep", advice: "Release the lock before sleeping, and take it again afterwards."},
-	blame.Channel:  {doing: "on a channel", advice: "Release the lock before blocking."},
-	blame.Sync:     {doing: "waiting on sync", advice: "Release the lock before blocking."},
-	blame.Runnable: {
-		doing:  "without a CPU",
-		advice: "The holder was ready but had no CPU. Run fewer busy goroutines, or give the program more cores.",
-	},
+	blame.Sleeping: {doing: "asleep", advice: beforeBlocking},
+	blame.Channel:  {doing: "on a channel", advice: beforeBlocking},
+	blame.Sync:     {doing: "waiting on sync", advice: beforeBlocking},
+	blame.Runnable: {doing: "without a CPU", advice: "Run fewer busy goroutines, or give the program more cores."},
+	blame.Stopped:  {doing: "stopped with the process"},
 }
+
+const beforeBlocking = "Shorten that step, or do it outside the lock if others may go on meanwhile."
 
 // Doing spells a kind of cause as it follows "was".
 func Doing(kind blame.Cause) string { return remedies[kind].doing }

@@ -17,7 +17,8 @@ type class struct {
 	chains   []chain
 	inner    map[string]int64 // the waiting that holders passed on to each other class
 	holds    int64
-	hot      bool      // it was sampled by ticks
+	hot      bool // it was sampled by ticks
+	hung     bool
 	replicas []replica // the most waiting first
 	imported bool
 	totals   *query.Totals
@@ -66,7 +67,8 @@ func (c *Collector) class(n *query.Node, t *query.Totals) *class {
 	holders := c.holders.Root.Child(n.Key)
 	holds := c.holds.Root.Child(n.Key)
 	k := &class{open: n.Open, holds: query.Round(holds.Waits), imported: t.Imported, totals: t}
-	k.hot = c.census.byClass[n.Key] != nil && c.census.byClass[n.Key].hot
+	k.hot = c.census.usersOf(n.Key).hot
+	k.hung = c.census.usersOf(n.Key).hung
 	k.Lock = Lock{
 		Name:      n.Key,
 		Unnamed:   n.Example == nil || n.Example.Lock.Unnamed(),
@@ -192,4 +194,17 @@ func (k *class) mainHolder() *holder {
 		return k.holders[i]
 	}
 	return nil
+}
+
+// ownCauses returns what the holders of k were doing where they were the root, the largest first, and the waiting
+// behind that.
+func (k *class) ownCauses() (causes []Cause, nanos int64) {
+	for _, h := range k.holders {
+		if h.State == blame.Held {
+			nanos += h.Nanos - h.passedOn
+			causes = append(causes, h.ownCauses...)
+		}
+	}
+	slices.SortStableFunc(causes, func(a, b Cause) int { return cmp.Compare(b.Nanos, a.Nanos) })
+	return causes, nanos
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -27,7 +28,8 @@ type Finding struct {
 	Evidence string       `json:"evidence"`
 	Advice   string       `json:"advice"`
 
-	Claim string `json:"-"` // what the function at Site does wrong, as it follows "it"
+	Filling string `json:"-"` // the part of the evidence that says what fills the holds; or ""
+	Claim   string `json:"-"` // what the function at Site does wrong, as it follows "it"
 }
 
 // A FindingKind names a pattern. docs/reports.md lists them.
@@ -56,93 +58,67 @@ const (
 
 // The thresholds. docs/reports.md gives them in words.
 const (
-	negligibleWall = 0.01                         // of the trace with a waiter
-	negligibleWait = int64(10 * time.Millisecond) // at the longest
-	minLockShare   = 0.1                          // of all waiting, for a lock to be examined
-	decisiveCause  = 0.4                          // of a holder's waiting, for the advice to follow it
-	longHold       = int64(100 * time.Microsecond)
-	manyWaits      = 1000
-	manyInstances  = 4
+	minLockShare  = 0.1 // of all waiting, for a lock to be examined
+	decisiveCause = 0.4 // of a holder's waiting, for the advice to follow it
+	longHold      = int64(100 * time.Microsecond)
+	manyWaits     = 1000
+	manyInstances = 4
 )
 
 func atLeast(part int64, fraction float64, whole int64) bool {
 	return part > 0 && float64(part) >= fraction*float64(whole)
 }
 
+// find labels the waiting for each lock and queue. The findings are in the order of the model's outcomes.
 func find(o *Overview, t *query.Totals, locks []*class) []Finding {
 	findings := []Finding{}
-	classes := map[string]*class{}
-	var ofRequests int64
-	for _, l := range o.All() {
-		ofRequests = max(ofRequests, l.ofRequests)
-	}
+	gains := map[string]*Gain{}
 	matters := func(k *class, whole int64) bool {
-		classes[k.Name] = k
-		isLarge := atLeast(max(k.Nanos, k.waited), minLockShare, whole)
-		return !IsHarness(k.Name) && (isLarge || k.slowsRequests() || atLeast(k.ofRequests, minLockShare, ofRequests))
+		gains[k.Name] = &k.Gain
+		return !IsHarness(k.Name) && (k.IsWorthFixing() || k.blocker() != nil || atLeast(k.Nanos, minLockShare, whole))
 	}
 	for _, q := range o.Queues {
-		if matters(q.class, t.Nanos+t.Queued) && !q.isSlight(t) {
+		if matters(q.class, t.Nanos+t.Queued) && (q.IsWorthFixing() || !isNegligible(q.Wall, q.Waits.Max, t)) {
 			findings = append(findings, q.finding())
 		}
 	}
-	if o.Worst != nil && !atLeast(o.Wall, negligibleWall, t.Duration()) && o.Worst.Nanos < negligibleWait {
+	isWorthFixing := func(k *class) bool { return k.IsWorthFixing() }
+	if o.Worst != nil && isNegligible(o.Wall, o.Worst.Nanos, t) && !slices.ContainsFunc(locks, isWorthFixing) {
 		locks = nil
-		if len(findings) == 0 {
-			return withCPUs([]Finding{negligible(o, t)}, t, nil)
-		}
 	}
 	for _, k := range locks {
 		findings = append(findings, k.findings(matters(k, t.Nanos))...)
 	}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(classes[a.Lock].compare(&classes[b.Lock].Gain), cmp.Compare(b.Nanos, a.Nanos))
+		return cmp.Or(cmp.Compare(gains[a.Lock].rank(), gains[b.Lock].rank()), cmp.Compare(b.Nanos, a.Nanos))
 	})
 	for i := range findings {
-		findings[i].heed(&classes[findings[i].Lock].Gain)
+		findings[i].heed(gains[findings[i].Lock])
 	}
-	findings = innerFirst(findings)
-	if len(findings) == 0 {
-		return withCPUs(findings, t, nil)
+	if len(findings) == 0 && o.Worst != nil && locks == nil {
+		findings = append(findings, negligible(o, t))
 	}
-	return withCPUs(findings, t, classes[findings[0].Lock])
-}
-
-// innerFirst moves the findings on a lock ahead of those on the locks that it holds up.
-func innerFirst(findings []Finding) []Finding {
-	ordered := make([]Finding, 0, len(findings))
-	placed := make([]bool, len(findings))
-	var place func(i int)
-	place = func(i int) {
-		if placed[i] {
-			return
+	if f := CPUsDenied(&t.Load); f != nil {
+		place := len(findings)
+		if best := o.Model.Best(); best == nil || best.Limit.Kind == flow.CPUs {
+			place = 0
 		}
-		placed[i] = true
-		isInner := func(f Finding) bool { return f.Lock == findings[i].Inner }
-		if inner := slices.IndexFunc(findings, isInner); inner >= 0 {
-			place(inner)
-		}
-		ordered = append(ordered, findings[i])
+		findings = slices.Insert(findings, place, *f)
 	}
-	for i := range findings {
-		place(i)
-	}
-	return ordered
+	return findings
 }
 
 // heed makes the advice agree with the gain.
 func (f *Finding) heed(g *Gain) {
-	switch limit := g.presentLimit(); {
-	case f.Kind == StillWaiting || f.Claim == "":
-	case limit != "" && g.isByStage:
-		f.Advice = symbol.Short(limit) + " is the limit. Until it does more, a fix only moves the waiting."
-	case limit != "" && f.Inner == "":
-		f.Inner = limit
-		f.Advice = "Fix " + limit + " first. Until then, a change here only moves the waiting."
-	case g.IsSlight():
-		f.Advice = "Leave it. " + g.Promise()
-	case g.byRequests && !g.slowsRequests():
-		f.Advice = "This matters only to background work. " + f.Advice
+	switch next := g.blocker(); {
+	case f.Kind == StillWaiting || f.Claim == "" || f.Inner != "":
+	case g.LimitedBy != "" && next != nil:
+		f.Inner = next.Name
+		f.Advice = "Fix " + next.Name + " first. Until then, a change here only moves the waiting."
+	case next != nil && next.Class == nil:
+		f.Advice = "Leave it. " + cmp.Or(g.Promise(), "A fix would only move the waiting.")
+	case next == nil && g.IsSlight():
+		f.Advice = spell.Sentences("Leave it.", g.Promise())
 	}
 }
 
@@ -163,7 +139,7 @@ func (k *class) findings(matters bool) (findings []Finding) {
 	if k.heldUpBy() == "" {
 		add(k.slowReader(), k.longHolder(), k.hotInstance(), k.busyLock())
 	}
-	if len(findings) == 0 {
+	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Claim != "" }) && !k.lacksCores() {
 		add(k.severalHolders())
 	}
 	return findings

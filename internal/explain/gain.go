@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"time"
 
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -13,7 +13,7 @@ import (
 // A Gain is what would come of nobody waiting for a lock or a queue, if the work inside
 // it remained. A Ratio of 0 says that the trace cannot support a figure.
 type Gain struct {
-	Ratio       float64 `json:"gain,omitempty"`        // of the requests in a second; without any, WaiterRatio
+	Ratio       float64 `json:"gain,omitempty"`        // of the program's real work that it holds up most
 	WaiterRatio float64 `json:"waiter_gain,omitempty"` // of the work of the goroutines that wait for it
 	Limit       string  `json:"next_limit,omitempty"`  // LoadLimit, CPULimit, a class or a stage's function
 
@@ -21,156 +21,171 @@ type Gain struct {
 	// as its next limit.
 	LimitedBy string `json:"limited_by,omitempty"`
 
-	// Latency is the part of the time of requests that passes through it.
+	// Latency is the part of the time of Request that passes through it.
 	Latency float64 `json:"request_share,omitempty"`
 	Request string  `json:"most_affected_request,omitempty"`
-	Met     bool    `json:"load_is_met,omitempty"` // requests come from outside, and are kept up with
 
-	worst, tail float64 // Latency for Request alone, and for its slowest
-	ofRequests  int64   // their time that passes through it
-	waited      int64   // for it, and behind those who did
-	lost        float64 // of its waiters' time
-	waiter      string  // the function that waited most
-	owner       string  // the stage that the waiters work for, if they are short-lived; lost is then of its time
-	longest     int64
-	isByStage   bool // Limit is a stage
-
-	byRequests bool // they say what it costs
-	exact      bool // mode all has seen every lock that could be next
+	outcome      *flow.Outcome // nil if no flow was seen to wait for it
+	longest      int64         // wait
+	hasFigure    bool
+	exact        bool // mode all has seen every lock that could be next
+	seesRequests bool // they are the real work, and all that they wait for is known
 }
 
-// The limits that are not a lock or a queue.
+// The limits that are not a lock, a queue or a stage.
 const (
 	LoadLimit = "load"
 	CPULimit  = "cpu"
 )
 
-// A fix is worth having if it passes any of these.
-const (
-	noGain         = 1.05 // of throughput
-	backgroundGain = 1.2  // of work that no request waits for
-	noticedShare   = 0.05 // of the time of a kind of request
-	noticedTail    = 0.25 // of the time of its slowest
-	noticedWait    = int64(50 * time.Millisecond)
-)
+// noticedWait is long enough to be worth ending, if no requests can show what it costs.
+const noticedWait = 50e6
 
-// slowsRequests reports whether they would notice a fix.
-func (g *Gain) slowsRequests() bool {
-	return g.byRequests && (g.worst >= noticedShare || g.tail >= noticedTail || g.Ratio >= noGain)
+// IsWorthFixing reports whether a flow would gain by a fix.
+func (g *Gain) IsWorthFixing() bool { return g.outcome != nil && g.outcome.Worth >= flow.Background }
+
+// HasLongWaits reports whether a fix would end long waits, which nothing shows to be harmless.
+func (g *Gain) HasLongWaits() bool {
+	return g.longest >= noticedWait && !g.seesRequests && g.blocker() == nil && g.outcome.Limit.Kind != flow.Backlog
 }
 
 // IsSlight reports whether a fix is known to gain nothing to speak of.
-func (g *Gain) IsSlight() bool {
-	if g.byRequests {
-		return g.Ratio > 0 && !g.slowsRequests() && g.WaiterRatio < backgroundGain
+func (g *Gain) IsSlight() bool { return g.outcome != nil && !g.IsWorthFixing() && !g.HasLongWaits() }
+
+// blocker returns the limit that leaves a fix nothing to gain, or nil.
+func (g *Gain) blocker() *flow.Limit {
+	if g.outcome == nil || g.outcome.Worth != flow.Blocked {
+		return nil
 	}
-	return g.Ratio > 0 && g.Ratio < noGain && g.longest < noticedWait
+	return g.outcome.Next
 }
 
-// GainsNothing reports whether a fix is known to gain no throughput.
-func (g *Gain) GainsNothing() bool { return g.Ratio > 0 && g.Ratio < noGain }
-
-// presentLimit returns the class that leaves a fix no throughput to gain, or "".
-func (g *Gain) presentLimit() string {
-	if !g.GainsNothing() || g.Limit == LoadLimit || g.Limit == CPULimit {
-		return ""
+// rank orders gains, the most worth having first.
+func (g *Gain) rank() int {
+	if g.outcome == nil {
+		return math.MaxInt
 	}
-	return cmp.Or(g.Limit, g.LimitedBy)
+	return g.outcome.Rank
+}
+
+// Prospect returns the effect of a fix that counts most. It has no Effect if there is none.
+func (g *Gain) Prospect() Prospect {
+	if g.outcome == nil {
+		return Prospect{}
+	}
+	return Prospect{g.outcome.Effect, g.hasFigure, g.exact}
 }
 
 // Sentence says who suffers and what a fix would gain, as far as those are known.
-func (g *Gain) Sentence() string {
-	if cost, gain := g.Cost(), g.Promise(); cost != "" && gain != "" {
-		return cost + " " + gain
-	}
-	return g.Cost() + g.Promise()
-}
-
-func percent(part float64) string { return spell.Percent(int64(1e6*part), 1e6) }
+func (g *Gain) Sentence() string { return spell.Sentences(g.Cost(), g.Promise()) }
 
 // Cost says who suffers, or returns "".
 func (g *Gain) Cost() string {
+	o := g.outcome
 	switch {
-	case g.byRequests && g.ofRequests == 0:
-		return "No request waits for it."
-	case g.byRequests && g.tail >= g.worst+0.1:
-		return fmt.Sprintf("That waiting is %s of the time of %s, and %s in the slowest 1%%.",
-			percent(g.worst), g.Request, percent(g.tail))
-	case g.byRequests:
-		return fmt.Sprintf("That waiting is %s of the time of %s.", percent(g.worst), g.Request)
-	case g.owner != "" && g.lost < noticedShare:
-		return fmt.Sprintf("The waiters work for %s, which hardly has to wait for them.", symbol.Short(g.owner))
-	case g.owner != "":
-		return fmt.Sprintf("That waiting is %s of the time of %s.", percent(g.lost), symbol.Short(g.owner))
-	case g.lost > 0:
-		return fmt.Sprintf("The waiters, such as %s, lose %s of their time.", symbol.Short(g.waiter), percent(g.lost))
-	default:
+	case o == nil:
 		return ""
+	case o.Flow.IsMain || !g.seesRequests:
+		return g.Prospect().Cost()
+	case o.OnMain == nil:
+		return spell.Sentences("No request of the main work was seen to wait for it.", g.Prospect().Cost())
+	default:
+		return spell.Sentences("Requests hardly wait for it.", g.Prospect().Cost())
 	}
 }
 
 // Promise says what a fix would gain, or returns "" if that is not known.
 func (g *Gain) Promise() string {
-	about := "up to"
-	if g.exact {
-		about = "about"
-	}
-	waiters := ""
-	if g.byRequests && !g.Met && g.WaiterRatio >= backgroundGain*g.Ratio {
-		waiters = fmt.Sprintf(" Its own waiters would do %s %.1fx their work.", about, g.WaiterRatio)
-	}
+	p := g.Prospect()
 	switch {
-	case g.Ratio == 0:
+	case p.Speedup() == 0:
 		return ""
-	case g.byRequests && !g.slowsRequests() && !g.IsSlight():
-		return fmt.Sprintf("A fix gains requests nothing, but its own waiters would do %s %.1fx their work.",
-			about, g.WaiterRatio)
-	case g.IsSlight() && (g.Limit == LoadLimit || g.byRequests):
-		return "A fix gains nothing: the work hardly waits for it."
-	case g.Met:
-		return "The server keeps up with its requests, so a fix gains that latency and no throughput."
-	case g.Ratio >= noGain:
-		return fmt.Sprintf("A fix gains %s %.1fx the throughput, %s.%s", about, g.Ratio, g.until(), waiters)
+	case g.blocker() != nil:
+		return "A fix alone gains nothing: " + p.limitation() + " too."
 	case g.IsSlight():
-		return "A fix gains nothing: " + g.limitation() + " already."
-	case !g.byRequests:
+		return "A fix gains nothing to speak of."
+	case p.Speedup() >= flow.NoGain:
+		return p.Promise("A fix")
+	case g.IsWorthFixing():
+		return "A fix gains that latency, and no throughput."
+	default:
 		return "A fix gains no throughput, but ends waits of up to " + spell.Duration(g.longest) + "."
-	case g.Limit == LoadLimit:
-		return "A fix gains at most that latency, and no throughput." + waiters
-	default:
-		return "A fix gains at most that latency, and no throughput: " + g.limitation() + " already."
 	}
 }
 
-// until says what bounds the gain.
-func (g *Gain) until() string {
+// A Prospect is an effect, as far as the trace supports it.
+type Prospect struct {
+	*flow.Effect
+	hasFigure, exact bool
+}
+
+// Speedup returns the gain, or 0 if that is not known.
+func (p Prospect) Speedup() float64 {
+	if !p.hasFigure {
+		return 0
+	}
+	return figure(p.Effect)
+}
+
+// FlowName returns the name of a flow for a sentence.
+func FlowName(f *flow.Flow) string {
 	switch {
-	case g.Limit != LoadLimit:
-		return "until " + g.limitation()
-	case g.byRequests:
-		return "from the same clients"
+	case f.Requests != nil:
+		return f.Name
+	case f.Group.Strands == nil:
+		return "the waiters, such as " + symbol.Short(f.Name)
 	default:
-		return "from the same goroutines"
+		return cmp.Or(StageName(f.Group), "some goroutines")
 	}
 }
 
-func (g *Gain) limitation() string {
-	if g.Limit == CPULimit {
+// Percent spells a part of one.
+func Percent(part float64) string { return spell.Percent(int64(1e6*part), 1e6) }
+
+// Cost says who waits, and for how much of their time.
+func (p Prospect) Cost() string {
+	text := fmt.Sprintf("That waiting is %s of the time of %s", Percent(p.Share), FlowName(p.Flow))
+	if p.Tail >= p.Share+0.1 {
+		text += fmt.Sprintf(", and %s in the slowest 1%%", Percent(p.Tail))
+	}
+	return text + "."
+}
+
+// boundless is a gain so high that something which the trace does not show will come first.
+const boundless = 50
+
+// Promise says what a change would gain, which is named as the subject of a sentence. It returns "" if that is not
+// known.
+func (p Prospect) Promise(change string) string {
+	figure := fmt.Sprintf("up to %.1fx", p.Speedup())
+	if p.exact {
+		figure = fmt.Sprintf("about %.1fx", p.Speedup())
+	}
+	until := ""
+	if p.Next != nil {
+		until = ", until " + p.limitation()
+	}
+	switch {
+	case p.Speedup() == 0:
+		return ""
+	case p.Speedup() < flow.NoGain && p.Next != nil:
+		return change + " gains nothing alone: " + p.limitation() + " too."
+	case p.Speedup() >= boundless:
+		return "Nothing else in this trace is near its limit."
+	case p.Flow.Requests != nil:
+		return fmt.Sprintf("%s cuts that waiting, and serves %s the requests if more come%s.", change, figure, until)
+	default:
+		return fmt.Sprintf("%s gains %s the throughput%s.", change, figure, until)
+	}
+}
+
+func (p Prospect) limitation() string {
+	switch next := p.Next; next.Kind {
+	case flow.CPUs:
 		return "the CPUs are full"
+	case flow.Stage:
+		return StageName(next.Stage) + " is the limit"
+	default:
+		return next.Name + " is the limit"
 	}
-	return symbol.Short(cmp.Or(g.Limit, g.LimitedBy)) + " is the limit"
-}
-
-// compare orders gains, the most worth having first. Without requests that is by
-// throughput, as far as it differs by a tenth.
-func (g *Gain) compare(other *Gain) int {
-	if g.slowsRequests() && other.slowsRequests() {
-		return cmp.Compare(other.ofRequests, g.ofRequests)
-	}
-	tenths := func(g *Gain) float64 { return math.Round(10 * max(g.WaiterRatio, 1)) }
-	return cmp.Or(
-		falseFirst(g.IsSlight(), other.IsSlight()),
-		falseFirst(other.slowsRequests(), g.slowsRequests()),
-		cmp.Compare(tenths(other), tenths(g)),
-	)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -142,12 +143,25 @@ type Overview struct {
 	Worst    *Wait     `json:"worst_wait"`
 	Findings []Finding `json:"findings"`
 
-	Holds    []LockUsage `json:"holds,omitempty"` // in mode all
-	Requests []Request   `json:"-"`
+	Holds     []LockUsage `json:"holds,omitempty"` // in mode all
+	Requests  []Request   `json:"-"`
+	Computing []Call      `json:"-"` // the calls that take the CPUs most, and their time on them
+	Model     *flow.Model `json:"-"`
+
+	hasFigures bool
+}
+
+// Prospect returns e, which is of the overview's model, as far as the trace supports it.
+func (o *Overview) Prospect(e *flow.Effect) Prospect {
+	return Prospect{Effect: e, hasFigure: o.hasFigures}
 }
 
 // Matters reports whether l has waiting to speak of, which is not known to be harmless.
 func (l *Lock) Matters(t *query.Totals) bool {
-	isLittle := !atLeast(l.Wall, negligibleWall, t.Duration()) && l.Waits.Max < negligibleWait
-	return !isLittle && !l.IsSlight() && !IsHarness(l.Name)
+	return !isNegligible(l.Wall, l.Waits.Max, t) && !l.IsSlight() && !IsHarness(l.Name)
+}
+
+// isNegligible reports whether waiting is, that has gone on for wall, and whose longest wait is given.
+func isNegligible(wall, longest int64, t *query.Totals) bool {
+	return !atLeast(wall, flow.NegligibleShare, t.Duration()) && longest < flow.NegligibleWait
 }

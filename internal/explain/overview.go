@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/explain/flow"
+
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -71,6 +71,7 @@ func (c *Collector) Observer() query.Observer {
 		Wait:       c.wait,
 		Queue:      c.queue,
 		Hold:       c.hold,
+		Loan:       c.queues.loan,
 		Note:       c.requests.note,
 		Path:       c.requests.path,
 		Unfiltered: c.observeAll,
@@ -120,23 +121,21 @@ func (c *Collector) hold(h *blame.Hold) {
 // Overview sums up what c has seen.
 func (c *Collector) Overview(t *query.Totals) *Overview {
 	o, classes := c.gather(t)
-	var flows *flow.Model
-	o.Stages, flows = c.stages.stages(t)
-	var gains map[string]*Gain
-	if all := c.unfiltered; all != nil {
-		whole, classes := all.gather(t)
-		gains = all.gains(whole, t, classes, flows)
-	} else {
-		gains = c.gains(o, t, classes, flows)
+	whole, wholeClasses := o, classes
+	if c.unfiltered != nil {
+		whole, wholeClasses = c.unfiltered.gather(t)
 	}
+	e := cmp.Or(c.unfiltered, c).newEstimator(whole, t, wholeClasses, &c.stages.flows)
+	o.Model = e.model
+	o.hasFigures = hasFigures(t)
+	o.Stages = c.stages.stages(e.model)
+	o.Computing = c.stages.computing(&t.Load)
 	for _, k := range classes {
-		k.Gain = *cmp.Or(gains[k.Name], new(Gain))
+		k.Gain = e.gain(k.Name)
 		o.Locks = append(o.Locks, k.Lock)
 	}
 	for i := range o.Queues {
-		q := &o.Queues[i]
-		q.Gain = *cmp.Or(gains[q.Name], new(Gain))
-		q.class.Gain = q.Gain
+		o.Queues[i].setGain(e.gain(o.Queues[i].Name))
 	}
 	o.Findings = find(o, t, classes)
 	return o

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/explain/spell"
+
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -301,11 +301,12 @@ func (p *Part) DescribeRoot() string {
 		return "being passed to its next holder"
 	case doing == "":
 		return "where the trace cannot follow it"
-	case p.HasPlace() && 2*row.Nanos < p.Nanos:
-		doing += " for " + spell.Percent(row.Nanos, p.Nanos) + " of it"
 	}
-	if p.HasPlace() {
-		doing += ", at " + (&Cause{Site: row.Place, Calls: row.Calls}).Mention()
+	place := (&Cause{Site: row.Place, Calls: row.Calls}).Mention()
+	if p.HasPlace() && 2*row.Nanos < p.Nanos {
+		doing += ", most of all at " + place
+	} else if p.HasPlace() {
+		doing += ", at " + place
 	}
 	if p.WaitsElsewhere() {
 		return "waiting in " + symbol.Short(row.WaitsIn) + " for a goroutine that is " + doing

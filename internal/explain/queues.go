@@ -6,9 +6,11 @@ import (
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
 // A Queue is the waiting on one class of pool or backlog.
@@ -22,9 +24,11 @@ type Queue struct {
 	OpenWaits int              `json:"open_waits"`
 	Holders   []Charge         `json:"holders"` // by function, largest first, like Waiters
 	Waiters   []Charge         `json:"waiters"`
+	Capacity  int64            `json:"capacity,omitempty"` // of a pool, if that is known
 	Gain
 
 	class *class
+	loans map[string]*loans // by the function that gives them back
 }
 
 // Lock returns q in the shape of a lock.
@@ -42,7 +46,50 @@ func (q *Queue) Lock() Lock {
 	}
 }
 
-type queueCollector struct{ queues, kinds, holders, waiters *query.Tree }
+type queueCollector struct {
+	queues, kinds, holders, waiters *query.Tree
+
+	pools map[string]*pool
+}
+
+// A pool is what is known of one beyond its waits.
+type pool struct {
+	size  int64
+	loans map[string]*loans
+}
+
+// loans are the times for which some holders have had a part of a pool.
+type loans struct{ nanos, squares float64 }
+
+// length returns that of the loan which has a random moment of their time. Short loans are sampled, and this is what the
+// sampling does not change.
+func (l loans) length() float64 { return l.squares / max(l.nanos, 1) }
+
+// maxLenders bounds the functions that are told apart in one pool.
+const maxLenders = 256
+
+func (c *queueCollector) pool(class string) *pool {
+	p := c.pools[class]
+	if p == nil {
+		p = &pool{loans: map[string]*loans{}}
+		if len(c.pools) < maxClasses {
+			c.pools[class] = p
+		}
+	}
+	return p
+}
+
+func (c *queueCollector) loan(h *blame.Hold) {
+	p := c.pool(h.Lock.Class.Name)
+	function := symbol.SiteOf(h.Released).Function
+	if p.loans[function] == nil && len(p.loans) < maxLenders {
+		p.loans[function] = new(loans)
+	}
+	if l, length := p.loans[function], float64(h.End-h.Start); l != nil {
+		l.nanos += length
+		l.squares += length * length
+	}
+}
 
 func newQueueCollector() queueCollector {
 	return queueCollector{
@@ -50,6 +97,7 @@ func newQueueCollector() queueCollector {
 		kinds:   byLock(",kind", query.Measure{}),
 		holders: byHolder("holder"),
 		waiters: byLock(",waiter,waiter-own", query.Measure{}),
+		pools:   map[string]*pool{},
 	}
 }
 
@@ -58,6 +106,8 @@ func (c *queueCollector) wait(w *blame.Wait) {
 	c.kinds.AddWait(w)
 	c.holders.AddWait(w)
 	c.waiters.AddWait(w)
+	p := c.pool(w.Lock.Class.Name)
+	p.size = max(p.size, w.Size)
 }
 
 func (c *queueCollector) list(t *query.Totals) []Queue {
@@ -73,20 +123,55 @@ func (c *queueCollector) list(t *query.Totals) []Queue {
 			OpenWaits: n.Open.Count,
 			Waiters:   charges(c.waiters.Root.Child(n.Key), c.waiters.Aspects[1]),
 		}
+
+		if atLeast(c.kinds.Root.Child(n.Key).Child(string(format.Backlog)).Nanos, 0.5, n.Nanos) {
+			q.Kind = format.Backlog
+		} else {
+			q.Capacity, q.loans = c.pool(n.Key).size, c.pool(n.Key).loans
+		}
 		q.class = &class{Lock: q.Lock(), open: n.Open, totals: t}
 		q.class.addHolders(c.holders.Root.Child(n.Key), c.holders.Aspects[1], new(query.Node))
 		q.Holders = q.class.Holders
-		if atLeast(c.kinds.Root.Child(n.Key).Child(string(format.Backlog)).Nanos, 0.5, n.Nanos) {
-			q.Kind = format.Backlog
-		}
 		list = append(list, q)
 	}
 	return list
 }
 
-// isSlight reports whether q's waiting is too little to speak of.
-func (q *Queue) isSlight(t *query.Totals) bool {
-	return !atLeast(q.Wall, negligibleWall, t.Duration()) && q.Waits.Max < negligibleWait
+func (q *Queue) setGain(g Gain) {
+	q.Gain = g
+	q.class.Gain = g
+	if p := g.Prospect(); p.Effect != nil && q.Kind == format.Pool && q.Capacity == 0 {
+		q.Capacity = int64(p.Limit.Holders)
+	}
+}
+
+// A holder of a pool stands out if it has a third of the waiting, and keeps its part three times as long as the others.
+const standingOut = 3
+
+// outstanding returns the holder of the pool q that stands out, or nil.
+func (q *Queue) outstanding() *holder {
+	for _, h := range q.class.holders {
+		var own, others loans
+		for function, l := range q.loans {
+			sum := &others
+			if function == h.Function {
+				sum = &own
+			}
+			sum.nanos += l.nanos
+			sum.squares += l.squares
+		}
+		if h.State == blame.Held && standingOut*h.Nanos >= q.Nanos && others.nanos > 0 &&
+			own.length() >= standingOut*others.length() {
+			return h
+		}
+	}
+	return nil
+}
+
+// IsTooSmall reports whether q is a pool whose size is the thing to change. One of a single slot is a lock, and may be
+// all that keeps things in order.
+func (q *Queue) IsTooSmall() bool {
+	return q.Kind == format.Pool && q.Capacity != 1 && q.outstanding() == nil && q.class.heldUpBy() == ""
 }
 
 func (q *Queue) finding() Finding {
@@ -95,22 +180,33 @@ func (q *Queue) finding() Finding {
 		f.Kind = FullChannel
 		f.Title = "Senders wait for room in " + q.Name
 	}
-	h := q.class.mainHolder()
-	if h == nil {
+	h := cmp.Or(q.outstanding(), q.class.mainHolder())
+	switch {
+	case h == nil:
 		f.Evidence = "Nothing was received or given back while they waited, so the trace cannot say who is behind it."
 		f.Advice = "See where the other goroutines are blocked."
+		return f
+	case q.IsTooSmall():
+		f.Evidence = "No holder keeps its part for much longer than the others."
+		f.addCause(q.class.ownCauses())
+		f.Advice = Enlarge(q.Prospect().Effect)
 		return f
 	}
 	share := spell.Percent(h.Nanos, q.Nanos)
 	f.Site = &h.Site
-	if q.Kind == format.Backlog {
+	f.Evidence = fmt.Sprintf("%s had what they waited for, for %s of that time.", mention(h.Site), share)
+	switch {
+	case q.Kind == format.Backlog:
 		f.Claim = "receives from " + q.Name + " more slowly than others send to it"
 		f.Evidence = fmt.Sprintf("For %s of that time they waited for %s to receive.", share, mention(h.Site))
-		f.Advice = "The receiver sets the pace: make it faster, or run more of it. A larger buffer only absorbs bursts."
-	} else {
-		f.Claim = "keeps a part of " + q.Name + ", which others queue for"
-		f.Evidence = fmt.Sprintf("%s had what they waited for, for %s of that time.", mention(h.Site), share)
-		f.Advice = "Give it back sooner there, or enlarge the pool if what is behind it can take more."
+		f.Advice = "Make the receiver faster. A larger buffer only absorbs bursts."
+	case q.Capacity == 1:
+		f.Claim = "keeps the one slot of " + q.Name + ", which is a lock"
+		f.Advice = "Shorten that step. A second slot would let two in at once, which may be wrong."
+		f.addCause(h.ownCauses, h.Nanos)
+	default:
+		f.Claim = "keeps its part of " + q.Name + " for far longer than the others"
+		f.Advice = "Shorten that step, or give the part back before it if it is not needed there."
 		f.addCause(h.ownCauses, h.Nanos)
 	}
 	if f.Inner = q.class.heldUpBy(); f.Inner != "" {
@@ -120,6 +216,14 @@ func (q *Queue) finding() Finding {
 	}
 	f.speakOfCaller(&h.Charge)
 	return f
+}
+
+// Enlarge advises to enlarge the pool that is the limit of e, which may be nil.
+func Enlarge(e *flow.Effect) string {
+	if e != nil && e.Limit.Setting != nil {
+		return "Raise " + e.Limit.Setting.Name + ", if what is behind it can take more."
+	}
+	return "Enlarge it, if what is behind it can take more."
 }
 
 // All returns the locks and the queues, in order of their waiting.

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
+
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -15,7 +17,7 @@ import (
 // finds nothing.
 
 func (k *class) stillWaiting() *Finding {
-	if k.open.Oldest < format.HangTime {
+	if !k.hung {
 		return nil
 	}
 	return &Finding{
@@ -74,7 +76,7 @@ func (k *class) blockedHolder() *Finding {
 		f.Evidence = fmt.Sprintf("%s keeps the lock while it is blocked in %s.",
 			mention(c.holder), mention(c.root))
 		f.Claim = "keeps " + k.Name + " while it sleeps on a " + string(c.asleep)
-		f.Advice = "Release the lock before blocking."
+		f.Advice = remedies[blame.Channel].advice
 		return f
 	}
 	f.Kind = HolderBlocked
@@ -83,7 +85,7 @@ func (k *class) blockedHolder() *Finding {
 	f.Inner = c.via
 	f.Evidence = fmt.Sprintf("%s keeps the lock while it waits for the other. The chain ends mostly at %s.",
 		mention(c.holder), mention(c.root))
-	f.Advice = "Fix the inner lock first, or release the outer one before taking it."
+	f.Advice = "Fix the inner lock first."
 	return f
 }
 
@@ -149,7 +151,7 @@ func (k *class) describeHolds(h *holder) string {
 // severalHolders is for a lock that fits no other rule.
 func (k *class) severalHolders() *Finding {
 	h := k.mainHolder()
-	if h == nil || h.Nanos < negligibleWait || !k.knowsHolds() || !atLeast(h.Nanos-h.passedOn, 0.1, k.Nanos) {
+	if h == nil || !k.knowsHolds() || h.Nanos == h.passedOn || !k.IsWorthFixing() && h.Nanos < flow.NegligibleWait {
 		return nil
 	}
 	f := &Finding{
@@ -166,7 +168,7 @@ func (k *class) severalHolders() *Finding {
 
 // followCause gives f the advice that the main cause of h calls for.
 func (k *class) followCause(f *Finding, h *holder) {
-	f.Advice = `Move the slow work out of the critical section, which "lcttrace list" shows.`
+	f.Advice = `Shorten the critical section, whose slow lines "lcttrace list" shows.`
 	if f.addCause(h.ownCauses, h.Nanos-h.passedOn) >= decisiveCause {
 		f.Claim = "keeps " + k.Name + " while it is " + Doing(f.Cause.Kind)
 		f.Advice = remedies[f.Cause.Kind].advice
@@ -181,15 +183,16 @@ func (f *Finding) addCause(causes []Cause, whole int64) float64 {
 		return 0
 	}
 	f.Cause = main
-	f.Evidence += fmt.Sprintf(" For %s of that the holder was %s", spell.Percent(nanos, whole), Doing(main.Kind))
+	doing := fmt.Sprintf("For %s of that, the holder is %s", spell.Percent(nanos, whole), Doing(main.Kind))
 	switch {
 	case main.File == "":
-		f.Evidence += "."
+		f.Filling = doing + "."
 	case atLeast(main.Nanos, 0.9, nanos):
-		f.Evidence += ", at " + main.Mention() + "."
+		f.Filling = doing + ", at " + main.Mention() + "."
 	default:
-		f.Evidence += ", most of all at " + main.Mention() + "."
+		f.Filling = doing + ", most of all at " + main.Mention() + "."
 	}
+	f.Evidence += " " + f.Filling
 	return float64(nanos) / float64(whole)
 }
 

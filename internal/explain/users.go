@@ -1,21 +1,19 @@
 package explain
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-// users is who has needed one class of lock or queue, and what waiting for it cost them.
-// That includes waiting for another whose holder waited for this one.
+// users is who has needed one class of lock or queue.
 type users struct {
-	nanos      int64
-	waits      float64
-	byRequest  map[string]int64
-	goroutines map[user]*span // from its first wait to its last; nil if it has only held
+	byRequest  map[string]int64 // the waiting of each kind's own goroutines, in a trace without paths
+	goroutines map[user]*span   // from its first wait to its last; nil if it has only held
+	demand     query.Series     // waiting and, in mode all, holding
 	span       span
 	crowd      int // the most that waited at once
 	hung       bool
@@ -59,24 +57,16 @@ func (c *census) of(class *blame.Class) *users {
 	return u
 }
 
+func (c *census) usersOf(class string) *users { return cmp.Or(c.byClass[class], new(users)) }
+
 func (c *census) wait(w *blame.Wait) {
 	u := c.of(w.Lock.Class)
-	u.waits += w.Weight
 	u.crowd = max(u.crowd, w.Crowd)
-	u.hung = u.hung || w.Still >= format.HangTime
-	c.add(u, w, w.Nanos)
-	for _, s := range w.Shares {
-		if s.Via != nil && s.Via != w.Lock.Class {
-			c.add(c.of(s.Via), w, s.Nanos)
-		}
-	}
-}
-
-func (c *census) add(u *users, w *blame.Wait, nanos int64) {
-	u.nanos += nanos
+	u.hung = u.hung || w.IsHung
+	u.demand.Add(w.Start, w.End, float64(w.Nanos))
 	u.span.cover(w.Start, w.End)
 	if name := w.Goroutine.Request.Name; name != "" && !w.Open && !w.Followed {
-		u.byRequest[name] += nanos
+		u.byRequest[name] += w.Nanos
 	}
 	key := user{w.Lock.Process, w.Goroutine.ID}
 	if s := u.goroutines[key]; s != nil {
@@ -95,6 +85,9 @@ func (c *census) hold(h *blame.Hold) {
 	}
 	u := c.of(h.Lock.Class)
 	u.hot = u.hot || h.Hot
+	if h.Whole {
+		u.demand.Add(h.Start, h.End, float64(h.End-h.Start))
+	}
 	key := user{h.Lock.Process, h.Goroutine.ID}
 	if _, known := u.goroutines[key]; !known && c.hasRoom(u) {
 		u.goroutines[key] = nil
@@ -113,13 +106,13 @@ func (u *users) overlaps(other *users) bool {
 	return common > 0 && 2*common >= len(u.goroutines)
 }
 
-// period returns for how long the class was in demand: from its first wait to its last,
-// unless that was only an episode in the trace.
-func (u *users) period(t *query.Totals) float64 {
-	if length := u.span.end - u.span.start; u.waits > 0 && length >= t.Duration()/2 {
-		return float64(length)
+// period returns when the class was in demand: from its first wait to its last, unless that was only an episode in the
+// trace.
+func (u *users) period(t *query.Totals) (begin, end int64) {
+	if u.span.start < u.span.end && u.span.end-u.span.start >= t.Duration()/2 {
+		return u.span.start, u.span.end
 	}
-	return float64(max(t.Duration(), 1))
+	return t.Start, t.Start + max(t.Duration(), 1)
 }
 
 // time returns the time of the goroutines that use the class. Those that live long show it
@@ -132,5 +125,6 @@ func (u *users) time(t *query.Totals) float64 {
 		}
 	}
 	together := min(u.crowd+1, len(u.goroutines))
-	return max(lived, float64(together)*u.period(t))
+	begin, end := u.period(t)
+	return max(lived, float64(together)*float64(end-begin))
 }

@@ -64,10 +64,6 @@ func (w *Work) Time() (nanos int64) {
 // Rate returns the requests in a second, in each process.
 func (w *Work) Rate() float64 { return float64(w.Count) / time.Duration(w.Time()).Seconds() }
 
-// capacity returns the time of the clients, as far as it shows: as many as were ever
-// served at once, throughout.
-func (w *Work) capacity() float64 { return float64(max(w.Peak, 1)) * float64(w.Time()) }
-
 // slowest yields the buckets that have the slowest 1%, from the slowest down, and the part of
 // each that belongs to those.
 func (w *Work) slowest() iter.Seq2[int, float64] {

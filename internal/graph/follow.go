@@ -17,10 +17,11 @@ type Way struct {
 
 // A Link is a wait on the way to a root.
 type Link struct {
-	Span                 // of the goroutine that waited
-	For    *Goroutine    // nil if it has not been for any
-	Holder *symbol.Stack // the call with which that released the target, if that is known
-	Strand *Strand       // of For, once [Strands.Name] has been called
+	Span                  // of the goroutine that waited
+	For     *Goroutine    // nil if it has not been for any
+	Holder  *symbol.Stack // the call with which that released the target, if that is known
+	Holders int           // that the target had then
+	Strand  *Strand       // of For, once [Strands.Name] has been called
 }
 
 // IsJoin reports whether l is a wait for a goroutine to finish its part, and not for its next item.
@@ -35,6 +36,10 @@ const maxLinks = 1024
 // Follow sets w to the way from g at a tick. If g is serving a request then, that ends at until. Otherwise until is 0.
 func (t *Table) Follow(w *Way, g *Goroutine, i Tick, until int64) {
 	w.Links = w.Links[:0]
+	if t.ticks[i].isStopped {
+		w.Root = Span{Doing: format.Stopped}
+		return
+	}
 	time := t.At(i)
 	for {
 		s, index := t.spanAt(g, time)
@@ -43,12 +48,13 @@ func (t *Table) Follow(w *Way, g *Goroutine, i Tick, until int64) {
 		}
 		w.Root = s
 		link := Link{Span: s}
-		switch hold := t.holdAt(&s, i); {
+		switch hold, holders := t.holdAt(&s, i); {
 		case len(w.Links) == maxLinks || !s.isWait():
 			return
 		case hold != nil && hold.Goroutine != g:
 			link.For = hold.Goroutine
 			link.Holder = hold.Stack
+			link.Holders = holders
 		case s.Target != nil && s.Target.Queue == "":
 			w.Root = Span{Doing: format.Handoff}
 		case s.Target == nil && s.Waker != nil:

@@ -62,10 +62,10 @@ func (t *Table) AddHold(object ids.Object, h Hold) {
 	}
 }
 
-// holdAt returns one of the holds that the target of s had at a tick, or nil.
-func (t *Table) holdAt(s *Span, i Tick) *Hold {
+// holdAt returns one of the holds that the target of s had at a tick, or nil, and their number.
+func (t *Table) holdAt(s *Span, i Tick) (*Hold, int) {
 	if s.Target == nil {
-		return nil
+		return nil, 0
 	}
 	time := t.At(i)
 	d := t.ticks[i].holds[s.Target.Object]
@@ -76,7 +76,7 @@ func (t *Table) holdAt(s *Span, i Tick) *Hold {
 			d.offer(h, time)
 		}
 	}
-	return d.Hold
+	return d.Hold, int(d.of)
 }
 
 // A Part is what a holder was doing at some ticks that follow one another.

@@ -22,6 +22,7 @@ type Table struct {
 	goroutines map[ids.Goroutine]*Goroutine
 	longHolds  map[ids.Object][]*Hold // the others are in their ticks
 	losses     []interval
+	latestStop interval
 
 	now int64
 

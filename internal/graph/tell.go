@@ -75,7 +75,7 @@ func (t *Table) tellUntil(to *Teller, g *Goroutine, end int64) {
 		return
 	}
 	most := 1
-	if s.Waker != nil || s.Target != nil {
+	if s.Waker != nil || s.Target != nil || t.latestStop.end > s.Begin {
 		most = int(min(1+float64(limit-first)*looksPerTick/stint.Strand.size(), mostLooks))
 	}
 	for look := range t.Looks(first, limit, to.From, to.To, most, uint64(g.ID)<<32+uint64(end)) {

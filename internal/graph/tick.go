@@ -9,8 +9,9 @@ import (
 
 // A tick is a sample of every goroutine. It stands for the time from its own from until that of the next.
 type tick struct {
-	at, from int64
-	holds    map[ids.Object]draw
+	at, from  int64
+	holds     map[ids.Object]draw
+	isStopped bool // the process was, for most of that time
 }
 
 // A Tick is the index of one. It is valid until [Table.Forget].

@@ -104,6 +104,8 @@ func (s *session) parentOf(name string, source sample.Source) (parent *Request, 
 	case source == sample.HTTP: // an HTTP/2 server may call that of package http
 		served := parent.served()
 		return nil, served == nil || served.goroutine != self()
+	case source == sample.Task && parent.source == sample.Task: // the caller has handed that one on
+		return requestOf(parent.Outer()), true
 	case source == sample.RPC:
 		return parent.served(), true
 	default: // an interceptor may mark what is known anyway
@@ -257,7 +259,7 @@ func (s *stream) requestID(r *Request) buffer.RequestID {
 }
 
 func (*controller) Request(name string) (end func()) {
-	r := BeginRequest(name, sample.Task, "")
+	r := BeginRequest(name, sample.Call, "")
 	if r == nil {
 		return func() {}
 	}

@@ -1,10 +1,10 @@
 package flow
 
 import (
-	"math"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/graph"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -19,18 +19,23 @@ type Group struct {
 	// These are for a stage.
 	Goroutines int
 	Busy       float64
-	IsPaced    bool     // most of that is waiting for a timer
-	Waiters    []*Group // the stages that wait to hand it more or for its output, the one that waits most first
+	IsPaced    bool // most of that is waiting for a timer
 
 	Awaited *Group // the stage that it waits for most; nil if none holds it up
 
-	legs       []leg
-	total      float64 // their time
-	begin, end int64
-	life       float64 // of a goroutine, weighted by time
+	legs                       []leg
+	total                      float64 // their time
+	begin, end                 int64
+	life                       float64            // of a goroutine, weighted by time
+	active                     query.Series       // in which they had work
+	inside                     map[string]float64 // the critical sections of each class
+	computed, serving, joining float64            // of their time: running, in requests, and waiting for others to finish
 
-	isStage bool
-	owner   *Group // that waits for its goroutines, if they are short-lived; or else nil
+	isStage   bool
+	isApart   bool     // neither it nor a stage that it keeps pace with has input from outside
+	owner     *Group   // that waits for its goroutines, if they are short-lived; or else nil
+	employees []*Group // that work for it in the end
+	limit     *Limit   // nil until it is needed
 
 	waits  map[*Group]amount  // for each stage
 	joined map[*Group]float64 // of that, for its goroutines to finish
@@ -156,14 +161,39 @@ func calleeOf(members []member, depth int) string {
 	return spine[depth].Name
 }
 
-// measure adds up the time of g's strands.
-func (g *Group) measure(routes map[*graph.Strand]*route) {
+// measure adds an account to the time of g.
+func (g *Group) measure(a *account) {
+	first := len(g.legs)
+	g.legs = a.appendLegs(g.legs, nil)
+	for _, l := range g.legs[first:] {
+		if g.total == 0 {
+			g.begin, g.end = l.begin, l.end
+		}
+		g.total += l.nanos
+		g.begin = min(g.begin, l.begin)
+		g.end = max(g.end, l.end)
+		if len(l.turns) == 0 && l.ending == running {
+			g.computed += l.nanos
+		}
+		if l.firstTurn().how == joins {
+			g.joining += l.nanos
+		}
+	}
+	g.serving += a.serving
+	g.active.Absorb(&a.active)
+	if g.inside == nil {
+		g.inside = map[string]float64{}
+	}
+	for class, nanos := range a.inside {
+		g.inside[class] += nanos
+	}
+}
+
+// measureStrands adds up the time of g's strands.
+func (g *Group) measureStrands(accounts map[*graph.Strand]*account) {
 	var lives, squares float64
-	g.begin, g.end = math.MaxInt64, math.MinInt64
 	for _, s := range g.Strands {
-		g.legs = routes[s].appendLegs(g.legs, nil)
-		g.begin = min(g.begin, s.Begin)
-		g.end = max(g.end, s.End)
+		g.measure(accounts[s])
 		sum, square := s.Lives()
 		lives += sum
 		squares += square
@@ -171,8 +201,15 @@ func (g *Group) measure(routes map[*graph.Strand]*route) {
 	for i := range g.legs {
 		g.legs[i].of = g
 	}
-	g.total = g.sum(func(*leg) bool { return true })
 	g.life = squares / max(lives, 1)
+}
+
+// weigh returns the time of the legs, each for a part.
+func (g *Group) weigh(part func(*leg) float64) (nanos float64) {
+	for i := range g.legs {
+		nanos += part(&g.legs[i]) * g.legs[i].nanos
+	}
+	return nanos
 }
 
 // sum returns the time of the legs that count.
@@ -227,4 +264,23 @@ func (g *Group) addWait(other *Group, a amount) {
 	sum := g.waits[other]
 	sum.add(a)
 	g.waits[other] = sum
+}
+
+// HasEmployees reports whether short-lived goroutines work for g.
+func (g *Group) HasEmployees() bool { return len(g.employees) > 0 }
+
+// serves reports whether most of the work of g is in requests.
+func (g *Group) serves() bool { return g.serving > 0 && 2*g.serving >= g.active.Total() }
+
+// hasPhases reports whether g waits for others to finish. It then has one job, and all its time is a part of that.
+func (g *Group) hasPhases() bool { return g.isMuch(g.joining) }
+
+// calls reports whether g both hands a stage its items, and waits for the answers.
+func (g *Group) calls(stage *Group) bool {
+	isWait := func(h how) bool {
+		return slices.ContainsFunc(g.legs, func(l leg) bool {
+			return l.firstTurn().how == h && slices.Contains(stage.Strands, l.firstTurn().strand)
+		})
+	}
+	return isWait(hands) && isWait(takes)
 }

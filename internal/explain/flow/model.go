@@ -5,48 +5,79 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/graph"
 )
 
-// A Model has the stages of a trace, and who waits for whom.
+// A Model has the flows of a trace, and their limits.
 type Model struct {
-	Stages []*Group // busiest first
+	Stages   []*Group   // busiest first
+	Outcomes []*Outcome // the most worth having first
 
 	groups   []*Group
 	byStrand map[*graph.Strand]*Group
-	requests map[string]*Group // each kind as if it were one
-	// The time that waits for one class and goes on through another. With "" for that, all that waits for it.
-	leads map[[2]string]float64
+	flows    []*Flow
+	served   float64 // nanoseconds in which there was work, if there are main flows; or else 0
+
+	limits      []*Limit
+	byClass     map[string]*Limit
+	outcomes    map[string]*Outcome // by class
+	cpus, peers *Limit
+	loads       blame.Loads
+	maySpin     bool
 }
 
-// Model sorts out what c has seen of a trace that lasts so many nanoseconds.
-func (c *Collector) Model(duration int64) *Model {
-	m := &Model{groups: groupsOf(c.strands), byStrand: map[*graph.Strand]*Group{}, requests: map[string]*Group{}}
-	m.leads = map[[2]string]float64{}
+// Evidence is what a trace has beside the wait graph.
+type Evidence struct {
+	Duration int64
+	Loads    blame.Loads
+	MaySpin  bool // some of the CPU time may be spinning that is not known as such
+	Classes  []*Class
+	Requests map[string]*Requests // the kinds that are work of their own, by name
+	Sketches []Sketch             // if it has no wait graph
+}
 
-	for _, g := range m.groups {
-		g.measure(c.byStrand)
-		for i := range g.legs {
-			m.addLeads(&g.legs[i])
+// Model sorts out what c has seen.
+func (c *Collector) Model(e *Evidence) *Model {
+	m := &Model{
+		groups:   groupsOf(c.strands),
+		byStrand: map[*graph.Strand]*Group{},
+		byClass:  map[string]*Limit{},
+		outcomes: map[string]*Outcome{},
+		cpus:     &Limit{Kind: CPUs},
+		peers:    &Limit{Kind: Peers},
+		loads:    e.Loads,
+		maySpin:  e.MaySpin,
+	}
+	m.limits = []*Limit{m.cpus, m.peers}
+	for _, class := range e.Classes {
+		m.classLimit(class.Name, class.Kind).Class = class
+	}
+	m.sortGroups(c, float64(e.Duration))
+	m.addFlows(c, e)
+	for class, use := range c.pools {
+		if l := m.byClass[class]; l != nil {
+			m.describePool(l, use)
 		}
+	}
+	m.rank()
+	return m
+}
 
+// sortGroups finds the stages, and who waits for whom.
+func (m *Model) sortGroups(c *Collector, duration float64) {
+	for _, g := range m.groups {
+		g.measureStrands(c.byStrand)
 		for _, s := range g.Strands {
 			m.byStrand[s] = g
 		}
 	}
-	m.findStages(float64(duration))
+	m.findStages(duration)
 	for _, g := range m.groups {
 		m.tie(g)
-	}
-	for name, r := range c.requests {
-		g := &Group{legs: r.appendLegs(nil, nil), end: math.MaxInt64, waits: map[*Group]amount{}}
-		g.total = g.sum(func(*leg) bool { return true })
-		for i := range g.legs {
-			if first := m.firstWait(&g.legs[i]); first.stage != nil {
-				g.addWait(first.stage, g.legs[i].amount)
-			}
+		if employer := m.employerOf(g); employer != g {
+			employer.employees = append(employer.employees, g)
 		}
-		m.requests[name] = g
 	}
 	for _, g := range m.Stages {
 		m.describe(g)
@@ -54,20 +85,18 @@ func (c *Collector) Model(duration int64) *Model {
 	slices.SortStableFunc(m.Stages, func(a, b *Group) int {
 		return cmp.Or(cmp.Compare(b.Busy, a.Busy), cmp.Compare(a.Function, b.Function), a.Creator.Compare(b.Creator))
 	})
-	return m
 }
 
 // findStages tells the standing goroutines from the short-lived. Those that live for half of the trace are standing.
 // So are those that are started once, for a good part of it, if nobody waits for them to finish.
 func (m *Model) findStages(duration float64) {
-
 	for _, g := range m.groups {
 		isLong := g.life >= duration/2 || g.Creator == graph.MainSite
 		if !isLong {
 			g.owner = m.ownerOf(g, duration)
 		}
 		g.isStage = isLong || g.owner == nil && g.life >= float64(g.Period())/2 && g.life >= 2*tied*duration
-		g.isStage = g.isStage && g.Function != ""
+		g.isStage = g.isStage && g.Function != "" && g.total > 0
 		if g.isStage {
 			m.Stages = append(m.Stages, g)
 		}
@@ -175,8 +204,10 @@ func (g *Group) isWork(l *leg) bool {
 	switch l.ending {
 	case timing:
 		return len(l.turns) > 0 || g.isMuch(g.forTimers)
-	case reading:
+	case listening:
 		return g.isMuch(g.backlog)
+	case resting:
+		return g.hasPhases()
 	default:
 		return l.ending != idling
 	}
@@ -185,7 +216,7 @@ func (g *Group) isWork(l *leg) bool {
 // isNeeded reports whether the leg l of g, whose first wait is given, is its own work. Behind a backlog that includes
 // waiting for a stage that reads its answers from the network.
 func (g *Group) isNeeded(l *leg, first wait) bool {
-	isRemote := first.stage != nil && first.how != joins && l.ending == reading &&
+	isRemote := first.stage != nil && first.how != joins && l.ending == listening &&
 		!slices.ContainsFunc(l.turns, func(t turn) bool { return t.how == locks })
 	return (first == wait{} || isRemote) && g.isWork(l)
 }
@@ -197,17 +228,16 @@ func (m *Model) describe(g *Group) {
 	isAlone := !g.isMuch(g.sum(func(l *leg) bool { return len(l.turns) > 0 && m.firstWait(l).stage == nil }))
 	for _, other := range m.groups {
 		isAlone = isAlone && !other.waitsFor(g) && !g.waitsFor(other) && !g.follows(other)
-		if other.isStage && other.waitsFor(g) && other.isMuch(other.waits[g].nanos-other.joined[g]) {
-			g.Waiters = append(g.Waiters, other)
-		}
 		if g.waitsFor(other) && g.waits[other].nanos > g.waits[g.Awaited].nanos {
 			g.Awaited = other
 		}
 	}
-	slices.SortStableFunc(g.Waiters, func(a, b *Group) int { return cmp.Compare(b.waits[g].nanos, a.waits[g].nanos) })
 	isBusy := func(l *leg) bool {
 		return g.isNeeded(l, m.firstWait(l)) && (l.ending != napping || len(l.turns) > 0 || !isAlone)
 	}
+	g.isApart = !slices.ContainsFunc(m.membersOf(g), func(member *Group) bool {
+		return member.serves() || member.isMuch(member.sum(func(l *leg) bool { return l.ending == listening }))
+	})
 	busy := g.sum(isBusy)
 	g.Busy = math.Round(1000*busy/max(g.total, 1)) / 1000
 	g.IsPaced = 2*g.sum(func(l *leg) bool { return l.ending == timing && len(l.turns) == 0 && isBusy(l) }) > busy

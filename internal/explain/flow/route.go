@@ -6,6 +6,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/graph"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -13,9 +14,20 @@ import (
 // A Collector adds up the time of goroutines by route. The zero Collector has seen nothing.
 type Collector struct {
 	strands  []*graph.Strand // in the order in which they came
-	byStrand map[*graph.Strand]*route
-	requests map[string]*route // by name
+	byStrand map[*graph.Strand]*account
+	requests map[string]*account // by name
 	routes   int
+
+	pools    map[string]*poolUse // by class
+	readings symbol.Interned[*symbol.Stack, reading]
+}
+
+// An account is the time of a strand, or of a kind of request.
+type account struct {
+	route
+	active  query.Series       // in which it had work
+	inside  map[string]float64 // the critical sections of each class, without waiting for anybody
+	serving float64            // of a strand's, in requests
 }
 
 // A route is a series of turns. It has the time that took just those, and the routes that go on from it.
@@ -57,17 +69,21 @@ const (
 	borrows             // for a pool
 	locks               // asleep for a lock
 	contends            // for a lock too, but spinning or runnable
+	sends               // for the other end of a connection to take more
 )
 
 // An ending says what the root of a route was doing.
 type ending uint8
 
 const (
-	working ending = iota
-	napping        // in time.Sleep
-	timing         // on a channel, until a timer fired
-	reading        // on the network
-	idling         // or it is not known
+	running   ending = iota
+	starving         // ready, and without a CPU
+	calling          // the system, C or the collector
+	napping          // in time.Sleep
+	resting          // likewise, for so long that it has had nothing to do
+	timing           // on a channel, until a timer fired
+	listening        // on the network
+	idling           // or it is not known
 	endings
 )
 
@@ -79,39 +95,86 @@ const (
 
 // Add adds a stint.
 func (c *Collector) Add(s *blame.Stint) {
-	r := c.start(s)
-	for i, turns := 0, 0; i < len(s.Links) && turns < maxTurns; i++ {
-		if t := turnOf(&s.Links[i]); t != r.turn {
-			r = c.next(r, t)
-			turns++
-		}
+	if s.Root.Doing == format.Stopped {
+		return
 	}
-	if root := &s.Root; root.Target != nil && (root.Doing == format.Running || root.Doing == format.Runnable) {
-		r = c.next(r, turn{class: classOf(root.Target), how: contends})
-	}
+	own := c.accountOf(s)
 	a := amount{nanos: float64(s.Nanos()), begin: s.Begin, end: s.End}
 	if len(s.Links) > 0 {
 		a.squares = a.nanos * float64(s.Links[0].End-s.Links[0].Begin)
 	}
-	r.times[endingOf(s.Way)].add(a)
+	r, isHeldUp := c.follow(&own.route, s)
+	end := endingOf(s.Way)
+	if isHeldUp && end == resting {
+		end = napping
+	}
+	r.times[end].add(a)
+	if isHeldUp || end <= napping || s.Request != "" {
+		own.active.Add(s.Begin, s.End, a.nanos)
+	}
+	if len(s.Links) == 0 && s.Root.Target == nil && s.Root.Doing != format.LockWait && s.Root.Doing != format.Cond {
+		for _, class := range c.read(s.Root.Stack).inside {
+			own.inside[class] += a.nanos
+		}
+	}
 }
 
-func (c *Collector) start(s *blame.Stint) *route {
+func (c *Collector) accountOf(s *blame.Stint) *account {
 	if c.byStrand == nil {
-		c.byStrand = map[*graph.Strand]*route{}
-		c.requests = map[string]*route{}
-	}
-	if s.Strand == nil {
-		if c.requests[s.Request] == nil {
-			c.requests[s.Request] = new(route)
-		}
-		return c.requests[s.Request]
+		c.byStrand = map[*graph.Strand]*account{}
+		c.requests = map[string]*account{}
+		c.pools = map[string]*poolUse{}
 	}
 	if c.byStrand[s.Strand] == nil {
-		c.byStrand[s.Strand] = new(route)
+		c.byStrand[s.Strand] = &account{inside: map[string]float64{}}
 		c.strands = append(c.strands, s.Strand)
 	}
-	return c.byStrand[s.Strand]
+	if s.Request == "" {
+		return c.byStrand[s.Strand]
+	}
+	c.byStrand[s.Strand].serving += float64(s.Nanos())
+	if c.requests[s.Request] == nil {
+		c.requests[s.Request] = &account{inside: map[string]float64{}}
+	}
+	return c.requests[s.Request]
+}
+
+// follow returns the route that goes on from r as s does. isHeldUp says that s has waited for more than its input.
+func (c *Collector) follow(r *route, s *blame.Stint) (_ *route, isHeldUp bool) {
+	turns := 0
+	take := func(t turn) {
+		if t != r.turn && turns < maxTurns {
+			r = c.next(r, t)
+			turns++
+			isHeldUp = isHeldUp || t.how != takes
+		}
+	}
+	for i := range s.Links {
+		t := turnOf(&s.Links[i])
+		if known := c.notePool(s, &s.Links[i]); known != nil {
+			t.class, t.how = known.names, known.how()
+		}
+		if t.how == borrows && i+1 < len(s.Links) && isForInput(&s.Links[i+1].Span) {
+			t.class, t.how = "", takes // its holder has nothing to do, so nobody is kept from work
+		}
+		take(t)
+	}
+	if root := &s.Root; root.Target != nil && (root.Doing == format.Running || root.Doing == format.Runnable) {
+		take(turn{class: classOf(root.Target), how: contends})
+	} else if known := c.notePool(s, &graph.Link{Span: *root}); known != nil && !s.IsCut {
+		take(turn{class: known.names, how: known.how()})
+	}
+	return r, isHeldUp
+}
+
+// isForInput reports whether s is a receive in its goroutine's own function. One that has asked for something
+// usually waits further down.
+func isForInput(s *graph.Span) bool {
+	if s.Doing != format.ChanReceive && s.Doing != format.Select || s.Target != nil || !graph.IsWhole(s.Stack) {
+		return false
+	}
+	callers := s.Stack.Frames[slices.Index(s.Stack.Frames, s.Stack.Site)+1:]
+	return !slices.ContainsFunc(callers, func(f symbol.Frame) bool { return f.Origin == s.Stack.Site.Origin })
 }
 
 func (c *Collector) next(r *route, t turn) *route {
@@ -146,18 +209,27 @@ func turnOf(l *graph.Link) turn {
 	return t
 }
 
+// rest is the length from which on a sleep, or a gap in a flow's work, is idle time.
+const rest = 1e9
+
 func endingOf(w *graph.Way) ending {
 	switch doing := w.Root.Doing; {
+	case doing == format.TimeSleep && w.Root.End-w.Root.Begin >= rest:
+		return resting
 	case doing == format.TimeSleep:
 		return napping
-	case w.IsCut && doing != format.Runnable && doing != format.Running, doing == format.Unknown:
+	case doing == format.Running:
+		return running
+	case doing == format.Runnable, doing == format.Handoff:
+		return starving
+	case w.IsCut, doing == format.Unknown:
 		return idling
 	case doing == format.Network:
-		return reading
+		return listening
 	case doing.IsSleep():
 		return timing
 	default:
-		return working
+		return calling
 	}
 }
 
@@ -168,13 +240,16 @@ type leg struct {
 	turns []turn
 	ending
 	amount
+
+	through  []*Limit // outermost first, but for the CPUs
+	isSender bool     // whoever has had it also waits for a receiver itself
 }
 
 // appendLegs appends those of r and of the routes that go on from it. turns are those that lead to r.
 func (r *route) appendLegs(legs []leg, turns []turn) []leg {
 	for end, a := range r.times {
 		if a.nanos > 0 {
-			legs = append(legs, leg{nil, slices.Clone(turns), ending(end), a})
+			legs = append(legs, leg{turns: slices.Clone(turns), ending: ending(end), amount: a})
 		}
 	}
 	for _, next := range r.next {
@@ -189,9 +264,4 @@ func (l *leg) firstTurn() turn {
 		return turn{}
 	}
 	return l.turns[0]
-}
-
-// passes reports whether l passes through the lock or the queue of that class.
-func (l *leg) passes(class string) bool {
-	return slices.ContainsFunc(l.turns, func(t turn) bool { return t.class == class })
 }

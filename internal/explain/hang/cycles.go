@@ -5,7 +5,6 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 type searchState uint8
@@ -90,13 +89,15 @@ func (s *search) sureHolders(lock blame.Instance) []Call {
 		return w == nil || w.lock != lock
 	}
 	switch {
-	case stuck.isPool && stuck.still < format.HangTime: // its waiters may be about to give up
+	case stuck.isPool && !stuck.isHung: // its waiters may be about to give up
 		return nil
 	case stuck.isShared(): // any one holder that goes on frees it
 		if stuck.heldUnits() != stuck.inUse || slices.ContainsFunc(holders, isElsewhere) {
 			return nil
 		}
 		return holders[:min(len(holders), 1)]
+	case len(holders) > 1 && stuck.isHung && !slices.ContainsFunc(holders, func(h Call) bool { return !h.read }):
+		return holders // readers have it together
 	case len(holders) > 0 && holders[0].Inferred && fitting(holders) > 1: // any one of them may have it
 		if slices.ContainsFunc(holders, isElsewhere) {
 			return nil

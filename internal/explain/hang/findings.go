@@ -7,7 +7,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
+
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
@@ -170,7 +170,7 @@ func ownCalls(stack *symbol.Stack) (calls []symbol.Site) {
 }
 
 func (s *Stuck) finding() (f explain.Finding, ok bool) {
-	if s.still < format.HangTime || s.isShared() || len(s.Holders)+len(s.Likely) == 0 && !s.leaked {
+	if !s.isHung || s.isShared() || len(s.Holders)+len(s.Likely) == 0 && !s.leaked {
 		return f, false
 	}
 	f.Lock = s.Lock

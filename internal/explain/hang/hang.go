@@ -62,7 +62,7 @@ type Stuck struct {
 	// Likely has the goroutines that may have it, if no holder is known.
 	Likely []Call `json:"likely_holders,omitempty"`
 
-	still   int64 // for how long it has not changed hands
+	isHung  bool // it has not changed hands for so long that it may never
 	process *blame.Process
 	isPool  bool
 	inUse   int64 // units of a pool; 0 if that is not known
@@ -178,7 +178,7 @@ func newStuck(w *blame.Wait) *Stuck {
 		Lock:     w.Lock.Class.Name,
 		Instance: w.Lock.String(),
 		Holders:  []Call{},
-		still:    w.Still,
+		isHung:   w.IsHung,
 		process:  w.Lock.Process,
 		isPool:   w.Queue != "",
 		inUse:    w.InUse,

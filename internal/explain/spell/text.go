@@ -3,6 +3,7 @@ package spell
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -49,4 +50,9 @@ func Mention(s symbol.Site) string {
 		return Clean(symbol.Short(s.Function))
 	}
 	return Clean(symbol.Short(s.Function) + " (" + path.Base(s.Place()) + ")")
+}
+
+// Sentences joins those that are not empty.
+func Sentences(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " ")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -18,9 +19,13 @@ type Blocked struct {
 	Line       string  `json:"line"`
 	On         Blocker `json:"on"`
 	Goroutines int64   `json:"goroutines"`
+	Nanos      int64   `json:"for_ns,omitempty"` // that they have been there, on average
 
 	site   symbol.Site
 	inTest bool // they run a test's function
+
+	isStalled bool  // they wait for answers, which used to come and do no longer
+	longest   int64 // of the waits there that have ended
 }
 
 // A Blocker is what a goroutine sleeps on.
@@ -57,15 +62,65 @@ func (b *Blocked) Phrase() string {
 func (b *Blocked) Site() symbol.Site { return b.site }
 
 func (b *Blocked) describe() string {
-	return fmt.Sprintf("%s %s in %s", spell.Plural(b.Goroutines, "goroutine"), b.Phrase(), spell.Mention(b.site))
+	text := fmt.Sprintf("%s %s in %s", spell.Plural(b.Goroutines, "goroutine"), b.Phrase(), spell.Mention(b.site))
+	if b.Nanos >= format.HangTime {
+		text += " for " + spell.Duration(b.Nanos)
+	}
+	return text
 }
 
-// A lastCensus is where the goroutines were as the trace ended.
+// A lastCensus is where the goroutines were as the trace ended, and how their earlier waits there had gone.
 type lastCensus struct {
-	counts    map[Blocked]int64
-	tests     map[Blocked]bool
+	places    map[place]*sleepers
+	histories map[symbol.Site]*history
+
 	timedOut  bool // a test did
 	allAsleep bool
+}
+
+type place struct {
+	site symbol.Site
+	on   Blocker
+}
+
+// sleepers are the goroutines at one place.
+type sleepers struct {
+	count, asking int64   // all, and those that wait for an answer
+	since         float64 // the sum of the times at which they came
+	isTimed       bool    // those are known
+	inTest        bool
+}
+
+// A history is the waits that have ended at one line.
+type history struct {
+	count, longest, latest int64
+}
+
+// maxHistories bounds the lines that have one.
+const maxHistories = 1 << 12
+
+func (c *lastCensus) stint(s *blame.Stint) {
+	own := &s.Root
+	if len(s.Links) > 0 {
+		own = &s.Links[0].Span
+	}
+	if s.IsCut || s.Request != "" {
+		return
+	}
+
+	if own.Stack == nil || own.Doing == format.Running || own.Doing == format.Runnable {
+		return
+	}
+	site := own.Stack.Own.Site()
+	if c.histories[site] == nil && len(c.histories) < maxHistories {
+		if c.histories == nil {
+			c.histories = map[symbol.Site]*history{}
+		}
+		c.histories[site] = new(history)
+	}
+	if h := c.histories[site]; h != nil && own.End != h.latest {
+		*h = history{h.count + 1, max(h.longest, own.End-own.Begin), max(h.latest, own.End)}
+	}
 }
 
 func (c *lastCensus) add(seen *blame.Sighting) {
@@ -79,24 +134,45 @@ func (c *lastCensus) add(seen *blame.Sighting) {
 	if !isBlocked || seen.Woken > seen.More || own.Origin != symbol.Main || seen.Stack.Has("testing.(*M).Run") {
 		return
 	}
-	if c.counts == nil {
-		c.counts = map[Blocked]int64{}
-		c.tests = map[Blocked]bool{}
+	key := place{own.Site(), blocker.name}
+	if c.places == nil {
+		c.places = map[place]*sleepers{}
 	}
-	key := Blocked{Function: own.Name, Line: own.Site().Place(), On: blocker.name, site: own.Site()}
-	c.counts[key] += 1 + seen.More - seen.Woken
+	if c.places[key] == nil {
+		c.places[key] = new(sleepers)
+	}
+	s, count := c.places[key], 1+seen.More-seen.Woken
+	s.count += count
+	s.since += float64(count) * float64(seen.Since)
+	s.isTimed = s.isTimed || seen.Since < seen.Time
+	if seen.IsAsking() {
+		s.asking += count
+	}
 
 	// A test that waits for its subtests, or for its turn, is not where the trouble is.
 	isIdle := seen.Stack.Has("testing.(*T).Run") || seen.Stack.Has("testing.(*T).Parallel")
-	c.tests[key] = c.tests[key] || seen.Stack.Has("testing.tRunner") && !isIdle
+	s.inTest = s.inTest || seen.Stack.Has("testing.tRunner") && !isIdle
 }
 
+// Waits for an answer are a stall if at least fewAnswers have come before, each in under a stallFactor of the time.
+const (
+	fewAnswers  = 10
+	stallFactor = 10
+)
+
 // blocked returns the places, those with most goroutines first.
-func (c *lastCensus) blocked() []Blocked {
+func (c *lastCensus) blocked(t *query.Totals) []Blocked {
 	list := []Blocked{}
-	for b, count := range c.counts {
-		b.inTest = c.tests[b]
-		b.Goroutines = count
+	for key, s := range c.places {
+		b := Blocked{Function: key.site.Function, Line: key.site.Place(), On: key.on, Goroutines: s.count, site: key.site}
+		b.inTest = s.inTest
+		if s.isTimed {
+			b.Nanos = max(t.End-int64(s.since/float64(s.count)), 0)
+		}
+		if h := c.histories[key.site]; h != nil && 2*s.asking > s.count && h.count >= fewAnswers {
+			b.longest = h.longest
+			b.isStalled = min(b.Nanos, t.End-h.latest) >= max(format.HangTime, stallFactor*h.longest)
+		}
 		list = append(list, b)
 	}
 	slices.SortFunc(list, func(a, b Blocked) int {

@@ -3,13 +3,10 @@
 package verdict
 
 import (
-	"cmp"
-
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/query"
-	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // A Report is a verdict and its evidence. Its JSON is that of "lcttrace report".
@@ -20,6 +17,10 @@ type Report struct {
 
 	Hangs int          `json:"-"` // the first findings
 	Hung  *hang.Report `json:"-"`
+
+	census *lastCensus
+	locks  map[string]*explain.Lock // and queues
+	told   *explain.Finding         // by the verdict; or nil
 }
 
 // A Collector gathers what a [Report] is made from.
@@ -37,16 +38,19 @@ func NewCollector() *Collector {
 // Observers returns those that fill c, and then any others.
 func (c *Collector) Observers(others ...query.Observer) []query.Observer {
 	census := query.Observer{Unfiltered: func(*query.Matcher) blame.Observer {
-		return blame.Observer{Sighting: c.census.add}
+		return blame.Observer{Sighting: c.census.add, Stint: c.census.stint}
 	}}
 	return append([]query.Observer{c.waits.Observer(), c.hangs.Observer(), census}, others...)
 }
 
 // Report sums up what c has seen.
 func (c *Collector) Report(t *query.Totals, f query.Filter) *Report {
-	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(), Hung: c.hangs.Report(t)}
+	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(t), Hung: c.hangs.Report(t), census: &c.census}
+	r.locks = map[string]*explain.Lock{}
+	for _, l := range r.All() {
+		r.locks[l.Name] = &l
+	}
 	r.Hangs = r.Hung.Lead(r.Overview)
-	r.Verdict = r.decide(t, &c.census, f.Selects())
-	r.Verdict.allowFor(cmp.Or(t.Unmatchable, t.Omissions.Find(format.OmittedPools)))
+	r.Verdict = r.decide(t, f.Selects())
 	return r
 }

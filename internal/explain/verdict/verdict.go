@@ -4,181 +4,148 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
 
-// A Verdict is the one thing to do, or else why there is none. Its texts are sentences.
+// A Verdict is the one thing to do, or else why there is none. Its texts are sentences, in the order in which they are
+// read.
 type Verdict struct {
 	Kind     Kind         `json:"kind"`
 	Lock     string       `json:"lock,omitempty"`
-	Site     *symbol.Site `json:"site,omitempty"` // the line to change
-	Headline string       `json:"headline"`
-	Cost     string       `json:"cost,omitempty"` // who suffers
-	Gain     string       `json:"gain,omitempty"`
-	Advice   string       `json:"advice,omitempty"`
-	Evidence string       `json:"evidence,omitempty"`
+	Site     *symbol.Site `json:"site,omitempty"`     // the line to change
+	Speedup  float64      `json:"speedup,omitempty"`  // of the change that is advised
+	Share    float64      `json:"share,omitempty"`    // of the time of those who suffer
+	Capacity int64        `json:"capacity,omitempty"` // of the pool
+
+	Headline string `json:"headline"`
+	Evidence string `json:"evidence,omitempty"`
+	Cost     string `json:"cost,omitempty"` // who suffers
+	Gain     string `json:"gain,omitempty"`
+	Advice   string `json:"advice,omitempty"`
+
+	Sufferers *flow.Flow `json:"-"` // or nil
 }
 
 // A Kind says what the trouble is.
 type Kind string
 
 const (
-	Fix      Kind = "fix"     // a lock or a queue
-	Stage    Kind = "stage"   // one sets the pace, which is a fact and no alarm
-	Hang     Kind = "hang"    // goroutines wait for ever
-	CPUs     Kind = "cpus"    // they are full, or the process does not get them
-	Unclear  Kind = "unclear" // there is waiting, and the trace cannot say what to change
+	Fix      Kind = "fix"      // a holder of a lock or a pool
+	Capacity Kind = "capacity" // a pool or a limit is too small, and no holder stands out
+	Stage    Kind = "stage"    // one sets the pace, which is a fact and no alarm
+	Hang     Kind = "hang"     // goroutines wait for ever
+	CPUs     Kind = "cpus"     // they are full, or the process does not get them
+	Unclear  Kind = "unclear"  // there is waiting, and the trace cannot say what to change
 	AllClear Kind = "all-clear"
 )
 
-// FollowsFinding reports whether r's verdict is its first finding, told in other words.
-func (r *Report) FollowsFinding() bool {
-	v := &r.Verdict
-	return len(r.Findings) > 0 && (v.Kind == CPUs || v.Lock != "" && v.Lock == r.Findings[0].Lock)
-}
+// IsTold reports whether the verdict is the finding with index i, in other words.
+func (r *Report) IsTold(i int) bool { return i < len(r.Findings) && r.told == &r.Findings[i] }
 
-func (r *Report) decide(t *query.Totals, census *lastCensus, filtered bool) Verdict {
-	var first explain.Finding
-	if len(r.Findings) > 0 {
-		first = r.Findings[0]
-	}
-	var gain explain.Gain
-	all := r.All()
-	if i := slices.IndexFunc(all, func(l explain.Lock) bool { return l.Name == first.Lock }); i >= 0 {
-		gain = all[i].Gain
-	}
-	pace := r.paceSetter(&first, &gain, filtered)
-	lacksCPUs := first.Kind == explain.Handoff && first.Claim == ""
-	switch {
-	case r.Hangs > 0 || first.Kind == explain.StillWaiting:
-		return retell(Hang, &first)
-	case census.timedOut && !filtered:
-		return r.stopped("A test timed out.", func(b Blocked) bool { return b.inTest })
-	case census.allAsleep && !filtered && len(r.Blocked) > 0:
-		return r.stopped("Every goroutine is blocked.", func(Blocked) bool { return true })
-	case first.Kind == explain.Throttled || first.Kind == explain.CPUsTaken:
-		return retell(CPUs, &first)
-	case pace != nil && !lacksCPUs:
-		return r.setsThePace(pace)
-	case first.Lock != "" && gain.IsSlight() && pace == nil:
-		return r.allClear("No lock is worth fixing.", "The nearest is "+first.Lock+". "+gain.Sentence())
-	case lacksCPUs:
-		v := retell(CPUs, &first)
-		v.Headline = "The CPUs are the limit, and not " + first.Lock + "."
+// decide returns the verdict: a hang, or else the limit whose removal is worth most, or else that there is none.
+func (r *Report) decide(t *query.Totals, filtered bool) Verdict {
+	if v, hangs := r.hang(filtered); hangs {
 		return v
-	case first.Lock != "":
-		return fix(&first, &gain)
-	case first.Kind == explain.Negligible:
-		return r.allClear("Locks are not the trouble.", first.Evidence)
-	case t.Nanos+t.Queued == 0 && t.Waits == 0 && filtered:
-		return Verdict{Kind: AllClear, Headline: "No waiting matches the filter."}
-	case t.Nanos+t.Queued == 0 && t.Waits == 0 && (t.Truncated || t.Lost > 0):
-		return r.allClear("This trace shows no contention, but a part of it is missing.", "")
-	case t.Nanos+t.Queued == 0 && t.Waits == 0:
-		return r.allClear("Locks are not the trouble: there was no contention.", "")
-	case slices.ContainsFunc(all, func(l explain.Lock) bool { return l.Matters(t) }):
+	}
+	best := r.Model.Best()
+	if filtered { // which chooses among the locks
+		best = nil
+	}
+	if best != nil {
+		return r.onLimit(r.Prospect(best))
+	}
+	all := r.All()
+	for i := range r.Findings {
+		if l := r.Lock(r.Findings[i].Lock); l.IsWorthFixing() {
+			return r.onClass(l)
+		}
+	}
+	if f := r.finding(""); f != nil && f.Kind != explain.Negligible {
+		return r.retell(CPUs, f)
+	}
+	if t.Stopped > 0 {
+		return wasStopped(t)
+	}
+	for i := range r.Findings {
+		if l := r.Lock(r.Findings[i].Lock); l.Matters(t) {
+			return r.onClass(l)
+		}
+	}
+	if slices.ContainsFunc(all, func(l explain.Lock) bool { return l.Matters(t) }) {
 		return Verdict{Kind: Unclear, Headline: "Goroutines wait, but the trace does not show one thing to change."}
-	default:
-		return r.allClear("No lock is worth fixing.", "")
+	}
+	return r.allClear(t, filtered)
+}
+
+// finding returns the first on a class, or on none if that is "". It prefers one that names code, and may return nil.
+func (r *Report) finding(class string) (first *explain.Finding) {
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Lock == class && (first == nil || first.Claim == "" && f.Claim != "") {
+			first = f
+		}
+	}
+	return first
+}
+
+func (r *Report) retell(kind Kind, f *explain.Finding) Verdict {
+	r.told = f
+	return Verdict{Kind: kind, Lock: f.Lock, Site: f.Site, Headline: f.Title + ".", Evidence: f.Evidence, Advice: f.Advice}
+}
+
+func wasStopped(t *query.Totals) Verdict {
+	return Verdict{
+		Kind:     CPUs,
+		Headline: fmt.Sprintf("The process was stopped for about %s.", spell.Duration(t.Stopped)),
+		Evidence: "The waits that went on meanwhile are not the fault of their locks, and nothing else is worth fixing.",
+		Advice:   "Look for a signal, a debugger, or a container or machine that was paused.",
 	}
 }
 
-// allowFor withdraws what v concludes from seeing no waiting, if o may have hidden some.
-func (v *Verdict) allowFor(o *format.Omission) {
+// allClear says that nothing is worth a change, and where the time did go.
+func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
+	v := Verdict{Kind: AllClear, Headline: "No lock is worth fixing.", Cost: r.whereTimeWent()}
 	switch {
-	case o == nil:
-	case v.Kind == AllClear:
+	case t.Nanos+t.Queued > 0 || t.Waits > 0:
+	case filtered:
+		return Verdict{Kind: AllClear, Headline: "No waiting matches the filter."}
+	case t.Truncated || t.Lost > 0:
+		v.Headline = "This trace shows no contention, but a part of it is missing."
+	default:
+		v.Headline = "Locks are not the trouble: there was no contention."
+	}
+	for _, f := range r.Findings {
+		if l := r.Lock(f.Lock); l.Prospect().Effect != nil && l.Prospect().Share >= flow.NegligibleShare {
+			v.Evidence = spell.Sentences("The nearest is "+l.Name+".", l.Sentence())
+			break
+		}
+	}
+
+	if o := cmp.Or(t.Unmatchable, t.Omissions.Find(format.OmittedPools)); o != nil {
 		v.Kind = Unclear
 		v.Headline = fmt.Sprintf("This trace shows nothing to fix, but it lacks the %s of %s.", o.What, o.Package)
-	case v.Advice == noLockAdvice:
-		v.Advice = wakerAdvice
-	}
-}
-
-const (
-	wakerAdvice  = "See what should have woken them."
-	noLockAdvice = "No lock is behind that. " + wakerAdvice
-)
-
-func retell(kind Kind, f *explain.Finding) Verdict {
-	return Verdict{
-		Kind:     kind,
-		Lock:     f.Lock,
-		Site:     f.Site,
-		Headline: f.Title + ".",
-		Evidence: f.Evidence,
-		Advice:   f.Advice,
-	}
-}
-
-func fix(f *explain.Finding, gain *explain.Gain) Verdict {
-	v := retell(Fix, f)
-	v.Cost = gain.Cost()
-	v.Gain = cmp.Or(gain.Promise(), "This trace cannot say what a fix would gain.")
-	switch {
-	case f.Site == nil || f.Claim == "":
-		v.Kind = Unclear
-		v.Gain = gain.Promise()
-	case f.Via != nil:
-		v.Site = f.Via
-		v.Headline = fmt.Sprintf("Fix %s: through %s, it %s.", spell.Mention(*f.Via), symbol.Short(f.Site.Function),
-			f.Claim)
-	case f.Library != "":
-		v.Headline = fmt.Sprintf("Look at %s, in a dependency: it %s.", spell.Mention(*f.Site), f.Claim)
-	default:
-		if f.Cause != nil && f.Cause.Under.Function == f.Site.Function {
-			v.Site = &f.Cause.Under
-		}
-		v.Headline = fmt.Sprintf("Fix %s: it %s.", spell.Mention(*v.Site), f.Claim)
 	}
 	return v
 }
 
-// maxNamed bounds the places that a verdict names.
-const maxNamed = 3
-
-// stopped returns the verdict on a program that hangs without a lock.
-func (r *Report) stopped(headline string, leads func(Blocked) bool) Verdict {
-	v := Verdict{Kind: Hang, Headline: headline}
-	var first, others []string
-	for _, b := range r.Blocked {
-		if !leads(b) {
-			others = append(others, b.describe())
-			continue
-		}
-		first = append(first, b.describe())
-		v.Site = cmp.Or(v.Site, &b.site)
-	}
-	if places := slices.Concat(first, others); len(places) > 0 {
-		v.Evidence = "It had " + strings.Join(places[:min(len(places), maxNamed)], "; ") + "."
-		v.Advice = noLockAdvice
-	}
-	return v
-}
-
-// allClear says where the time did go.
-func (r *Report) allClear(headline, evidence string) Verdict {
-	v := Verdict{Kind: AllClear, Headline: headline, Evidence: evidence}
+func (r *Report) whereTimeWent() string {
+	const spends = "%s spends %s of its time %s."
 	if kind := r.MainRequest(); kind != nil {
-		part := kind.Parts[0]
-		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", kind.Name, spell.Percent(part.Nanos, kind.Total),
-			part.Describe())
-	} else if s := r.busiestStage(); s != nil {
-		v.Cost = fmt.Sprintf("%s spends %s of its time %s.", explain.StageName(s.Group),
-			spell.Percent(s.Parts[0].Nanos, s.Total), s.Parts[0].Describe())
-	} else if len(r.Blocked) > 0 {
-		v.Cost = "As the trace ended there were " + r.Blocked[0].describe() + "."
-		if r.Blocked[0].Goroutines == 1 {
-			v.Cost = ""
-		}
+		return fmt.Sprintf(spends, kind.Name, spell.Percent(kind.Parts[0].Nanos, kind.Total), kind.Parts[0].Describe())
 	}
-	return v
+	if len(r.Stages) > 0 && r.Stages[0].Busy >= 0.5 && !r.Stages[0].Group.IsPaced && len(r.Stages[0].Parts) > 0 {
+		s := &r.Stages[0]
+		return fmt.Sprintf(spends, explain.StageName(s.Group), spell.Percent(s.Parts[0].Nanos, s.Total), s.Parts[0].Describe())
+	}
+	if len(r.Blocked) > 0 && r.Blocked[0].Goroutines > 1 {
+		return "As the trace ended there were " + r.Blocked[0].describe() + "."
+	}
+	return ""
 }
 
 // MainRequest returns the kind that took most time, of those that have a path to speak of.
@@ -192,3 +159,6 @@ func (r *Report) MainRequest() (main *explain.Request) {
 	}
 	return main
 }
+
+// Lock returns the lock or the queue of that name, or else an empty one.
+func (r *Report) Lock(name string) *explain.Lock { return cmp.Or(r.locks[name], new(explain.Lock)) }

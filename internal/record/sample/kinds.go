@@ -101,7 +101,8 @@ type Source uint8
 
 // The sources.
 const (
-	Task      Source = iota // the program has marked it
+	Call      Source = iota // of contention.Request
+	Task                    // of runtime/trace, which is a part of no other
 	HTTP                    // a server has called a handler, and a router may rename it
 	RPC                     // a server has called a method
 	Benchmark               // it stands for all the iterations of a run

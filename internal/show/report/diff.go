@@ -101,7 +101,7 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 		d.WorkRatio = d.Work.Rate.After / d.Work.Rate.Before
 	}
 	locks := [2]*query.Node{&sides[0].locks.Root, &sides[1].locks.Root}
-	d.Change = change(sides, locks, func(s *side) *explain.Series { return &s.ofLocks })
+	d.Change = change(sides, locks, func(s *side) *query.Series { return &s.ofLocks })
 	d.Locks = changes(sides, locks)
 	d.Queues = changes(sides, [2]*query.Node{&sides[0].queues.Root, &sides[1].queues.Root})
 	d.Queues = slices.DeleteFunc(d.Queues, func(q LockChange) bool { // it may be neither new nor gone
@@ -113,7 +113,7 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 func changes(sides [2]*side, roots [2]*query.Node) []LockChange {
 	list := []LockChange{}
 	for name, lock := range paired(roots) {
-		series := func(s *side) *explain.Series { return s.waiting[name] }
+		series := func(s *side) *query.Series { return s.waiting[name] }
 		l := LockChange{Lock: name, Change: change(sides, lock, series), Holders: []HolderChange{}}
 		for name, holder := range paired(lock) {
 			l.Holders = append(l.Holders, HolderChange{name, change(sides, holder, series)})
@@ -139,7 +139,7 @@ func paired(parents [2]*query.Node) map[string][2]*query.Node {
 }
 
 // change compares two nodes. Their noise is that of the series that they are a part of.
-func change(sides [2]*side, nodes [2]*query.Node, series func(*side) *explain.Series) Change {
+func change(sides [2]*side, nodes [2]*query.Node, series func(*side) *query.Series) Change {
 	rate := func(i int) int64 {
 		return query.Round(float64(nodes[i].Nanos) * float64(time.Second) / float64(max(sides[i].totals.Duration(), 1)))
 	}

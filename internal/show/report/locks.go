@@ -8,6 +8,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
 	"github.com/lcttrace/lcttrace/internal/show/term"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
@@ -32,12 +33,12 @@ func (m *Screen) printLocks(p *term.Page, l layout) {
 		}
 		m.printLock(p, &lock, l)
 	}
-	if n := len(m.Locks) + len(m.Queues) - len(shown); n > 0 {
+	if n := len(m.Locks) + len(m.Queues) - len(shown); n > 0 && len(shown) > 0 {
 		see := "--all"
 		if l.long {
 			see = "--by lock"
 		}
-		more := spell.Plural(n, "more lock") + onlyIf(m.areOthersSlight(shown), ", not worth fixing")
+		more := spell.Count(n) + " more" + onlyIf(m.areOthersSlight(shown), ", not worth fixing")
 		p.Line(term.Faint, "%4s  %s: see %s", spell.Percent(rest, whole), more, see)
 	}
 }
@@ -48,18 +49,20 @@ func (m *Screen) areOthersSlight(shown []explain.Lock) bool {
 	})
 }
 
-// chooseLocks returns the locks that have findings, in the order of those, and then the largest.
+// chooseLocks returns the lock of the verdict, those that have findings in the order of those, and then the largest. One
+// screen has none that is not worth fixing.
 func (m *Screen) chooseLocks(l layout) (chosen []explain.Lock) {
 	add := func(lock explain.Lock) {
 		isChosen := slices.ContainsFunc(chosen, func(c explain.Lock) bool { return c.Name == lock.Name })
-		isMinor := len(chosen) > 0 && (lock.IsSlight() || lock.Nanos < (m.Nanos+m.Queued)/20)
-		if len(chosen) < l.locks && lock.Name != "" && !isChosen && !explain.IsHarness(lock.Name) &&
-			(l.long || !isMinor) {
+		isWanted := l.long || lock.Name == m.Verdict.Lock || lock.IsWorthFixing() && lock.Queue != format.Backlog ||
+			m.Verdict.Kind == verdict.Unclear || m.Verdict.Kind == verdict.Hang && lock.OpenWaits > 0
+		if len(chosen) < l.locks && lock.Name != "" && !isChosen && !explain.IsHarness(lock.Name) && isWanted {
 			chosen = append(chosen, lock)
 		}
 	}
+	add(*m.Lock(m.Verdict.Lock))
 	for _, f := range m.Findings {
-		add(*m.lock(f.Lock))
+		add(*m.Lock(f.Lock))
 	}
 	for _, lock := range m.All() {
 		add(lock)
@@ -100,11 +103,15 @@ func (m *Screen) printLock(p *term.Page, lock *explain.Lock, l layout) {
 	}
 	p.Wrap(term.Plain, "      ", "%s in %s%s: %s",
 		spell.Duration(lock.Nanos), spell.Plural(lock.Waits.Count, "wait"), open, percentiles(lock.Waits))
-	switch gain, inner := lock.Sentence(), m.heldUpBy(lock.Name); {
+	gain := lock.Cost() // one screen has one gain, which is the verdict's
+	if l.long {
+		gain = lock.Sentence()
+	}
+	switch inner := m.heldUpBy(lock.Name); {
 	case inner != "":
 		p.Wrap(term.Plain, "      ", "Held up by %s: fix that first.", inner)
 		l.causes = 0
-	case gain != "" && lock.Name != m.Verdict.Lock && !strings.HasSuffix(m.Verdict.Evidence, gain):
+	case gain != "" && lock.Name != m.Verdict.Lock:
 		p.Wrap(term.Plain, "      ", "%s", gain)
 	}
 	title := "held by"

@@ -108,7 +108,11 @@ func (m *Screen) print(p *term.Page, l layout) {
 		p.Wrap(term.Plain, "", `Busiest lock: %s, held for %s of %s. "lcttrace holds" has the rest.`,
 			busiest.Name, spell.Percent(busiest.Busy, busiest.Observed), spell.Duration(busiest.Observed))
 	}
-	printCaveats(p, &m.Totals)
+	totals := m.Totals
+	if !l.long { // thinning changes no conclusion
+		totals.Thinned, totals.QueuesThinned = false, false
+	}
+	printCaveats(p, &totals)
 	printNote(p, m.NoCauses)
 	switch {
 	case m.NoCauses != "":
@@ -121,31 +125,26 @@ func (m *Screen) print(p *term.Page, l layout) {
 
 func printVerdict(p *term.Page, v *verdict.Verdict) {
 	p.Wrap(term.Bold, "", "%s", v.Headline)
-	sentences := []string{v.Cost, v.Gain, v.Advice, v.Evidence}
-	if v.Kind != verdict.Fix && v.Kind != verdict.AllClear {
-		sentences = []string{v.Evidence, v.Cost, v.Gain, v.Advice}
-	}
-	for _, s := range sentences {
+	for _, s := range []string{v.Evidence, v.Cost, v.Gain, v.Advice} {
 		if s != "" {
 			p.Wrap(term.Plain, "  ", "%s", s)
 		}
 	}
 }
 
-// printRequests prints the kind that suffers most, and then those that take most time.
+// printRequests prints the kind that suffers, or else those that take most time.
 func (m *Screen) printRequests(p *term.Page, l layout) {
-	main := m.MainRequest()
+	main, sufferers := m.MainRequest(), m.Verdict.Sufferers
 	if main == nil || m.Verdict.Kind == verdict.Hang && !l.long {
 		return
 	}
-	kinds := []*explain.Request{main}
+	var kinds []*explain.Request
 	for i := range m.Requests {
-		r := &m.Requests[i]
-		switch {
-		case r == main || r.Aside || !explain.IsEnough(r.Samples):
-		case m.Verdict.Kind == verdict.Fix && r.Name == m.lock(m.Verdict.Lock).Request:
+		switch r := &m.Requests[i]; {
+		case r.Aside || !explain.IsEnough(r.Samples):
+		case sufferers == nil && r == main, sufferers != nil && sufferers.Requests != nil && r.Name == sufferers.Name:
 			kinds = slices.Insert(kinds, 0, r)
-		case l.long || r.Total >= main.Total/20:
+		case l.long || sufferers == nil && r.Total >= main.Total/20:
 			kinds = append(kinds, r)
 		}
 	}
@@ -159,7 +158,7 @@ func (m *Screen) printRequests(p *term.Page, l layout) {
 // printBlocked says where the goroutines were, if nothing else explains the program.
 func (m *Screen) printBlocked(p *term.Page, l layout) {
 	v := &m.Verdict
-	isExplained := v.Kind == verdict.Fix || v.Kind == verdict.Stage || v.Kind == verdict.CPUs || m.Hangs > 0 ||
+	isExplained := v.Sufferers != nil || v.Kind == verdict.Fix || v.Kind == verdict.CPUs || m.Hangs > 0 ||
 		v.Kind != verdict.Hang && m.MainRequest() != nil
 	if len(m.Blocked) == 0 || l.blocked == 0 || m.filtered || isExplained && !l.long {
 		return
@@ -167,13 +166,14 @@ func (m *Screen) printBlocked(p *term.Page, l layout) {
 	p.Gap()
 	p.Line(term.Bold, "Goroutines as the trace ended")
 	for _, b := range m.Blocked[:min(len(m.Blocked), l.blocked)] {
-		p.Line(term.Plain, "%6s  %-16s  %s", spell.Count(b.Goroutines), b.Phrase(), spell.Site(b.Site(), term.Width-26))
+		since := onlyIf(b.Nanos > 0, spell.Duration(b.Nanos))
+		p.Line(term.Plain, "%6s  %-16s %7s  %s", spell.Count(b.Goroutines), b.Phrase(), since, spell.Site(b.Site(), term.Width-34))
 	}
 }
 
 func (m *Screen) printWorst(p *term.Page, l layout) {
 	w := m.Worst
-	if w == nil || m.Nanos < m.Queued/10 || l.locks == 0 {
+	if w == nil || !l.long && (l.locks == 0 || w.Lock != m.Verdict.Lock) {
 		return
 	}
 	state := ""
@@ -196,15 +196,12 @@ func (m *Screen) printWorst(p *term.Page, l layout) {
 	p.Line(term.Plain, "      %-12s  %s", "waiter", spell.Site(w.Waiter, term.Width-20))
 }
 
-// printFindings prints those that the verdict has not told. On one screen that leaves out
-// what is not worth fixing, and what the table of locks has said.
+// printFindings prints those that the verdict has not told. One screen has only further hangs, and a lack of CPUs.
 func (m *Screen) printFindings(p *term.Page, l layout) {
 	var findings []explain.Finding
 	for i, f := range m.Findings {
-		lock := m.lock(f.Lock)
-		isTold := i == 0 && m.FollowsFinding() || f.Kind == explain.Negligible ||
-			m.Hangs > 0 && i >= m.Hangs && f.Kind == explain.StillWaiting
-		if !isTold && (l.long || !lock.IsSlight() && m.heldUpBy(f.Lock) == "") {
+		isTold := m.IsTold(i) || f.Kind == explain.Negligible || m.Hangs > 0 && i >= m.Hangs && f.Kind == explain.StillWaiting
+		if !isTold && (l.long || i < m.Hangs || f.Lock == "") {
 			findings = append(findings, f)
 		}
 	}
@@ -213,13 +210,4 @@ func (m *Screen) printFindings(p *term.Page, l layout) {
 		p.Wrap(term.Bold, "", "%s", f.Title)
 		p.Wrap(term.Plain, "  ", "%s %s", f.Evidence, f.Advice)
 	}
-}
-
-// lock returns the lock or the queue of that name, or else an empty one.
-func (m *Screen) lock(name string) *explain.Lock {
-	all := m.All()
-	if i := slices.IndexFunc(all, func(l explain.Lock) bool { return l.Name == name }); i >= 0 {
-		return &all[i]
-	}
-	return new(explain.Lock)
 }

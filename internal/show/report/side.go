@@ -19,11 +19,11 @@ type side struct {
 	verdict       verdict.Verdict
 	locks, queues *query.Tree // by class and holder
 
-	waiting    map[string]*explain.Series // by class
-	ofLocks    explain.Series
-	ofAll      explain.Series // and queues
-	ofRequests explain.Series // the part of their time that passes through those
-	requests   explain.Series
+	waiting    map[string]*query.Series // by class
+	ofLocks    query.Series
+	ofAll      query.Series // and queues
+	ofRequests query.Series // the part of their time that passes through those
+	requests   query.Series
 }
 
 // maxSeries bounds the classes whose noise is known.
@@ -33,7 +33,7 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 	s := &side{
 		locks:   query.NewTree(query.By("lock,holder"), query.Measure{}),
 		queues:  query.NewTree(query.By("lock,holder"), query.Measure{}),
-		waiting: map[string]*explain.Series{},
+		waiting: map[string]*query.Series{},
 	}
 	own := query.Observer{Wait: s.wait, Queue: s.wait, Note: s.note, Path: s.path}
 	c := verdict.NewCollector()
@@ -51,10 +51,10 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 }
 
 func (s *side) wait(w *blame.Wait) {
-	add := func(series *explain.Series) { series.Add(w.Start, w.End, float64(w.Nanos)) }
+	add := func(series *query.Series) { series.Add(w.Start, w.End, float64(w.Nanos)) }
 	class := w.Lock.Class.Name
 	if s.waiting[class] == nil && len(s.waiting) < maxSeries {
-		s.waiting[class] = new(explain.Series)
+		s.waiting[class] = new(query.Series)
 	}
 	if s.waiting[class] != nil {
 		add(s.waiting[class])
@@ -93,21 +93,21 @@ func (s *side) batches() int {
 	return most
 }
 
-func (s *side) split(series *explain.Series) []float64 {
+func (s *side) split(series *query.Series) []float64 {
 	if series == nil {
-		series = new(explain.Series)
+		series = new(query.Series)
 	}
 	return series.Batches(s.totals.Start, max(s.totals.End, s.totals.Start+1), s.batches())
 }
 
 // perSecond estimates a series in each second of the trace.
-func (s *side) perSecond(series *explain.Series) explain.Estimate {
+func (s *side) perSecond(series *query.Series) explain.Estimate {
 	seconds := time.Duration(max(s.totals.Duration(), 1)).Seconds() / float64(s.batches())
 	return explain.Ratio(s.split(series), slices.Repeat([]float64{seconds}, s.batches()))
 }
 
 // perRequest estimates a series for each request.
-func (s *side) perRequest(series *explain.Series) explain.Estimate {
+func (s *side) perRequest(series *query.Series) explain.Estimate {
 	return explain.Ratio(s.split(series), s.split(&s.requests))
 }
 

@@ -172,7 +172,7 @@ func begin(t query.Source, o Options) (*model, *firstPass, error) {
 		Blocked:  overview.Blocked[:min(len(overview.Blocked), shownFindings)],
 		Hangs:    min(overview.Hangs, shownFindings),
 		Cycles:   overview.Hung.Cycles[:min(len(overview.Hung.Cycles), shownFindings)],
-		Told:     overview.FollowsFinding(),
+		Told:     overview.IsTold(0),
 		Sections: sections(overview.All(), o.Excerpt),
 		Omitted:  []string{},
 		Locks:    []lock{},

@@ -23,8 +23,12 @@ const (
 
 	// These stand where a path has no root.
 	Handoff Doing = "handoff" // the lock was free, and its next holder was not running yet
+	Stopped Doing = "stopped" // with the whole process
 	Unknown Doing = "unknown"
 )
+
+// ProcessStop is the text of a pause in which the recorder has overslept, as it does when the process is stopped.
+const ProcessStop = "process stopped"
 
 // A QueueKind is the text of an event on a queue. The values are released.
 type QueueKind string

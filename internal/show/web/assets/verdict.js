@@ -3,9 +3,7 @@
 function verdict(view) {
   const { kind, lock, headline, cost, gain, advice, evidence } = model.verdict;
   const isHang = kind === "hang";
-  const sentences = ["fix", "all-clear"].includes(kind)
-    ? [cost, gain, advice, evidence]
-    : [evidence, cost, gain, advice];
+  const sentences = [evidence, cost, gain, advice];
   const link = (id, tab, text) => button({ class: "plain link", id }, () => chooseLock(lock, { tab }), text);
   const attributes = { id: "verdict", class: `card verdict ${kind}`, role: isHang && "alert" };
   return [
@@ -13,7 +11,8 @@ function verdict(view) {
       html("h2", {}, headline),
       sentences.filter(Boolean).map((text) => html("p", { class: text === gain && "gain" }, text)),
       model.hangs > 0 && cycleOf(model.findings[0]),
-      kind === "fix" &&
+      lock &&
+        !isHang &&
         bar(link("verdict-source", "source", "Source"), link("verdict-timeline", "timeline", "Timeline")),
       !view.isWholeModel && html("p", { class: "faint" }, "This verdict is on the whole trace, and not on the range."),
     ]),
@@ -38,7 +37,7 @@ function cycleOf(finding) {
 
 // blocked says where the goroutines were as the trace ended, if nothing else explains the program.
 function blocked() {
-  const isExplained = ["fix", "cpus"].includes(model.verdict.kind) || model.hangs > 0;
+  const isExplained = ["fix", "capacity", "stage", "cpus"].includes(model.verdict.kind) || model.hangs > 0;
   const row = ({ goroutines, on, function: name, line }) =>
     html("tr", {}, numberCell(count(goroutines), goroutines), html("td", {}, on), codeCell(short(`${name} ${line}`)));
   const head = [numberHeading("Goroutines"), heading("Blocked on"), heading("At")];

@@ -1,9 +1,6 @@
-package explain
+package query
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 // A Series is an amount over time, in bounded memory. The zero Series is empty.
 type Series struct {
@@ -42,6 +39,34 @@ func (s *Series) widen() {
 	s.width *= 2
 }
 
+// Absorb adds other to s.
+func (s *Series) Absorb(other *Series) {
+	for i, amount := range other.bins {
+		s.Add(int64(i)*other.width, int64(i+1)*other.width, amount)
+	}
+}
+
+// Bins returns the amounts in equal steps of time from zero on, and the length of a step.
+func (s *Series) Bins() (amounts []float64, width int64) { return s.bins, s.width }
+
+// Total returns the whole amount.
+func (s *Series) Total() (sum float64) {
+	for _, amount := range s.bins {
+		sum += amount
+	}
+	return sum
+}
+
+// Around returns the amount in the bins that the time from start to end touches.
+func (s *Series) Around(start, end int64) (sum float64) {
+	for i, amount := range s.bins {
+		if int64(i)*s.width < end && start < int64(i+1)*s.width {
+			sum += amount
+		}
+	}
+	return sum
+}
+
 // Batches divides the time from start to end equally, and returns the amount in each part.
 func (s *Series) Batches(start, end int64, n int) []float64 {
 	batches := make([]float64, n)
@@ -57,40 +82,4 @@ func (s *Series) Batches(start, end int64, n int) []float64 {
 		}
 	}
 	return batches
-}
-
-// An Estimate is a figure and its standard error.
-type Estimate struct{ Value, Error float64 }
-
-// Ratio estimates the ratio of two sums from how it varies among their batches.
-func Ratio(amounts, units []float64) Estimate {
-	var amount, unit float64
-	for i := range amounts {
-		amount += amounts[i]
-		unit += units[i]
-	}
-	if unit == 0 {
-		return Estimate{}
-	}
-	ratio := amount / unit
-	var squares float64
-	for i := range amounts {
-		residual := amounts[i] - ratio*units[i]
-		squares += residual * residual
-	}
-	n := float64(len(amounts))
-	return Estimate{ratio, math.Sqrt(squares*n/max(n-1, 1)) / unit}
-}
-
-// Noise returns how far apart two estimates of one thing may be, about 19 times in 20.
-// Runs differ by a little more than the parts of one run show. It works in ratios, and
-// bounds each error, so that one long stall is not taken for noise because it is only one.
-func Noise(a, b Estimate) float64 {
-	const student, betweenRuns, worstError = 2.3, 0.03, 0.5
-	smaller := min(a.Value, b.Value)
-	if smaller <= 0 {
-		return 0
-	}
-	spread := math.Hypot(min(a.Error/a.Value, worstError), min(b.Error/b.Value, worstError))
-	return smaller * math.Expm1(student*spread+betweenRuns)
 }

@@ -1,0 +1,194 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/blame"
+)
+
+// A Flow is some of a program's work, as it is seen from the requests or the goroutines that do it.
+type Flow struct {
+	Name     string
+	Group    *Group    // whose time it is; for requests, as if they were one
+	Requests *Requests // nil if it is no kind of request
+	IsMain   bool      // it is such a kind, and the program is there to serve it
+	Load     blame.Load
+
+	period  period
+	time    float64 // of its goroutines in that
+	weight  float64 // nanoseconds for which it is under way; of requests that are main, their time
+	tallies map[*Limit]*tally
+	members []*Group // see [Model.membersOf]; nil until they are needed
+}
+
+// Requests is what the recorder has counted of one kind.
+type Requests struct {
+	Count int64
+	Nanos int64
+	Tail  func(class string) float64 // the part of the time of the slowest that passes through it
+}
+
+// A tally is a flow's time at one limit.
+type tally struct {
+	passes, saved float64
+	own           float64 // of the first, that which its own goroutines have waited
+	nearest       float64 // and that which has come to no stage before
+}
+
+// A Sketch is a flow in a trace that has no wait graph, as the events of locks give it.
+type Sketch struct {
+	Name       string
+	Requests   *Requests
+	Begin, End int64
+	Time       float64 // of its goroutines
+	Waits      []SketchedWait
+}
+
+// A SketchedWait is waiting for some classes in turn.
+type SketchedWait struct {
+	Classes  []string
+	Nanos    float64
+	WantsCPU float64 // the part of it for which the root was running, or was ready to
+}
+
+func (s *Sketch) group() *Group {
+	g := &Group{Function: s.Name, begin: s.Begin, end: s.End, total: s.Time}
+	owner := g
+	if s.Requests != nil {
+		owner = nil
+	}
+	for _, w := range s.Waits {
+		var turns []turn
+		for _, class := range w.Classes {
+			turns = append(turns, turn{class: class, how: locks})
+		}
+		g.legs = append(g.legs,
+			leg{of: owner, turns: turns, ending: running, amount: amount{nanos: w.Nanos * w.WantsCPU}},
+			leg{of: owner, turns: turns, ending: calling, amount: amount{nanos: w.Nanos * (1 - w.WantsCPU)}})
+	}
+	g.active.Add(s.Begin, s.End, s.Time)
+	return g
+}
+
+// addFlows adds those of the requests, and of the goroutines that work for no others.
+func (m *Model) addFlows(c *Collector, e *Evidence) {
+	for _, name := range slices.Sorted(maps.Keys(c.requests)) {
+		if e.Requests[name] == nil {
+			continue
+		}
+		g := &Group{waits: map[*Group]amount{}}
+		g.measure(c.requests[name])
+		for i := range g.legs {
+			if first := m.firstWait(&g.legs[i]); first.stage != nil {
+				g.addWait(first.stage, g.legs[i].amount)
+			}
+		}
+		m.addFlow(name, g, e.Requests[name])
+	}
+	for i := range e.Sketches {
+		s := &e.Sketches[i]
+		m.addFlow(s.Name, s.group(), s.Requests)
+	}
+	byGroup := map[*Group]*Flow{}
+	for _, g := range m.groups {
+		if g.owner == nil {
+			byGroup[g] = m.addFlow(g.Function, g, nil)
+		}
+	}
+	for _, g := range m.groups { // what does not hold up the work that it is a part of gains that nothing
+		if f := byGroup[m.employerOf(g)]; f != nil && f.Group != g {
+			f.tallyUp(m, g, 0)
+		}
+	}
+	m.findMainFlows()
+}
+
+func (m *Model) addFlow(name string, g *Group, requests *Requests) *Flow {
+	f := &Flow{Name: name, Group: g, Requests: requests, time: g.total, tallies: map[*Limit]*tally{}}
+	f.period = period{{g.begin, g.begin + g.Period()}}
+	if !g.hasPhases() {
+		f.period = periodOf(&g.active, g.begin, g.end)
+	}
+	if g.isStage {
+		f.time = max(g.total*min(f.period.length()/float64(g.Period()), 1), g.active.Total())
+	}
+	f.time = max(f.time, 1)
+	f.weight = underWay(&g.active)
+	f.Load = f.period.load(m.loads)
+	f.tallyUp(m, g, 1)
+	m.flows = append(m.flows, f)
+	return f
+}
+
+// tallyUp adds a part of the time of g to the limits that it passes through.
+func (f *Flow) tallyUp(m *Model, g *Group, part float64) {
+	isSender := g.isMuch(g.sum(func(l *leg) bool { return l.firstTurn().how == sends }))
+	for i := range g.legs {
+		l := &g.legs[i]
+		l.isSender = isSender
+		m.findLimits(l)
+		isNearest := true
+		for j, limit := range l.through {
+			if f.tallies[limit] == nil {
+				f.tallies[limit] = new(tally)
+			}
+			if !slices.Contains(l.through[:j], limit) {
+				f.tallies[limit].add(l, part*l.nanos, limit, isNearest)
+			}
+			isNearest = isNearest && limit.Kind != Stage
+		}
+	}
+}
+
+func (t *tally) add(l *leg, nanos float64, limit *Limit, isNearest bool) {
+	t.passes += nanos
+	if l.isSavedBy(limit) {
+		t.saved += nanos
+	}
+	if isNearest {
+		t.nearest += nanos
+	}
+	if l.turns[0].class == limit.Name {
+		t.own += nanos
+	}
+}
+
+// requestWeight is the least time that one request counts for, however quick it is.
+const requestWeight = 10e6
+
+// findMainFlows finds the kinds of request that are the program's real work. Those are under way, or keep coming, for
+// half of the time in which anything is. Scrapes and probes are too few for that. Nor are long polls work.
+func (m *Model) findMainFlows() {
+	var longest, requests float64
+	isWork := func(f *Flow) bool { return f.Requests != nil && !f.isPoll() }
+	for _, f := range m.flows {
+		longest = max(longest, f.weight)
+		if isWork(f) {
+			f.weight = max(f.weight, requestWeight*float64(f.Requests.Count))
+			requests += f.weight
+		} else if f.Requests != nil {
+			f.weight = 0
+		}
+	}
+	for _, f := range m.flows {
+		if isWork(f) && 2*requests >= longest {
+			f.IsMain = true
+			f.weight = f.time
+			m.served = longest
+		}
+	}
+}
+
+// isPoll reports whether the requests of f are long because they wait for something to happen.
+func (f *Flow) isPoll() bool {
+	isHeldUp := func(l *leg) bool { return l.ending <= calling || slices.ContainsFunc(l.through, (*Limit).isHeld) }
+	return f.Requests.Nanos >= rest*f.Requests.Count && f.Group.sum(isHeldUp) < noticedShare*f.time
+}
+
+// uses reports whether the work of f has needed the limit.
+func (f *Flow) uses(l *Limit) bool {
+	return f.tallies[l] != nil || slices.ContainsFunc(f.members, func(g *Group) bool {
+		return g.inside[l.Name] > 0 || slices.ContainsFunc(l.waits, func(wait *leg) bool { return wait.of == g })
+	})
+}

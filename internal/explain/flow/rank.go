@@ -1,0 +1,201 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An Outcome is what the removal of one limit would do.
+type Outcome struct {
+	*Effect         // that counts most
+	OnMain  *Effect // on the main flow that gains most; nil if none waits for it
+	OnOwn   *Effect // likewise, of the flows that are goroutines
+	Worth   Worth
+	Rank    int // its place among them all
+
+	amount float64 // that orders those of one worth
+}
+
+// A Worth says whether a change is worth making. A later one is worth more.
+type Worth uint8
+
+const (
+	Nothing    Worth = iota
+	Blocked          // it is waited for, but the next limit is full too
+	Background       // only work that no request waits for would gain
+	Something
+)
+
+// What it takes to be noticed.
+const (
+	NoGain         = 1.05 // of throughput
+	backgroundGain = 1.2  // of work that no request waits for
+	noticedShare   = 0.05 // of a flow's time
+	noticedTail    = 0.25 // of the time of its slowest requests
+
+	// Waiting is negligible if it is for under NegligibleShare of the time, and never for NegligibleWait.
+	NegligibleShare = 0.01
+	NegligibleWait  = 10e6
+)
+
+// fullStage is how busy a stage is that cannot do more.
+const fullStage = 0.85
+
+// rank works out the outcome of each limit that has been waited for.
+func (m *Model) rank() {
+	for _, x := range slices.Clone(m.limits) {
+		o := &Outcome{
+			OnMain: m.greatestEffect(x, func(f *Flow) bool { return f.IsMain }),
+			OnOwn:  m.greatestEffect(x, func(f *Flow) bool { return f.Requests == nil }),
+		}
+		// The time of goroutines that serve requests is told by those.
+		other := m.greatestEffect(x, func(f *Flow) bool { return !f.IsMain && !f.Group.serves() })
+		for _, e := range []*Effect{o.OnMain, other, o.OnOwn} {
+			if e == nil {
+				continue
+			}
+			if worth := m.worthOf(e); o.Effect == nil || worth > o.Worth && !e.Flow.Group.serves() {
+				o.Effect, o.Worth, o.amount = e, worth, e.amount(worth)
+			}
+		}
+		if o.Effect != nil {
+			m.Outcomes = append(m.Outcomes, o)
+		}
+		if o.Effect != nil && x.Class != nil {
+			m.outcomes[x.Name] = o
+		}
+	}
+	slices.SortStableFunc(m.Outcomes, func(a, b *Outcome) int {
+		return cmp.Or(cmp.Compare(b.Worth, a.Worth), cmp.Compare(b.amount, a.amount), cmp.Compare(a.Limit.Name, b.Limit.Name))
+	})
+	for i, o := range m.Outcomes {
+		o.Rank = i
+	}
+}
+
+// greatestEffect returns that of x on the flow which would save most, of those that fit; or nil. A stage that waits for
+// it only through another goes at the pace of that one, which says more.
+func (m *Model) greatestEffect(x *Limit, fits func(*Flow) bool) *Effect {
+	var best *Flow
+	most := -1.0
+	for _, f := range m.flows {
+		if !fits(f) || f.tallies[x] == nil && (x.Kind != CPUs || f.Load.Capacity == 0) {
+			continue
+		}
+		t := m.tallyOf(f, x)
+		saved := t.saved
+		if f.Requests == nil {
+			saved = min(saved, t.nearest)
+		}
+		amount := f.weight * (saved + tied*tied*t.passes) / f.time
+		if f.IsMain && saved < noticedShare*f.time { // a smaller kind may notice it
+			amount *= tied * tied
+		}
+		if amount > most {
+			best, most = f, amount
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return m.effect(best, x)
+}
+
+func (m *Model) worthOf(e *Effect) Worth {
+	f, x := e.Flow, e.Limit
+	isBackground := m.served > 0 && !f.IsMain
+	switch {
+	case !e.isLimiting(), e.isNegligible():
+		return Nothing
+	case isBackground && x.isHeld() && !e.IsFact() && e.Gain >= backgroundGain &&
+		e.amount(Something) >= noticedShare*m.served:
+		return Background
+	case isBackground:
+		return Nothing
+	case e.Gain >= NoGain:
+		return Something
+	case e.saved >= noticedShare && e.Next != nil:
+		return Blocked
+	case e.Tail >= noticedTail && !f.Load.IsFull():
+		return Something
+	default:
+		return Nothing
+	}
+}
+
+// isLimiting reports whether to wait for e's limit is to be kept from work. Whoever waits for a stage or for the CPUs,
+// and these are not full, waits for the work itself. Whoever only fills a channel may be ahead of its receiver.
+func (e *Effect) isLimiting() bool {
+	f, x := e.Flow, e.Limit
+	isFull := func(g *Group) bool { return g != nil && g.isStage && !g.IsPaced && e.Busy() >= fullStage }
+	switch x.Kind {
+	case CPUs:
+		return f.Load.IsFull() || f.Load.IsCrowded() || f.Load.IsThrottled()
+	case Stage:
+		return isFull(x.Stage) && slices.Contains(f.members, x.Stage)
+	case Backlog:
+		return (f.Requests != nil || f.Group.Strands == nil) && !isFull(x.Stage)
+	case Receiver, Peers:
+		return 2*e.Share >= 1
+	default:
+		return x.Class == nil || !x.Class.IsNoOnes
+	}
+}
+
+func (e *Effect) isNegligible() bool {
+	isBrief := e.Limit.Class == nil || e.Limit.Class.Longest < NegligibleWait
+	return isBrief && e.Share*e.Flow.time < max(NegligibleShare*e.Flow.period.length(), NegligibleWait)
+}
+
+// IsFact reports whether e's limit sets a pace, as something must in a program that runs at its own.
+func (e *Effect) IsFact() bool {
+	x := e.Limit
+	return x.Kind == Stage || x.Kind == Receiver || x.Kind == Peers || x.Setting != nil && x.Setting.IsRate
+}
+
+// amount returns the time that e would save, by the weight of its flow. A fact counts for no more than the least gain
+// that is worth a change, unless requests suffer.
+func (e *Effect) amount(w Worth) float64 {
+	saved := 1 - 1/max(e.Gain, 1)
+	if w < Background {
+		saved = e.saved
+	}
+	if e.IsFact() && !e.Flow.IsMain {
+		saved = min(saved, 1-1/backgroundGain)
+	}
+	return saved * e.Flow.weight
+}
+
+// Best returns what is worth most, or nil if nothing is worth anything. If a lock gains nothing because another limit
+// is full, that is the other.
+func (m *Model) Best() *Effect {
+	if len(m.Outcomes) == 0 || m.Outcomes[0].Worth == Nothing {
+		return m.pacemaker()
+	}
+	first := m.Outcomes[0]
+	switch next := first.Next; {
+	case first.Worth != Blocked, next.isHeld(), first.Limit.Kind >= Stage:
+		return first.Effect
+	case next.Kind == Stage && next.Stage.IsPaced:
+		return m.pacemaker()
+	default:
+		return &Effect{Limit: next, Flow: first.Flow}
+	}
+}
+
+// pacemaker returns a stage that is full of the work that it has others do, or nil. Nobody need wait for it.
+func (m *Model) pacemaker() *Effect {
+	for _, g := range m.Stages {
+		i := slices.IndexFunc(m.flows, func(f *Flow) bool { return f.Group == g })
+		if m.served == 0 && i >= 0 && g.Busy >= fullStage && !g.IsPaced && g.HasEmployees() {
+			return &Effect{Limit: m.stageLimit(g), Flow: m.flows[i]}
+		}
+	}
+	return nil
+}
+
+// Outcome returns that of the lock or the queue of a class, or nil if no flow was seen to wait for it.
+func (m *Model) Outcome(class string) *Outcome { return m.outcomes[class] }
+
+// HasMainFlows reports whether requests are the program's real work.
+func (m *Model) HasMainFlows() bool { return m.served > 0 }

@@ -1,0 +1,215 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+)
+
+// This file words the verdict on each kind of limit.
+
+func (r *Report) onLimit(p explain.Prospect) Verdict {
+	var v Verdict
+	switch x := p.Limit; {
+	case x.Class != nil:
+		return r.onClass(r.Lock(x.Name))
+	case x.Kind == flow.Stage:
+		v = r.onStage(p)
+	case x.Kind == flow.CPUs:
+		v = r.onCPUs(p)
+	case x.Kind == flow.Receiver:
+		v = onReceiver(p)
+	case x.Kind == flow.Peers:
+		return r.onPeers(p)
+	case x.Setting != nil:
+		v = onSetting(p)
+	default:
+		return Verdict{Kind: Unclear, Headline: "Goroutines wait for " + x.Name + ", but the trace does not show why."}
+	}
+	v.weigh(p)
+	return v
+}
+
+// weigh gives v the figures of p.
+func (v *Verdict) weigh(p explain.Prospect) {
+	if p.Effect != nil {
+		v.Speedup = p.Speedup()
+		v.Share = p.Share
+		v.Sufferers = p.Flow
+	}
+}
+
+// onClass returns the verdict on a lock, a pool or a backlog.
+func (r *Report) onClass(l *explain.Lock) Verdict {
+	v := Verdict{Kind: Unclear, Lock: l.Name, Headline: "Goroutines wait for " + l.Name + ", but the trace does not show why."}
+	f := r.finding(l.Name)
+	if f != nil {
+		v = r.retell(Unclear, f)
+	}
+	v.weigh(l.Prospect())
+	v.Cost, v.Gain = l.Cost(), l.Promise()
+	isPool := func(q explain.Queue) bool { return q.Name == l.Name }
+	if i := slices.IndexFunc(r.Queues, isPool); i >= 0 {
+		v.Capacity = r.Queues[i].Capacity
+		if r.Queues[i].IsTooSmall() && f != nil && len(l.Holders) > 0 && l.Prospect().Effect != nil {
+			v.tooSmall(l, f)
+		}
+	}
+	if f != nil && f.Site != nil && f.Claim != "" {
+		v.fix(f)
+	}
+	return v
+}
+
+func (v *Verdict) tooSmall(l *explain.Lock, f *explain.Finding) {
+	p := l.Prospect()
+	v.Kind = Capacity
+	v.Headline = l.Name + " is too small, and no holder stands out."
+	if v.Capacity > 0 {
+		v.Headline = fmt.Sprintf("%s is too small: all %s are in use, and no holder stands out.", l.Name, spell.Count(v.Capacity))
+	}
+	v.Evidence = f.Filling
+	v.Gain = p.Promise("A larger one")
+	if p.Limit.Caller.File != "" {
+		v.Site = &p.Limit.Caller
+	}
+}
+
+func (v *Verdict) fix(f *explain.Finding) {
+	v.Kind = Fix
+	v.Gain = cmp.Or(v.Gain, "This trace cannot say what a fix would gain.")
+	v.Evidence = cmp.Or(f.Filling, f.Evidence)
+	switch {
+	case f.Via != nil:
+		v.Site = f.Via
+		v.Headline = fmt.Sprintf("Fix %s: through %s, it %s.", spell.Mention(*f.Via), symbol.Short(f.Site.Function), f.Claim)
+	case f.Library != "":
+		v.Headline = fmt.Sprintf("Look at %s, in a dependency: it %s.", spell.Mention(*f.Site), f.Claim)
+	default:
+		if f.Cause != nil && f.Cause.Under.Function == f.Site.Function {
+			v.Site = &f.Cause.Under
+		}
+		v.Headline = fmt.Sprintf("Fix %s: it %s.", spell.Mention(*v.Site), f.Claim)
+	}
+}
+
+func onSetting(p explain.Prospect) Verdict {
+	x := p.Limit
+	return Verdict{
+		Kind:     Capacity,
+		Site:     &x.Caller,
+		Headline: fmt.Sprintf("%s waits for %s: the limit is %s.", spell.Mention(x.Caller), x.Name, x.Setting.Name),
+		Cost:     p.Cost(),
+		Gain:     p.Promise("A higher one"),
+		Advice:   explain.Enlarge(p.Effect),
+	}
+}
+
+func onReceiver(p explain.Prospect) Verdict {
+	return Verdict{
+		Kind:     Stage,
+		Site:     &p.Limit.Caller,
+		Headline: "The receiver of " + spell.Mention(p.Limit.Caller) + " sets the pace: it takes no more for a while.",
+		Cost:     p.Cost(),
+		Gain:     p.Promise("A faster one"),
+		Advice:   "Speed up the other end, or send it less. To send outside a lock would only move the waiting.",
+	}
+}
+
+func (r *Report) onPeers(p explain.Prospect) Verdict {
+	v := Verdict{
+		Kind:      Unclear,
+		Share:     p.Share,
+		Sufferers: p.Flow,
+		Headline:  p.Flow.Name + " waits for other requests, on something that is no lock.",
+		Cost:      p.Cost(),
+		Advice:    "If that limits how many go on at once, see whether it is too low. A shared call or a batch is as it should be.",
+	}
+	for _, kind := range r.Requests {
+		i := slices.IndexFunc(kind.Parts, func(p explain.Part) bool { return p.Lock == "" && p.Main.WaitsIn != "" })
+		if kind.Name == p.Flow.Name && i >= 0 {
+			v.Evidence = "It is " + kind.Parts[i].Describe() + "."
+		}
+	}
+	return v
+}
+
+func (r *Report) onStage(p explain.Prospect) Verdict {
+	s := r.Stage(p.Limit.Stage)
+	who, they := "its one goroutine is", "it is"
+	if s.Goroutines > 1 {
+		who, they = "its "+spell.Count(s.Goroutines)+" goroutines are", "they are"
+	}
+	v := Verdict{
+		Kind:     Stage,
+		Headline: fmt.Sprintf("%s sets the pace: %s busy %.0f%% of the time.", explain.StageName(s.Group), who, 100*p.Busy()),
+		Gain:     p.Promise("A faster stage"),
+		Advice:   "Make that quicker.",
+	}
+	if s.Started.File != "" && s.Started.Function != s.Function && !s.Group.HasEmployees() {
+		v.Advice = "Make that quicker or, if the order of its items does not matter, run more of them: see " +
+			spell.Mention(s.Started) + "."
+	}
+	if part, busy := s.Work(); part != nil {
+		v.Evidence = fmt.Sprintf("For %s of that %s %s.", spell.Percent(part.Nanos, busy), they, s.Describe(part))
+		if part.Main.Place.File != "" {
+			v.Site = &part.Main.Place
+		}
+	}
+	if p.Share > 0 {
+		v.Cost = fmt.Sprintf("%s waits for it for %s of its time.", explain.FlowName(p.Flow), explain.Percent(p.Share))
+	}
+	v.Cost = spell.Sentences(v.Cost, r.alsoWaitedFor(p.Limit))
+	return v
+}
+
+// alsoWaitedFor names a lock whose waiters would only wait for x instead, or returns "".
+func (r *Report) alsoWaitedFor(x *flow.Limit) string {
+	for _, o := range r.Model.Outcomes {
+		if o.Worth == flow.Blocked && o.Next == x && o.Limit.Kind == flow.Lock {
+			return "Goroutines also wait for " + o.Limit.Name + ", but without that they would be no faster."
+		}
+	}
+	return ""
+}
+
+// maxCalls bounds those that a verdict names.
+const maxCalls = 2
+
+func (r *Report) onCPUs(p explain.Prospect) Verdict {
+	load := &p.Flow.Load
+	v := Verdict{
+		Kind:     CPUs,
+		Headline: fmt.Sprintf("The CPUs are the limit: the program's own work takes %s of them.", explain.Percent(min(load.Useful(), 1))),
+		Gain:     p.Promise("Twice the CPUs, or half the work,"),
+		Advice:   "Make that cheaper, or add CPUs. A CPU profile has the detail.",
+	}
+	var takers []string
+	for _, c := range r.Computing[:min(len(r.Computing), maxCalls)] {
+		takers = append(takers, explain.Percent(c.Share)+" inside "+symbol.Short(c.Function))
+	}
+	switch {
+	case len(takers) == 0:
+		v.Advice = "Find the time in a CPU profile, or add CPUs."
+	case r.Computing[0].InSystem:
+		v.Evidence = "That is mostly in system calls or C: " + strings.Join(takers, ", and ") + "."
+	default:
+		v.Evidence = "It computes " + strings.Join(takers, ", and ") + "."
+	}
+	if denied := explain.CPUsDenied(load); denied != nil {
+		v = r.retell(CPUs, denied)
+		r.told = r.finding("")
+		v.Gain = p.Promise("To have them")
+	}
+	if p.Share > 0 {
+		v.Cost = fmt.Sprintf("%s waits for a CPU for %s of its time.", explain.FlowName(p.Flow), explain.Percent(p.Share))
+	}
+	v.Cost = spell.Sentences(v.Cost, r.alsoWaitedFor(p.Limit))
+	return v
+}
