@@ -100,8 +100,8 @@ func (s *stream) addReturn(q *queue, o ownership) {
 	s.unemitted += len(s.edges)
 }
 
-// returned applies e to q. l is the same as a lock, under which its causes are kept.
-func (s *stream) returned(e *event, q *queue, l *lock) {
+// returned applies e to q. l is the same as a lock, under which its causes are kept. taken may be nil.
+func (s *stream) returned(e *event, taken *symbol.Stack, q *queue, l *lock) {
 	if e.is(format.Open) {
 		if len(q.holders) > 0 && q.holders[0].Start < e.time { // they are of an earlier census
 			q.holders = nil
@@ -109,7 +109,9 @@ func (s *stream) returned(e *event, q *queue, l *lock) {
 		q.holders = append(q.holders, &Hold{
 			Lock:      q.Lock,
 			Goroutine: e.by.Goroutine,
-			Acquired:  e.stack.Outside(),
+			Acquired:  cmp.Or(taken, e.stack).Outside(),
+			IsTaking:  taken != nil,
+			Orphaned:  e.is(format.Cut),
 			Start:     e.time,
 			Now:       &Sighting{Process: s.process, Goroutine: e.by.ID, Stack: e.stack, Time: e.time},
 			Units:     e.Value,

@@ -194,7 +194,7 @@ func (s *stream) apply(c *scene, i int, e *event) {
 		}
 	case format.Returned:
 		if s.observer.Queue != nil {
-			s.returned(e, s.queue(&c.Locks[e.Lock]), s.lockOf(c, e.Lock))
+			s.returned(e, c.stacks[e.Holder], s.queue(&c.Locks[e.Lock]), s.lockOf(c, e.Lock))
 		}
 	case format.Crowd:
 		s.addCrowd(e, &c.Locks[e.Lock], format.QueueKind(c.Texts[e.Text]))

@@ -50,6 +50,7 @@ func (c *Collector) newEstimator(o *Overview, t *query.Totals, locks []*class, g
 	}
 	if t.RecordedGraph == 0 {
 		evidence.Sketches = e.sketches(evidence.Requests)
+		evidence.Requests = nil
 	}
 	e.model = graph.Model(evidence)
 	return e
@@ -158,16 +159,16 @@ func (k *class) wantsCPU() float64 {
 // gain returns that of the class called name.
 func (e *estimator) gain(name string) Gain {
 	t, k, o := e.totals, e.classes[name], e.model.Outcome(name)
-	if k == nil || o == nil {
-		return Gain{}
+	if k == nil || o == nil { // the wait graph would show whoever it had kept from work, unless they wait still
+		return Gain{isHarmless: k != nil && t.HasGraph() && k.Queue != "" && !e.usersOf(name).hung}
 	}
-	g := Gain{outcome: o, longest: k.Waits.Max}
+	g := Gain{outcome: o, longest: k.Waits.Max, isHung: e.usersOf(name).hung}
 	g.exact = t.RecordedAll == t.Recorded && !t.Omissions.Has(format.OmittedPools)
 	g.seesRequests = e.model.HasMainFlows() && t.HasPaths() && !t.Omissions.Has(format.OmittedRequests)
 	if main := o.OnMain; main != nil {
 		g.Latency, g.Request = main.Share, main.Flow.Name
 	}
-	if g.hasFigure = hasFigures(t) && !e.usersOf(name).hung && k.Waits.Count >= fewWaits; !g.hasFigure {
+	if g.hasFigure = hasFigures(t) && !g.isHung && k.Waits.Count >= fewWaits; !g.hasFigure {
 		return g
 	}
 	g.WaiterRatio = figure(o.OnOwn)

@@ -28,8 +28,9 @@ type Finding struct {
 	Evidence string       `json:"evidence"`
 	Advice   string       `json:"advice"`
 
-	Filling string `json:"-"` // the part of the evidence that says what fills the holds; or ""
-	Claim   string `json:"-"` // what the function at Site does wrong, as it follows "it"
+	Filling    string `json:"-"` // the part of the evidence that says what fills the holds; or ""
+	IsAllCause bool   `json:"-"` // the line of Cause has nearly all of it
+	Claim      string `json:"-"` // what the function at Site does wrong, as it follows "it"
 }
 
 // A FindingKind names a pattern. docs/reports.md lists them.

@@ -27,6 +27,8 @@ type Gain struct {
 
 	outcome      *flow.Outcome // nil if no flow was seen to wait for it
 	longest      int64         // wait
+	isHung       bool
+	isHarmless   bool // there is no outcome, and the trace would have shown one
 	hasFigure    bool
 	exact        bool // mode all has seen every lock that could be next
 	seesRequests bool // they are the real work, and all that they wait for is known
@@ -44,13 +46,15 @@ const noticedWait = 50e6
 // IsWorthFixing reports whether a flow would gain by a fix.
 func (g *Gain) IsWorthFixing() bool { return g.outcome != nil && g.outcome.Worth >= flow.Background }
 
-// HasLongWaits reports whether a fix would end long waits, which nothing shows to be harmless.
-func (g *Gain) HasLongWaits() bool {
-	return g.longest >= noticedWait && !g.seesRequests && g.blocker() == nil && g.outcome.Limit.Kind != flow.Backlog
+// hasLongWaits reports whether a fix to a lock would end long waits, which nothing shows to be harmless.
+func (g *Gain) hasLongWaits() bool {
+	return g.longest >= noticedWait && !g.seesRequests && g.blocker() == nil && g.outcome.Limit.Kind == flow.Lock
 }
 
 // IsSlight reports whether a fix is known to gain nothing to speak of.
-func (g *Gain) IsSlight() bool { return g.outcome != nil && !g.IsWorthFixing() && !g.HasLongWaits() }
+func (g *Gain) IsSlight() bool {
+	return g.isHarmless || g.outcome != nil && !g.IsWorthFixing() && !g.hasLongWaits() && !g.isHung
+}
 
 // blocker returns the limit that leaves a fix nothing to gain, or nil.
 func (g *Gain) blocker() *flow.Limit {
@@ -86,11 +90,11 @@ func (g *Gain) Cost() string {
 	case o == nil:
 		return ""
 	case o.Flow.IsMain || !g.seesRequests:
-		return g.Prospect().Cost()
+		return g.Prospect().Cost("it")
 	case o.OnMain == nil:
-		return spell.Sentences("No request of the main work was seen to wait for it.", g.Prospect().Cost())
+		return spell.Sentences("No request was seen to wait for it.", g.Prospect().Cost("it"))
 	default:
-		return spell.Sentences("Requests hardly wait for it.", g.Prospect().Cost())
+		return spell.Sentences("Requests hardly wait for it.", g.Prospect().Cost("it"))
 	}
 }
 
@@ -101,7 +105,7 @@ func (g *Gain) Promise() string {
 	case p.Speedup() == 0:
 		return ""
 	case g.blocker() != nil:
-		return "A fix alone gains nothing: " + p.limitation() + " too."
+		return p.inVain("A fix")
 	case g.IsSlight():
 		return "A fix gains nothing to speak of."
 	case p.Speedup() >= flow.NoGain:
@@ -129,24 +133,20 @@ func (p Prospect) Speedup() float64 {
 
 // FlowName returns the name of a flow for a sentence.
 func FlowName(f *flow.Flow) string {
-	switch {
-	case f.Requests != nil:
+	if f.Requests != nil {
 		return f.Name
-	case f.Group.Strands == nil:
-		return "the waiters, such as " + symbol.Short(f.Name)
-	default:
-		return cmp.Or(StageName(f.Group), "some goroutines")
 	}
+	return symbol.Short(cmp.Or(f.Group.Callee, f.Name, symbol.Unknown))
 }
 
 // Percent spells a part of one.
 func Percent(part float64) string { return spell.Percent(int64(1e6*part), 1e6) }
 
-// Cost says who waits, and for how much of their time.
-func (p Prospect) Cost() string {
-	text := fmt.Sprintf("That waiting is %s of the time of %s", Percent(p.Share), FlowName(p.Flow))
+// Cost says who waits, and for how much of their time. what is what they wait for.
+func (p Prospect) Cost(what string) string {
+	text := fmt.Sprintf("%s spends %s of its time waiting for %s", FlowName(p.Flow), Percent(p.Share), what)
 	if p.Tail >= p.Share+0.1 {
-		text += fmt.Sprintf(", and %s in the slowest 1%%", Percent(p.Tail))
+		text += fmt.Sprintf(", and its slowest 1%% spend %s", Percent(p.Tail))
 	}
 	return text + "."
 }
@@ -169,14 +169,21 @@ func (p Prospect) Promise(change string) string {
 	case p.Speedup() == 0:
 		return ""
 	case p.Speedup() < flow.NoGain && p.Next != nil:
-		return change + " gains nothing alone: " + p.limitation() + " too."
+		return p.inVain(change)
 	case p.Speedup() >= boundless:
-		return "Nothing else in this trace is near its limit."
+		return change + " gains more than this trace can tell: nothing else is near its limit."
 	case p.Flow.Requests != nil:
-		return fmt.Sprintf("%s cuts that waiting, and serves %s the requests if more come%s.", change, figure, until)
+		return fmt.Sprintf("%s cuts that, and serves %s the requests if more come%s.", change, figure, until)
 	default:
 		return fmt.Sprintf("%s gains %s the throughput%s.", change, figure, until)
 	}
+}
+
+func (p Prospect) inVain(change string) string {
+	if p.Next.Class != nil || p.Next.Kind == p.Limit.Kind {
+		return change + " gains nothing alone: " + p.limitation() + " too."
+	}
+	return change + " gains nothing: " + p.limitation() + "."
 }
 
 func (p Prospect) limitation() string {

@@ -183,7 +183,7 @@ func (f *Finding) addCause(causes []Cause, whole int64) float64 {
 		return 0
 	}
 	f.Cause = main
-	doing := fmt.Sprintf("For %s of that, the holder is %s", spell.Percent(nanos, whole), Doing(main.Kind))
+	doing := fmt.Sprintf("%s of the hold time is spent %s", spell.Percent(nanos, whole), Doing(main.Kind))
 	switch {
 	case main.File == "":
 		f.Filling = doing + "."
@@ -193,6 +193,7 @@ func (f *Finding) addCause(causes []Cause, whole int64) float64 {
 		f.Filling = doing + ", most of all at " + main.Mention() + "."
 	}
 	f.Evidence += " " + f.Filling
+	f.IsAllCause = atLeast(main.Nanos, 0.9, whole)
 	return float64(nanos) / float64(whole)
 }
 

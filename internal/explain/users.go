@@ -3,10 +3,13 @@ package explain
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 // users is who has needed one class of lock or queue.
@@ -62,7 +65,7 @@ func (c *census) usersOf(class string) *users { return cmp.Or(c.byClass[class], 
 func (c *census) wait(w *blame.Wait) {
 	u := c.of(w.Lock.Class)
 	u.crowd = max(u.crowd, w.Crowd)
-	u.hung = u.hung || w.IsHung
+	u.hung = u.hung || w.IsHung && !isAhead(w)
 	u.demand.Add(w.Start, w.End, float64(w.Nanos))
 	u.span.cover(w.Start, w.End)
 	if name := w.Goroutine.Request.Name; name != "" && !w.Open && !w.Followed {
@@ -75,6 +78,14 @@ func (c *census) wait(w *blame.Wait) {
 		u.goroutines[key] = &span{w.Start, w.End}
 		c.count++
 	}
+}
+
+// isAhead reports whether the open wait w is only ahead of the work: it is to hand over more, or for a pool whose
+// holders have nothing to do.
+func isAhead(w *blame.Wait) bool {
+	isAtWork := func(h *blame.Hold) bool { return h.Now == nil || !flow.IsForInput(h.Now.Stack) }
+	return w.Queue == format.Backlog || w.Queue == format.Pool && !slices.ContainsFunc(w.Holders, isAtWork) &&
+		(len(w.Holders) > 0 || w.Goroutine.Request.Name == "")
 }
 
 func (c *census) hasRoom(u *users) bool { return len(u.goroutines) < maxUsers && c.count < maxAllUsers }

@@ -45,7 +45,7 @@ func (s *stream) waiters(yield func(*buffer.Entry)) {
 			session.queueMonitor(g.Lock, g.Queue).describe(&e)
 		}
 		if g.Queue.IsPool() {
-			s.pools[uint32(rt.Addr(g.Lock))] = e
+			s.notePool(g, &e)
 		}
 		if g.Start >= s.began || g.Queue != sample.NoQueue { // the end of an earlier wait for a lock is not recorded
 			yield(&e)
@@ -90,6 +90,7 @@ func (s *stream) look(entries []buffer.Entry, now sample.Time) []buffer.Entry {
 		return entries
 	}
 	c := census{session: session, entries: entries, alike: map[place]*alike{}, heirs: map[ids.Object]bool{}}
+	c.findTakers()
 	rt.Census(func(g *rt.Goroutine) {
 		c.shorten(g)
 		e := s.entryOf(g)
@@ -100,7 +101,9 @@ func (s *stream) look(entries []buffer.Entry, now sample.Time) []buffer.Entry {
 		c.add(g, e)
 	})
 	hasHeir := func(e buffer.Entry) bool { return c.heirs[e.Object] }
-	return append(c.entries, slices.DeleteFunc(c.shared, hasHeir)...)
+	c.entries = append(c.entries, slices.DeleteFunc(c.shared, hasHeir)...)
+	c.addEnded()
+	return c.entries
 }
 
 type census struct {
@@ -113,6 +116,8 @@ type census struct {
 	// itself only if all such have ended.
 	shared []buffer.Entry
 	heirs  map[ids.Object]bool
+
+	takers map[ids.Goroutine][]buffer.Entry // of connections, until the goroutine is found
 }
 
 // maxCensusDepth is more than a stack has of distinct calls, and leaves room for inlined ones.
@@ -171,34 +176,9 @@ func (c *census) add(g *rt.Goroutine, e buffer.Entry) {
 	if !g.Whole {
 		e.Flags = format.Cut
 	}
+	if g.IsAsking {
+		e.Flags |= format.Try
+	}
 	e.Goroutine = cmp.Or(e.Goroutine, format.Nobody)
 	c.entries = append(c.entries, e)
-}
-
-// addPools says how much g has of the pools that have waiters.
-//
-//go:norace
-func (c *census) addPools(g *rt.Goroutine, e buffer.Entry) {
-	for i := range g.Tokens {
-		key := g.Tokens[i].Key()
-		wait, waitedFor := c.pools[key]
-		units, isShared := g.Tokens.Holds(sample.Addr(key), wait.Queue)
-		if waitedFor && g.Tokens[i].IsInherited() {
-			c.heirs[wait.Object] = true
-		}
-		if !waitedFor || units == 0 {
-			continue
-		}
-		e.Kind = format.Returned
-		e.Flags = format.Open
-		e.Queue = wait.Queue
-		e.Object = wait.Object
-		e.Monitor = wait.Monitor
-		e.Value = int64(units)
-		if isShared {
-			c.shared = append(c.shared, e)
-		} else {
-			c.entries = append(c.entries, e)
-		}
-	}
 }

@@ -52,8 +52,8 @@ type stream struct {
 
 	// These are the writer's own.
 	governor governor
-	ticked   int64                   // the ticker's CPU time, as far as it is counted
-	pools    map[uint32]buffer.Entry // an open wait for each, by the low half of its address
+	ticked   int64                 // the ticker's CPU time, as far as it is counted
+	pools    map[uint32]waitedPool // an open wait for each, by the low half of its address
 }
 
 // newStream begins a stream. But for tests, fake is nil.
@@ -68,7 +68,7 @@ func newStream(interval time.Duration, fake func() sample.Time) *stream {
 		buffers:  buffers,
 		stacks:   stackcache.New(stackBytes),
 		ticker:   new(rt.Ticker),
-		pools:    map[uint32]buffer.Entry{},
+		pools:    map[uint32]waitedPool{},
 		isFake:   fake != nil,
 		governor: governor{used: time.Duration(rt.CPUTime())},
 	}

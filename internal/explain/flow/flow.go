@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -15,6 +16,7 @@ type Flow struct {
 	IsMain   bool      // it is such a kind, and the program is there to serve it
 	Load     blame.Load
 
+	offCPU  float64 // the part of its threads' time for which the system had them wait for a CPU
 	period  period
 	time    float64 // of its goroutines in that
 	weight  float64 // nanoseconds for which it is under way; of requests that are main, their time
@@ -65,7 +67,7 @@ func (s *Sketch) group() *Group {
 		}
 		g.legs = append(g.legs,
 			leg{of: owner, turns: turns, ending: running, amount: amount{nanos: w.Nanos * w.WantsCPU}},
-			leg{of: owner, turns: turns, ending: calling, amount: amount{nanos: w.Nanos * (1 - w.WantsCPU)}})
+			leg{of: owner, turns: turns, ending: idling, amount: amount{nanos: w.Nanos * (1 - w.WantsCPU)}})
 	}
 	g.active.Add(s.Begin, s.End, s.Time)
 	return g
@@ -73,12 +75,10 @@ func (s *Sketch) group() *Group {
 
 // addFlows adds those of the requests, and of the goroutines that work for no others.
 func (m *Model) addFlows(c *Collector, e *Evidence) {
-	for _, name := range slices.Sorted(maps.Keys(c.requests)) {
-		if e.Requests[name] == nil {
-			continue
-		}
+	for _, name := range slices.Sorted(maps.Keys(e.Requests)) {
+
 		g := &Group{waits: map[*Group]amount{}}
-		g.measure(c.requests[name])
+		g.measure(cmp.Or(c.requests[name], new(account))) // the quickest cover no tick
 		for i := range g.legs {
 			if first := m.firstWait(&g.legs[i]); first.stage != nil {
 				g.addWait(first.stage, g.legs[i].amount)
@@ -116,6 +116,10 @@ func (m *Model) addFlow(name string, g *Group, requests *Requests) *Flow {
 	f.time = max(f.time, 1)
 	f.weight = underWay(&g.active)
 	f.Load = f.period.load(m.loads)
+	f.offCPU = f.Load.Denied()
+	if m.onThreads > 0 { // some of that is in system calls that want no CPU
+		f.offCPU = min(f.offCPU, max(m.load.RunQueue, m.load.Throttled)/m.onThreads)
+	}
 	f.tallyUp(m, g, 1)
 	m.flows = append(m.flows, f)
 	return f

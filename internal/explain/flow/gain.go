@@ -84,8 +84,8 @@ func (f *Flow) saving(l *leg, x *Limit) float64 {
 	switch {
 	case x.Kind == CPUs && l.ending == starving, l.isSavedBy(x):
 		return 1
-	case x.Kind == CPUs && l.ending == running && (f.Load.IsCrowded() || f.Load.IsThrottled()):
-		return f.Load.Denied()
+	case x.Kind == CPUs && l.ending <= calling:
+		return f.offCPU
 	default:
 		return 0
 	}

@@ -23,6 +23,8 @@ type Model struct {
 	byClass     map[string]*Limit
 	outcomes    map[string]*Outcome // by class
 	cpus, peers *Limit
+	load        blame.Load // of the whole trace
+	onThreads   float64    // nanoseconds for which goroutines were running, or in system calls
 	loads       blame.Loads
 	maySpin     bool
 }
@@ -33,8 +35,8 @@ type Evidence struct {
 	Loads    blame.Loads
 	MaySpin  bool // some of the CPU time may be spinning that is not known as such
 	Classes  []*Class
-	Requests map[string]*Requests // the kinds that are work of their own, by name
-	Sketches []Sketch             // if it has no wait graph
+	Requests map[string]*Requests // the kinds that are work of their own, by name, if it has the wait graph
+	Sketches []Sketch             // if it has none
 }
 
 // Model sorts out what c has seen.
@@ -47,6 +49,7 @@ func (c *Collector) Model(e *Evidence) *Model {
 		cpus:     &Limit{Kind: CPUs},
 		peers:    &Limit{Kind: Peers},
 		loads:    e.Loads,
+		load:     e.Loads.During(math.MinInt64/2, math.MaxInt64/2),
 		maySpin:  e.MaySpin,
 	}
 	m.limits = []*Limit{m.cpus, m.peers}
@@ -68,6 +71,7 @@ func (c *Collector) Model(e *Evidence) *Model {
 func (m *Model) sortGroups(c *Collector, duration float64) {
 	for _, g := range m.groups {
 		g.measureStrands(c.byStrand)
+		m.onThreads += g.sum(func(l *leg) bool { return len(l.turns) == 0 && (l.ending == running || l.ending == calling) })
 		for _, s := range g.Strands {
 			m.byStrand[s] = g
 		}

@@ -154,7 +154,7 @@ func (c *Collector) follow(r *route, s *blame.Stint) (_ *route, isHeldUp bool) {
 		if known := c.notePool(s, &s.Links[i]); known != nil {
 			t.class, t.how = known.names, known.how()
 		}
-		if t.how == borrows && i+1 < len(s.Links) && isForInput(&s.Links[i+1].Span) {
+		if t.how == borrows && i+1 < len(s.Links) && s.Links[i+1].Target == nil && IsForInput(s.Links[i+1].Stack) {
 			t.class, t.how = "", takes // its holder has nothing to do, so nobody is kept from work
 		}
 		take(t)
@@ -167,14 +167,14 @@ func (c *Collector) follow(r *route, s *blame.Stint) (_ *route, isHeldUp bool) {
 	return r, isHeldUp
 }
 
-// isForInput reports whether s is a receive in its goroutine's own function. One that has asked for something
-// usually waits further down.
-func isForInput(s *graph.Span) bool {
-	if s.Doing != format.ChanReceive && s.Doing != format.Select || s.Target != nil || !graph.IsWhole(s.Stack) {
+// IsForInput reports whether a goroutine that is asleep at the stack, which may be nil, receives in its own function.
+// One that has asked for something usually waits further down.
+func IsForInput(s *symbol.Stack) bool {
+	if !graph.IsWhole(s) || !s.Has("runtime.chanrecv") && !s.Has("runtime.selectgo") {
 		return false
 	}
-	callers := s.Stack.Frames[slices.Index(s.Stack.Frames, s.Stack.Site)+1:]
-	return !slices.ContainsFunc(callers, func(f symbol.Frame) bool { return f.Origin == s.Stack.Site.Origin })
+	callers := s.Frames[slices.Index(s.Frames, s.Site)+1:]
+	return !slices.ContainsFunc(callers, func(f symbol.Frame) bool { return f.Origin == s.Site.Origin })
 }
 
 func (c *Collector) next(r *route, t turn) *route {

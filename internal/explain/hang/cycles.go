@@ -91,6 +91,8 @@ func (s *search) sureHolders(lock blame.Instance) []Call {
 	switch {
 	case stuck.isPool && !stuck.isHung: // its waiters may be about to give up
 		return nil
+	case stuck.leaks() != nil:
+		return nil
 	case stuck.isShared(): // any one holder that goes on frees it
 		if stuck.heldUnits() != stuck.inUse || slices.ContainsFunc(holders, isElsewhere) {
 			return nil

@@ -170,12 +170,15 @@ func ownCalls(stack *symbol.Stack) (calls []symbol.Site) {
 }
 
 func (s *Stuck) finding() (f explain.Finding, ok bool) {
-	if !s.isHung || s.isShared() || len(s.Holders)+len(s.Likely) == 0 && !s.leaked {
-		return f, false
-	}
 	f.Lock = s.Lock
 	waiters := fmt.Sprintf("It has %s, the oldest for %s.",
 		spell.Plural(Count(s.Waiters), "waiter"), spell.Duration(s.Waiters[0].Nanos))
+	if leaks := s.leaks(); leaks != nil {
+		return s.leakedPool(leaks, waiters), true
+	}
+	if !s.isHung || s.isShared() || len(s.Holders)+len(s.Likely) == 0 && !s.leaked {
+		return f, false
+	}
 	if s.leaked {
 		f.Inferred = true
 		f.Evidence = "Each function that takes it also releases it, and no goroutine is inside one. " + waiters +

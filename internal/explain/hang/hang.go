@@ -45,12 +45,17 @@ type Call struct {
 	Now       []symbol.Site `json:"now,omitempty"`      // its stack at the latest look
 	BlockedOn string        `json:"blocked_on,omitempty"`
 
-	read  bool
-	stack *symbol.Stack
-	now   symbol.Site
-	units int64 // that it has of a pool
-	alike int64 // further goroutines that fit as well
+	read     bool
+	stack    *symbol.Stack
+	now      symbol.Site
+	nowAt    *symbol.Stack // the whole of now
+	isTaking bool          // stack is where it took its part of a pool
+	units    int64         // that it has of a pool
+	alike    int64         // further goroutines that fit as well
 }
+
+// OwnDepth returns the index in Stack of the innermost call of the main module, or else of the site.
+func (c *Call) OwnDepth() int { return max(slices.Index(c.Stack, ownCalls(c.stack)[0]), 0) }
 
 // Stuck is a lock that has waiters.
 type Stuck struct {
@@ -186,8 +191,12 @@ func newStuck(w *blame.Wait) *Stuck {
 	for _, h := range w.Holders {
 		holder := newCall(h.Lock, h.Goroutine.ID, h.Read, h.Acquired, max(w.End-h.Start, w.Still))
 		holder.Ended = h.Orphaned
+		if holder.Goroutine == format.Nobody {
+			holder.Goroutine = 0
+		}
 		holder.Inferred = h.Inferred
 		holder.units = h.Units
+		holder.isTaking = h.IsTaking
 		holder.place(h.Now)
 		s.Holders = append(s.Holders, holder)
 	}

@@ -13,6 +13,7 @@ func (c *Call) place(seen *blame.Sighting) {
 		return
 	}
 	c.Now = symbol.Calls(seen.Stack)
+	c.nowAt = seen.Stack
 	c.now = seen.Stack.Outside().Site.Site()
 	c.BlockedOn = blockedOn(seen.Stack)
 	c.alike = seen.More

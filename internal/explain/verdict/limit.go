@@ -96,6 +96,12 @@ func (v *Verdict) fix(f *explain.Finding) {
 			v.Site = &f.Cause.Under
 		}
 		v.Headline = fmt.Sprintf("Fix %s: it %s.", spell.Mention(*v.Site), f.Claim)
+		if c := f.Cause; f.IsAllCause && c.Site == *v.Site && strings.HasSuffix(f.Claim, explain.Doing(c.Kind)) {
+			v.Evidence = "" // the headline has said it
+			if c.Calls != "" {
+				v.Headline = fmt.Sprintf("Fix %s: it %s, in %s.", spell.Mention(*v.Site), f.Claim, symbol.Short(c.Calls))
+			}
+		}
 	}
 }
 
@@ -105,7 +111,7 @@ func onSetting(p explain.Prospect) Verdict {
 		Kind:     Capacity,
 		Site:     &x.Caller,
 		Headline: fmt.Sprintf("%s waits for %s: the limit is %s.", spell.Mention(x.Caller), x.Name, x.Setting.Name),
-		Cost:     p.Cost(),
+		Cost:     p.Cost("that"),
 		Gain:     p.Promise("A higher one"),
 		Advice:   explain.Enlarge(p.Effect),
 	}
@@ -116,7 +122,7 @@ func onReceiver(p explain.Prospect) Verdict {
 		Kind:     Stage,
 		Site:     &p.Limit.Caller,
 		Headline: "The receiver of " + spell.Mention(p.Limit.Caller) + " sets the pace: it takes no more for a while.",
-		Cost:     p.Cost(),
+		Cost:     p.Cost("that"),
 		Gain:     p.Promise("A faster one"),
 		Advice:   "Speed up the other end, or send it less. To send outside a lock would only move the waiting.",
 	}
@@ -128,7 +134,7 @@ func (r *Report) onPeers(p explain.Prospect) Verdict {
 		Share:     p.Share,
 		Sufferers: p.Flow,
 		Headline:  p.Flow.Name + " waits for other requests, on something that is no lock.",
-		Cost:      p.Cost(),
+		Cost:      p.Cost("that"),
 		Advice:    "If that limits how many go on at once, see whether it is too low. A shared call or a batch is as it should be.",
 	}
 	for _, kind := range r.Requests {
@@ -152,18 +158,21 @@ func (r *Report) onStage(p explain.Prospect) Verdict {
 		Gain:     p.Promise("A faster stage"),
 		Advice:   "Make that quicker.",
 	}
-	if s.Started.File != "" && s.Started.Function != s.Function && !s.Group.HasEmployees() {
-		v.Advice = "Make that quicker or, if the order of its items does not matter, run more of them: see " +
-			spell.Mention(s.Started) + "."
+	switch more := "Make that quicker, or start more goroutines%s if its items may overlap and change order."; {
+	case s.Started.File == "" || s.Group.HasEmployees():
+	case strings.HasSuffix(s.Started.Function, ").Go"): // a helper
+		v.Advice = fmt.Sprintf(more, "")
+	default:
+		v.Advice = fmt.Sprintf(more, " in "+spell.Mention(s.Started))
 	}
 	if part, busy := s.Work(); part != nil {
-		v.Evidence = fmt.Sprintf("For %s of that %s %s.", spell.Percent(part.Nanos, busy), they, s.Describe(part))
+		v.Evidence = fmt.Sprintf("For %s of that, %s %s.", spell.Percent(part.Nanos, busy), they, s.Describe(part))
 		if part.Main.Place.File != "" {
 			v.Site = &part.Main.Place
 		}
 	}
 	if p.Share > 0 {
-		v.Cost = fmt.Sprintf("%s waits for it for %s of its time.", explain.FlowName(p.Flow), explain.Percent(p.Share))
+		v.Cost = p.Cost("it")
 	}
 	v.Cost = spell.Sentences(v.Cost, r.alsoWaitedFor(p.Limit))
 	return v
@@ -205,10 +214,10 @@ func (r *Report) onCPUs(p explain.Prospect) Verdict {
 	if denied := explain.CPUsDenied(load); denied != nil {
 		v = r.retell(CPUs, denied)
 		r.told = r.finding("")
-		v.Gain = p.Promise("To have them")
+		v.Gain = p.Promise("Having them")
 	}
 	if p.Share > 0 {
-		v.Cost = fmt.Sprintf("%s waits for a CPU for %s of its time.", explain.FlowName(p.Flow), explain.Percent(p.Share))
+		v.Cost = p.Cost("a CPU")
 	}
 	v.Cost = spell.Sentences(v.Cost, r.alsoWaitedFor(p.Limit))
 	return v

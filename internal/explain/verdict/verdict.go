@@ -142,7 +142,7 @@ func (r *Report) whereTimeWent() string {
 		s := &r.Stages[0]
 		return fmt.Sprintf(spends, explain.StageName(s.Group), spell.Percent(s.Parts[0].Nanos, s.Total), s.Parts[0].Describe())
 	}
-	if len(r.Blocked) > 0 && r.Blocked[0].Goroutines > 1 {
+	if len(r.Blocked) > 0 && r.Blocked[0].Goroutines > 1 && r.Blocked[0].On != "lock" {
 		return "As the trace ended there were " + r.Blocked[0].describe() + "."
 	}
 	return ""

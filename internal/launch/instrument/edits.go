@@ -75,7 +75,9 @@ var edits = map[string][]edit{
 		{"func SnapshotCoverage(", opening, "$0 defer lcttraceEndInput()"},
 	},
 	"database/sql/sql.go": {
-		{"type driverConn struct", closing, "lcttraceTaken lcttraceStamp"},
+		{"type DB struct", closing, "lcttrace lcttraceLoans"},
+		{"type driverConn struct", closing, "lcttraceTaken lcttraceStamp; lcttraceLoan *lcttraceLoan"},
+		{"func (dc *driverConn) finalClose(", `dc\.db\.numOpen--`, "$0; dc.db.lcttraceEndLoan(dc)"},
 		{"type Tx struct", closing, "lcttrace lcttraceOpener"},
 		{"type Rows struct", closing, "lcttrace lcttraceOpener"},
 		{getConn, `\(\*driverConn, error\) \{$`, "(got *driverConn, _ error) { defer db.lcttraceGot(&got)"},
@@ -110,6 +112,7 @@ var edits = map[string][]edit{
 	},
 	"runtime/chan.go": {
 		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
+		{"func makechan(", `c\.dataqsiz = uint\(size\)`, "$0; c.lcttraceMade()"},
 		{chanSend, lockChan, declareReturn + "$0"},
 		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender +
 			", &returned); $0; returned.report()"},

@@ -89,6 +89,12 @@ func Census(yield func(*Goroutine)) {
 // it. If there is none the ID is 0.
 func Opener() (id uint64, stack []uintptr) { return 0, nil }
 
+// Takers yields the calls that have the connections of a database, for which a goroutine waits.
+func Takers(Lock, func(sample.Taker)) {}
+
+// Abandoned is [sample.Store.Abandoned].
+func Abandoned(uint32) uintptr { return 0 }
+
 // LatestTick returns the time of the latest tick that was a sample.
 func LatestTick() sample.Time { return 0 }
 

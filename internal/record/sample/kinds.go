@@ -135,9 +135,17 @@ type Goroutine struct {
 	InUse int64 // the units of the pool that had been taken when it came
 
 	// Only a census has these.
-	Whole  bool     // the stack is its present one, and goes all the way down
-	Seen   bool     // it has had an event
-	Doing  Activity // Running stands for runnable too
-	Since  Time     // it has been doing that since about then, unless it is running
-	Tokens Tokens
+	Whole    bool     // the stack is its present one, and goes all the way down
+	Seen     bool     // it has had an event
+	Doing    Activity // Running stands for runnable too
+	Since    Time     // it has been doing that since about then, unless it is running
+	Tokens   Tokens
+	Loan     Loan
+	IsAsking bool // it sleeps on a channel that it has made itself, and has not slept on before
+}
+
+// A Taker is the call that has a connection of a database.
+type Taker struct {
+	Goroutine uint64
+	Stack     []uintptr
 }

@@ -7,9 +7,10 @@ package sample
 // A queueState is what is known of a queue that has had waiters lately. Two that share a
 // place cost each other some precision, as do races.
 type queueState struct {
-	waited Time // the latest tick when a wait last ended
-	queue  Addr
-	_      [48]byte // fills a cache line
+	waited    Time // the latest tick when a wait last ended
+	queue     Addr
+	abandoned Loan
+	_         [32]byte // fills a cache line
 }
 
 // EndWait notes that a wait in queue ends now.

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	shownFrames = 6
+	shownFrames = 6 // and then those up to the program's own
 	shownGroups = 5 // of one lock's waiters, or its holders
 	shownStuck  = 20
 )
@@ -152,7 +152,7 @@ func printGroups(p *term.Page, calls []hang.Call, verb string) {
 }
 
 func printStack(p *term.Page, c hang.Call) {
-	for _, site := range c.Stack[:min(len(c.Stack), shownFrames)] {
+	for _, site := range c.Stack[:min(len(c.Stack), max(shownFrames, c.OwnDepth()+2))] {
 		p.Line(term.Faint, "      %s", spell.Site(site, term.Width-6))
 	}
 }

@@ -69,7 +69,7 @@ const (
 
 	// Found: a census found this goroutine doing Text at the stack. Value more were at the
 	// same place, and have no event. They have been there for Span on average, if that is known.
-	// If Open, none could run.
+	// If Open, none could run. If Try, they sleep on channels that they have made for an answer.
 	Found
 
 	// Queued: the goroutine has waited for the last Span in a queue of the kind Text. If
@@ -78,8 +78,8 @@ const (
 	Queued
 
 	// Returned: the goroutine gave back to the queue what it had for the last Span, as far
-	// as anybody waited. If Open, it has Value units still, and is at the stack. Waker, if there is one,
-	// is the goroutine that had it, and has left it to this one to give back.
+	// as anybody waited. If Open, it has Value units still, and is at the stack, or has ended if Cut; Holder is
+	// where it took them, if that is known. Waker, if there is one, is the goroutine that had it, and has left it to this one to give back.
 	Returned
 
 	// Requests: Value requests named Text have ended since the last chunk, and took Span
@@ -194,7 +194,7 @@ var Specs = [NumKinds]Spec{
 	Activity: {Name: "activity", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true},
 	Found:    {Name: "found", Goroutine: true, Stack: true, Text: true},
 	Queued:   {Name: "queued", Lock: true, Goroutine: true, Stack: true, Text: true},
-	Returned: {Name: "returned", Lock: true, Goroutine: true, Stack: true, Text: true, Waker: true},
+	Returned: {Name: "returned", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true, Waker: true},
 	Requests: {Name: "requests", Text: true},
 	Peak:     {Name: "peak", Text: true},
 	Finish:   {Name: "finish", Goroutine: true, Text: true},

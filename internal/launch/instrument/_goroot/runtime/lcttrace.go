@@ -21,6 +21,7 @@ type lcttraceState struct {
 	track    sample.Track
 	holds    sample.Holds
 	tokens   sample.Tokens
+	loan     sample.Loan
 	wanted   sample.Addr // the lock that it waits for, parked or not
 	parked   lcttraceParked
 	queued   lcttraceQueued
@@ -29,6 +30,7 @@ type lcttraceState struct {
 	request  unsafe.Pointer
 	opener   *LcttraceOpener // for whom it gives back a connection
 
+	made               uint32       // the low half of the address of the channel that it last made, until it sleeps on that
 	receiver           sample.Site  // the low bits of the address from which it last received
 	sleeps, queueWaits sample.Count // on channels, Conds and WaitGroups; of those, in queues
 	depth              int16        // calls into the recorder, and locks of the recorder's that it holds
@@ -39,6 +41,7 @@ type lcttraceState struct {
 	yielded   bool // it last left its thread to sleep, and was not preempted
 	paused    bool // it last left its thread for the world to be stopped
 	unsampled bool // it has been running where no signal could take its stack
+	asking    bool // its latest sleep on channels was on the one that it had made
 	muted     bool // it must not enter the recorder
 	own       bool // it is one of the recorder's
 	system    bool // it is known to be that, or one of the runtime's
@@ -169,6 +172,7 @@ func (s *lcttraceState) begin(parent *g) {
 	}
 	s.request = parent.lcttrace.request
 	s.tokens.Inherit(&parent.lcttrace.tokens)
+	s.loan = parent.lcttrace.loan
 	s.track.Begin(LcttraceStore.Latest(), lcttraceName(parent))
 }
 

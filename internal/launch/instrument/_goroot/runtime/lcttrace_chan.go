@@ -48,6 +48,9 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 		return false
 	}
 	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
+	if s := &getg().lcttrace; send && c.elemsize == 0 {
+		s.loan.Take(&s.tokens, op.Queue, pc)
+	}
 	stamp, undone := c.lcttrace.Vote(&getg().lcttrace.tokens, &op)
 	if undone {
 		if kind := c.lcttrace.Relieves(send, c.lcttraceShape()); kind.IsPool() {
@@ -57,8 +60,15 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 	return undone
 }
 
+// lcttraceMade notes that the caller has made c. If it then sleeps on that, it is waiting for an answer.
+func (c *hchan) lcttraceMade() { getg().lcttrace.made = uint32(c.lcttraceAddr()) }
+
 // lcttraceSleep comes as the caller is about to sleep until it can send or receive.
 func (c *hchan) lcttraceSleep(send bool, sp, pc uintptr) {
+	if s := &getg().lcttrace; s.made == uint32(c.lcttraceAddr()) {
+		s.made = 0
+		s.asking = !send && c.timer == nil
+	}
 	if c.dataqsiz != 0 && (send || c.lcttrace.IsWatched()) {
 		c.lcttraceQueueUp(send, sp, pc)
 	}
@@ -76,6 +86,9 @@ func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
 	kind := c.lcttrace.Sleep(&s.tokens, &op, c.lcttraceShape())
 	s.queued.site = op.Site
+	if send && c.elemsize == 0 {
+		s.loan.Take(&s.tokens, op.Queue, pc)
+	}
 	if kind != sample.NoQueue || c.lcttrace.MayBeFreeList() {
 		lcttraceJoin(&op, kind, int64(c.dataqsiz))
 	}

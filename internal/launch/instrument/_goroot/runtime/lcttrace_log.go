@@ -117,6 +117,7 @@ func LcttraceIntroduce() {
 func lcttraceEnd(gp *g) {
 	s := &gp.lcttrace
 	s.away = true // a signal would add a row after the last
+	LcttraceStore.EndLoan(&s.loan, &s.tokens)
 	if s.track.MustLogEnd(LcttraceStore.Latest()) && LcttraceGate.Recording && lcttraceHasRows(gp) {
 		now := lcttraceNow()
 		lcttraceLog(gp, &sample.Row{Kind: sample.GoEndRow, Begin: now, End: now})

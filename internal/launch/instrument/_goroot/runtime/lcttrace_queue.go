@@ -70,6 +70,7 @@ func (w *lcttraceQueued) describe(row *sample.Row) bool {
 
 // lcttraceLeaveQueue comes after a sleep on channels, with nothing locked.
 func lcttraceLeaveQueue() {
+	getg().lcttrace.asking = false
 	if getg().lcttrace.queued.queue != 0 {
 		getg().lcttrace.queued.finish()
 	}

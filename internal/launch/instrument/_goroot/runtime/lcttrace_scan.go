@@ -91,6 +91,8 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 		if s.queued.queue == 0 || !s.queued.repeats { // a dispatcher may have passed on what it took
 			found.Tokens = s.tokens
 		}
+		found.Loan = s.loan
+		found.IsAsking = s.asking
 		switch {
 		case lcttraceFrozen.Load() && s.depth > 0: // it is ending the program, and waits for this trace
 			found.Doing = sample.Running

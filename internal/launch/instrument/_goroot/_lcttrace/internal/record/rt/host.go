@@ -105,4 +105,8 @@ func (g *Goroutine) set(found *runtime.LcttraceGoroutine) {
 
 func Opener() (id uint64, stack []uintptr) { return runtime.LcttraceOpenerOfCaller() }
 
+func Takers(database Lock, yield func(sample.Taker)) { runtime.LcttraceTakers(database, yield) }
+
+func Abandoned(key uint32) uintptr { return runtime.LcttraceStore.Abandoned(key) }
+
 func LatestTick() sample.Time { return runtime.LcttraceStore.Latest() }
