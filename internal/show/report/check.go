@@ -25,6 +25,8 @@ const (
 	Max      Rule = "max"
 	Order    Rule = "order"
 	Increase Rule = "increase"
+	Latency  Rule = "latency"
+	WorkDone Rule = "work"
 	Complete Rule = "complete"
 )
 
@@ -50,7 +52,7 @@ type Rules struct {
 	Budgets     []Budget
 	Order       bool         // no deadlock, recursive read lock or inversion
 	Baseline    query.Source // whose problems of order are known, or nil
-	MaxIncrease *float64     // of the waiting over the baseline's, as a fraction
+	MaxIncrease *float64     // of the waiting, the latency and the time for the work, over the baseline's, as a fraction
 	AllowLoss   bool
 }
 
@@ -63,12 +65,13 @@ type Check struct {
 
 // A Result is one rule applied to one lock, or to the whole trace.
 type Result struct {
-	Rule   Rule   `json:"rule"`
-	Lock   string `json:"lock,omitempty"`
-	Passed bool   `json:"passed"`
-	Nanos  int64  `json:"value_ns"`
-	Limit  int64  `json:"limit_ns"`
-	Text   string `json:"text"`
+	Rule    Rule   `json:"rule"`
+	Lock    string `json:"lock,omitempty"`
+	Request string `json:"request,omitempty"`
+	Passed  bool   `json:"passed"`
+	Nanos   int64  `json:"value_ns"`
+	Limit   int64  `json:"limit_ns"`
+	Text    string `json:"text"`
 }
 
 // NewCheck applies the rules to t.

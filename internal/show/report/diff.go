@@ -32,9 +32,18 @@ type Diff struct {
 
 // A Work compares the requests of two traces.
 type Work struct {
-	Rate    Comparison  `json:"requests_per_s"`
-	Waiting *Comparison `json:"wait_ns_per_request,omitempty"` // nil if a trace lacks some pools
-	Latency [2]int64    `json:"mean_latency_ns"`
+	Rate    Comparison   `json:"requests_per_s"`
+	Waiting *Comparison  `json:"wait_ns_per_request,omitempty"` // nil if a trace lacks some pools
+	Latency [2]int64     `json:"mean_latency_ns"`
+	Kinds   []KindChange `json:"kinds"` // largest change first
+}
+
+// A KindChange compares the mean latency of one kind of request.
+type KindChange struct {
+	Name    string     `json:"name"`
+	Latency Comparison `json:"mean_latency_ns"`
+
+	added float64 // to the time of all those in the new trace
 }
 
 // A Comparison is one figure of two traces, and the difference that chance could make.
@@ -93,6 +102,7 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 	if haveRequests(sides) {
 		d.Work = &Work{
 			Rate:    compare(sides, (*side).work),
+			Kinds:   latencies(sides),
 			Latency: [2]int64{sides[0].All.Nanos / sides[0].All.Count, sides[1].All.Nanos / sides[1].All.Count},
 		}
 		if !sides[0].lacksPools() && !sides[1].lacksPools() {
@@ -194,6 +204,13 @@ func (d *Diff) printWork(p *term.Page) {
 	}
 	p.Wrap(term.Plain, "", "A request %stakes %s, from %s.",
 		waits, spell.Duration(d.Work.Latency[1]), spell.Duration(d.Work.Latency[0]))
+	if kinds := d.Work.Kinds; len(kinds) > 1 {
+		p.Gap()
+		p.Line(term.Faint, "%8s %8s %8s  %s", "old", "new", "change", "mean latency of")
+		for _, k := range kinds[:min(len(kinds), d.limit)] {
+			printChange(p, term.Plain, k.Latency, spell.Fit(k.Name, term.Width-28))
+		}
+	}
 	p.Gap()
 	p.Line(term.Plain, "All waiting, in the background too, for each request:")
 }

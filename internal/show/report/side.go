@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -24,7 +26,11 @@ type side struct {
 	ofAll      query.Series // and queues
 	ofRequests query.Series // the part of their time that passes through those
 	requests   query.Series
+	kinds      map[string]*kindSeries // of request
 }
+
+// A kindSeries is when the requests of one kind have ended, and their latencies.
+type kindSeries struct{ count, nanos query.Series }
 
 // maxSeries bounds the classes whose noise is known.
 const maxSeries = 1024
@@ -34,6 +40,7 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 		locks:   query.NewTree(query.By("lock,holder"), query.Measure{}),
 		queues:  query.NewTree(query.By("lock,holder"), query.Measure{}),
 		waiting: map[string]*query.Series{},
+		kinds:   map[string]*kindSeries{},
 	}
 	own := query.Observer{Wait: s.wait, Queue: s.wait, Note: s.note, Path: s.path}
 	c := verdict.NewCollector()
@@ -78,8 +85,16 @@ func (s *side) path(p *blame.Path) {
 
 func (s *side) note(n *blame.Note) {
 	s.Note(n)
-	if n.Kind == format.Requests && !n.Aside {
-		s.requests.Add(n.Start, n.End, float64(n.Value))
+	if n.Kind != format.Requests || n.Aside {
+		return
+	}
+	s.requests.Add(n.Start, n.End, float64(n.Value))
+	if s.kinds[n.Text] == nil && len(s.kinds) < maxSeries {
+		s.kinds[n.Text] = new(kindSeries)
+	}
+	if kind := s.kinds[n.Text]; kind != nil {
+		kind.count.Add(n.Start, n.End, float64(n.Value))
+		kind.nanos.Add(n.Start, n.End, float64(n.Value)*float64(n.Latency))
 	}
 }
 
@@ -109,6 +124,25 @@ func (s *side) perSecond(series *query.Series) explain.Estimate {
 // perRequest estimates a series for each request.
 func (s *side) perRequest(series *query.Series) explain.Estimate {
 	return explain.Ratio(s.split(series), s.split(&s.requests))
+}
+
+// latencies compares the kinds of request that both traces have enough of, the one whose time has changed most first.
+func latencies(sides [2]*side) []KindChange {
+	list := []KindChange{}
+	for name, after := range sides[1].kinds {
+		before := sides[0].kinds[name]
+		if before == nil || !explain.IsEnough(query.Round(min(before.count.Total(), after.count.Total()))) {
+			continue
+		}
+		latency := compare(sides, func(s *side) explain.Estimate {
+			return explain.Ratio(s.split(&s.kinds[name].nanos), s.split(&s.kinds[name].count))
+		})
+		list = append(list, KindChange{name, latency, (latency.After - latency.Before) * after.count.Total()})
+	}
+	slices.SortFunc(list, func(a, b KindChange) int {
+		return cmp.Or(cmp.Compare(math.Abs(b.added), math.Abs(a.added)), cmp.Compare(a.Name, b.Name))
+	})
+	return list
 }
 
 // work estimates the requests in a second, while there were any.
