@@ -71,8 +71,10 @@ func (e *estimator) limits() (limits []*flow.Class) {
 		l.Overlaps = func(other string) bool { return u.overlaps(e.usersOf(other)) }
 		if k := e.classes[name]; k != nil {
 			l.Kind = limitKinds[k.Queue]
+			l.Waited = float64(k.Nanos)
 			l.Longest = k.Waits.Max
 			l.IsSingle = k.Instances == 1 && k.Waits.Count >= fewWaits
+			l.IsSeveral = k.Instances > 1
 		}
 		limits = append(limits, l)
 	}

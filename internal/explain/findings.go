@@ -59,11 +59,12 @@ const (
 
 // The thresholds. docs/reports.md gives them in words.
 const (
-	minLockShare  = 0.1 // of all waiting, for a lock to be examined
-	decisiveCause = 0.4 // of a holder's waiting, for the advice to follow it
-	longHold      = int64(100 * time.Microsecond)
-	manyWaits     = 1000
-	manyInstances = 4
+	negligibleWall = 0.01 // of the trace with a waiter
+	minLockShare   = 0.1  // of all waiting, for a lock to be examined
+	decisiveCause  = 0.4  // of a holder's waiting, for the advice to follow it
+	longHold       = int64(100 * time.Microsecond)
+	manyWaits      = 1000
+	manyInstances  = 4
 )
 
 func atLeast(part int64, fraction float64, whole int64) bool {
@@ -112,7 +113,7 @@ func find(o *Overview, t *query.Totals, locks []*class) []Finding {
 // heed makes the advice agree with the gain.
 func (f *Finding) heed(g *Gain) {
 	switch next := g.blocker(); {
-	case f.Kind == StillWaiting || f.Claim == "" || f.Inner != "":
+	case f.Kind == StillWaiting || f.Kind == FullChannel || f.Claim == "" || f.Inner != "":
 	case g.LimitedBy != "" && next != nil:
 		f.Inner = next.Name
 		f.Advice = "Fix " + next.Name + " first. Until then, a change here only moves the waiting."

@@ -40,15 +40,12 @@ const (
 	CPULimit  = "cpu"
 )
 
-// noticedWait is long enough to be worth ending, if no requests can show what it costs.
-const noticedWait = 50e6
-
 // IsWorthFixing reports whether a flow would gain by a fix.
 func (g *Gain) IsWorthFixing() bool { return g.outcome != nil && g.outcome.Worth >= flow.Background }
 
 // hasLongWaits reports whether a fix to a lock would end long waits, which nothing shows to be harmless.
 func (g *Gain) hasLongWaits() bool {
-	return g.longest >= noticedWait && !g.seesRequests && g.blocker() == nil && g.outcome.Limit.Kind == flow.Lock
+	return g.longest >= flow.NoticedWait && !g.seesRequests && g.blocker() == nil && g.outcome.Limit.Kind == flow.Lock
 }
 
 // IsSlight reports whether a fix is known to gain nothing to speak of.
@@ -104,6 +101,8 @@ func (g *Gain) Promise() string {
 	switch {
 	case p.Speedup() == 0:
 		return ""
+	case p.Limit.Kind == flow.Backlog:
+		return p.Promise("A faster receiver")
 	case g.blocker() != nil:
 		return p.inVain("A fix")
 	case g.IsSlight():
@@ -162,7 +161,9 @@ func (p Prospect) Promise(change string) string {
 		figure = fmt.Sprintf("about %.1fx", p.Speedup())
 	}
 	until := ""
-	if p.Next != nil {
+	if p.Unseen != "" && !p.exact {
+		until = ", or far less if all the work needs the same " + p.Unseen
+	} else if p.Next != nil {
 		until = ", until " + p.limitation()
 	}
 	switch {
@@ -170,7 +171,9 @@ func (p Prospect) Promise(change string) string {
 		return ""
 	case p.Speedup() < flow.NoGain && p.Next != nil:
 		return p.inVain(change)
-	case p.Speedup() >= boundless:
+	case p.Speedup() < flow.NoGain:
+		return change + " gains nothing to speak of."
+	case p.Speedup() >= boundless && p.Unseen == "":
 		return change + " gains more than this trace can tell: nothing else is near its limit."
 	case p.Flow.Requests != nil:
 		return fmt.Sprintf("%s cuts that, and serves %s the requests if more come%s.", change, figure, until)

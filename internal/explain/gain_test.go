@@ -38,7 +38,7 @@ func TestGain(t *testing.T) {
 		{"few cores are free", "chunk end=1s final causes cores=4 cpu=3200ms\n" + turns(nothing), "1.25 cpu"},
 		{"spinning is not work", "chunk end=1s final causes cores=4 cpu=4s overhead=3s\n" + turns(nothing),
 			"2.02 load"},
-		{"the next lock is half busy", "chunk end=1s final all cores=4 cpu=100ms\n" + turns(useB), "2 b"},
+		{"the next lock is half busy", "chunk end=1s final all cores=4 cpu=100ms\n" + turns(useB), "2.02 b"},
 		{"a busy lock of other work is no limit", "chunk end=1s final all cores=4 cpu=100ms\n" + turns(othersUseB),
 			"2.02 load"},
 		{"the CPU time is not known", "chunk end=1s final\n" + turns(nothing), "0 "},
@@ -56,14 +56,14 @@ func TestGain(t *testing.T) {
 		{"requests come as fast as they are answered",
 			idle + served + turns(nothing) + "1s requests text=order value=50 span=2s\n1s peak value=2\n" +
 				"1s peak text=order value=2", "1.33 load"},
-		{"requests come at their own rate",
+		{"it is not guessed how many more requests would come",
 			idle + served + turns(nothing) + "1s requests text=order value=50 span=600ms\n1s peak value=9\n" +
-				"1s peak text=order value=9", "1 load met"},
+				"1s peak text=order value=9", "6 load"},
 	} {
 		collector := explain.NewCollector()
 		totals := Parse(t, c.trace).Totals(t, collector.Observer())
 		g := collector.Overview(totals).Locks[0].Gain
-		Equal(t, c.name, fmt.Sprint(g.Ratio, " ", g.Limit, map[bool]string{true: " met"}[g.Met]), c.want)
+		Equal(t, c.name, fmt.Sprint(g.Ratio, " ", g.Limit), c.want)
 	}
 }
 
@@ -124,5 +124,6 @@ func TestWaitingThatRequestsFeelIsNotCalledNothing(t *testing.T) {
 		"1s requests text=order value=50 span=1s\n1s peak value=40\n1s peak text=order value=40"
 	g := collector.Overview(Parse(t, trace).Totals(t, collector.Observer())).Locks[0].Gain
 	Equal(t, "the sentence", g.Sentence(),
-		"That waiting is 50% of the time of order. A fix gains at most that latency, and no throughput.")
+		"order spends 50% of its time waiting for it. "+
+			"A fix cuts that, and serves up to 1.2x the requests if more come, until the CPUs are full.")
 }

@@ -163,5 +163,5 @@ func (l *Lock) Matters(t *query.Totals) bool {
 
 // isNegligible reports whether waiting is, that has gone on for wall, and whose longest wait is given.
 func isNegligible(wall, longest int64, t *query.Totals) bool {
-	return !atLeast(wall, flow.NegligibleShare, t.Duration()) && longest < flow.NegligibleWait
+	return !atLeast(wall, negligibleWall, t.Duration()) && longest < flow.LongWait
 }

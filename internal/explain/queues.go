@@ -160,8 +160,12 @@ func (q *Queue) outstanding() *holder {
 			sum.nanos += l.nanos
 			sum.squares += l.squares
 		}
-		if h.State == blame.Held && standingOut*h.Nanos >= q.Nanos && others.nanos > 0 &&
-			own.length() >= standingOut*others.length() {
+		if h.State != blame.Held || standingOut*h.Nanos < q.Nanos || own.nanos == 0 {
+			continue
+		}
+		// Each wait ends in a loan. If most of those were not seen, they were too short to cover a tick.
+		areOthersUnseen := own.length() >= flow.LongWait && float64(q.Count) >= standingOut*own.nanos/own.length()
+		if others.nanos > 0 && own.length() >= standingOut*others.length() || others.nanos == 0 && areOthersUnseen {
 			return h
 		}
 	}

@@ -151,7 +151,7 @@ func (k *class) describeHolds(h *holder) string {
 // severalHolders is for a lock that fits no other rule.
 func (k *class) severalHolders() *Finding {
 	h := k.mainHolder()
-	if h == nil || !k.knowsHolds() || h.Nanos == h.passedOn || !k.IsWorthFixing() && h.Nanos < flow.NegligibleWait {
+	if h == nil || !k.knowsHolds() || h.Nanos == h.passedOn || !k.IsWorthFixing() && h.Nanos < flow.LongWait {
 		return nil
 	}
 	f := &Finding{

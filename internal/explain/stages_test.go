@@ -181,7 +181,7 @@ func TestAWayThroughAFoldedCrowdIsUnknown(t *testing.T) {
 	p.Go(0, 20, 1, "main.main:6")
 	p.At(90, `span g=21 span=90ms text=select stack=main.await:1 value=70000 weighted`)
 	p.Sleep(1, 0, 100, "chan receive", "main.main:8", 20)
-	row := p.report(t).Stage("main.main").Path[0]
+	row := p.report(t).Stages[0].Path[0]
 	Equal(t, "what a waker without spans was doing", row.Cause, "(unknown)")
 }
 
@@ -215,7 +215,7 @@ func TestGoroutinesForOneItemWorkForTheirDispatcher(t *testing.T) {
 	}
 	Equal(t, "the verdict", []any{r.Verdict.Kind, r.Verdict.Lock}, []any{verdict.Fix, "main.mu"})
 	for _, q := range r.Queues {
-		Equal(t, "what is to be gained from "+q.Name, q.GainsNothing(), true)
+		Equal(t, "what is to be gained from "+q.Name, q.Ratio < 1.05, true)
 	}
 }
 

@@ -78,7 +78,7 @@ func TestLongHoldsTakeRoomOnceAndAreDrawnLikeOthers(t *testing.T) {
 	}
 	drawn := 0
 	for i := range Tick(1000) {
-		if table.holdAt(&Span{Target: &Target{Lock: metadata.Lock{Object: 7}}}, i).Goroutine == long {
+		if hold, _ := table.holdAt(&Span{Target: &Target{Lock: metadata.Lock{Object: 7}}}, i); hold.Goroutine == long {
 			drawn++
 		}
 	}

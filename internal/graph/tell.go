@@ -11,6 +11,7 @@ import (
 
 // A Stint is some of a goroutine's time, all of which has one way.
 type Stint struct {
+	Goroutine  ids.Goroutine // 0 for a crowd
 	Strand     *Strand
 	Begin, End int64
 	Others     int64 // goroutines for which it stands too
@@ -69,7 +70,7 @@ func (t *Table) tellUntil(to *Teller, g *Goroutine, end int64) {
 	if to == nil || first >= limit {
 		return
 	}
-	stint := Stint{Strand: to.Of(g), Way: &to.way}
+	stint := Stint{Goroutine: g.ID, Strand: to.Of(g), Way: &to.way}
 	s, _ := t.spanAt(g, t.At(first))
 	if s.Doing == format.Unknown && s.Stack == nil { // it is lost, or a crowd stands for it
 		return

@@ -29,7 +29,7 @@ const (
 
 var (
 	easyLoad = drive.Load{Workers: 4, Pause: 10 * time.Millisecond}
-	fullLoad = drive.Load{Workers: 8, Pause: 5 * time.Millisecond}
+	fullLoad = drive.Load{Workers: 8} // each sends again as soon as it is answered
 )
 
 func main() {

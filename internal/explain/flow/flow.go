@@ -21,7 +21,11 @@ type Flow struct {
 	time    float64 // of its goroutines in that
 	weight  float64 // nanoseconds for which it is under way; of requests that are main, their time
 	tallies map[*Limit]*tally
-	members []*Group // see [Model.membersOf]; nil until they are needed
+	server  *Group // to which its requests are handed, if they queue for that; or else nil
+
+	// These are nil until they are needed.
+	members []*Group           // see [Model.membersOf]
+	inside  map[string]float64 // the share of the time for which those were inside the locks of each class
 }
 
 // Requests is what the recorder has counted of one kind.
@@ -78,13 +82,17 @@ func (m *Model) addFlows(c *Collector, e *Evidence) {
 	for _, name := range slices.Sorted(maps.Keys(e.Requests)) {
 
 		g := &Group{waits: map[*Group]amount{}}
-		g.measure(cmp.Or(c.requests[name], new(account))) // the quickest cover no tick
+		a := cmp.Or(c.requests[name], new(account)) // the quickest cover no tick
+		g.measure(a)
 		for i := range g.legs {
 			if first := m.firstWait(&g.legs[i]); first.stage != nil {
 				g.addWait(first.stage, g.legs[i].amount)
 			}
 		}
-		m.addFlow(name, g, e.Requests[name])
+		f := m.addFlow(name, g, e.Requests[name])
+		if server := m.byStrand[a.server]; server != nil && server.isStage && server.serving > (1+tied)*server.total {
+			f.server = server
+		}
 	}
 	for i := range e.Sketches {
 		s := &e.Sketches[i]
@@ -132,7 +140,8 @@ func (f *Flow) tallyUp(m *Model, g *Group, part float64) {
 		l := &g.legs[i]
 		l.isSender = isSender
 		m.findLimits(l)
-		isNearest := true
+		first := m.firstWait(l)
+		isNearest := first.stage == nil || first.how != joins
 		for j, limit := range l.through {
 			if f.tallies[limit] == nil {
 				f.tallies[limit] = new(tally)
@@ -153,7 +162,7 @@ func (t *tally) add(l *leg, nanos float64, limit *Limit, isNearest bool) {
 	if isNearest {
 		t.nearest += nanos
 	}
-	if l.turns[0].class == limit.Name {
+	if first := l.turns[0]; first.class == limit.Name || first.how == locks {
 		t.own += nanos
 	}
 }
@@ -192,7 +201,37 @@ func (f *Flow) isPoll() bool {
 
 // uses reports whether the work of f has needed the limit.
 func (f *Flow) uses(l *Limit) bool {
-	return f.tallies[l] != nil || slices.ContainsFunc(f.members, func(g *Group) bool {
-		return g.inside[l.Name] > 0 || slices.ContainsFunc(l.waits, func(wait *leg) bool { return wait.of == g })
-	})
+	isMembers := func(wait *leg) bool { return slices.Contains(f.members, wait.of) }
+	return f.tallies[l] != nil || f.inside[l.Name] > 0 || slices.ContainsFunc(l.waits, isMembers)
+}
+
+func (m *Model) findMembers(f *Flow) {
+	f.members = m.membersOf(f.Group)
+	f.inside = map[string]float64{}
+	for _, member := range f.members {
+		for _, g := range append([]*Group{member}, member.employees...) {
+			part := f.period.share(&g.active) / f.period.length()
+			for class, nanos := range g.inside {
+				f.inside[class] += part * nanos
+			}
+		}
+	}
+}
+
+// membersOf returns g, the stages that it waits for, in any number of steps, and the stages that follow any of those.
+// What these last wait for besides is not in its way.
+func (m *Model) membersOf(g *Group) []*Group {
+	members := []*Group{g}
+	grow := func(isTied func(member, other *Group) bool) {
+		for i := 0; i < len(members); i++ {
+			for _, other := range m.Stages {
+				if isTied(members[i], other) && !slices.Contains(members, other) {
+					members = append(members, other)
+				}
+			}
+		}
+	}
+	grow(func(member, other *Group) bool { return member.waitsFor(other) || member.follows(other) })
+	grow(func(member, other *Group) bool { return other.follows(member) })
+	return members
 }

@@ -1,6 +1,9 @@
 package flow
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // An Effect is what the removal of a limit would do for a flow.
 type Effect struct {
@@ -15,6 +18,9 @@ type Effect struct {
 	Next     *Limit  // that bounds the gain; nil if that is only the load
 	IsUnsure bool    // the CPUs may bound it, and it is not known how much of them was free
 
+	// Unseen is a class of lock that has had hardly any waiters, but would be full first if it has only one instance; or "".
+	Unseen string
+
 	saved float64 // of the flow's time
 }
 
@@ -26,7 +32,7 @@ func speedUp(saved float64) float64 { return 1 / max(1-saved, 1.0/MaxGain) }
 // effect works out that of x on f.
 func (m *Model) effect(f *Flow, x *Limit) *Effect {
 	if f.members == nil {
-		f.members = m.membersOf(f.Group)
+		m.findMembers(f)
 	}
 	t := m.tallyOf(f, x)
 	e := &Effect{Limit: x, Flow: f, Share: min(t.passes/f.time, 1), saved: min(t.saved/f.time, 1)}
@@ -34,11 +40,20 @@ func (m *Model) effect(f *Flow, x *Limit) *Effect {
 	if f.Requests != nil && x.Class != nil {
 		e.Tail = f.Requests.Tail(x.Name)
 	}
+	if f.server != nil { // the time for which they queue shrinks as that does
+		e.saved = max(e.saved, f.server.weigh(e.saving)/f.server.total)
+	}
 	e.Gain = speedUp(e.saved)
 	if x.Kind == CPUs { // nobody has CPUs without end, but twice as many can be had
 		e.Gain = min(e.Gain, max(2, f.Load.Capacity/f.Load.Available()))
 	} else if x.isHeld() && !e.IsOwn && f.Group.hasPhases() {
 		e.Next = m.stageLimit(f.Group) // the rest of its time is its own work
+	}
+	// A flow waits for the last of many, who has waited longest. The others still have their work inside to do, and no
+	// more of them can do that at once than have queued.
+	if class := x.Class; x.isHeld() && !e.IsOwn && m.groups != nil && class != nil && class.Waited > 0 {
+		holding := class.Busy * float64(max(x.Holders, 1))
+		e.bound(nil, m.heldBy(f, x, func(*leg) float64 { return 1 })*holding/(holding+class.Waited))
 	}
 	for _, other := range m.limits {
 		if other != x && other.Class != nil && other.Kind != Backlog && !other.Class.IsNoOnes {
@@ -53,12 +68,13 @@ func (m *Model) effect(f *Flow, x *Limit) *Effect {
 			e.bound(m.cpus, need)
 		}
 	}
+	e.Unseen = m.unseenLimit(e)
 	return e
 }
 
 // bound lowers the gain of e to what a limit allows, which would be needed for that share of the time.
 func (e *Effect) bound(by *Limit, need float64) {
-	if gain := 1 / min(need, 1); gain < e.Gain {
+	if gain := speedUp(1 - min(need, 1)); gain < e.Gain {
 		e.Gain = gain
 		e.Next = by
 	}
@@ -98,35 +114,42 @@ func (m *Model) needOfClass(e *Effect, y *Limit) float64 {
 	if !f.uses(y) && (x.Class == nil || f.Group.Strands != nil && len(y.waits) > 0 || !x.Class.Overlaps(y.Name)) {
 		return 0
 	}
-	var waited, left float64
+	need := m.heldBy(f, y, func(l *leg) float64 { return 1 - e.saving(l) })
+	// Behind another limit it has few waiters, and so few events. But the stacks show who is inside it.
+	if y.Class.IsSingle && x.Kind != CPUs {
+		need = max(need, f.inside[y.Name])
+	}
+	return need
+}
+
+// unseenLimit returns the class that the flow of e is most inside of, if a single lock could not keep up with the gain.
+func (m *Model) unseenLimit(e *Effect) (class string) {
+	most := backgroundGain / e.Gain
+	for _, name := range slices.Sorted(maps.Keys(e.Flow.inside)) {
+		l := m.byClass[name]
+		isSeen := l != nil && (l == e.Limit || l.Class != nil && (l.Class.IsSingle || l.Class.IsSeveral))
+		if need := e.Flow.inside[name]; !isSeen && most < need && need < 1 {
+			class, most = name, need
+		}
+	}
+	return class
+}
+
+// heldBy returns the share of the time for which f holds the lock or the pool y while somebody waits. Each wait counts
+// for a part.
+func (m *Model) heldBy(f *Flow, y *Limit, part func(*leg) float64) float64 {
+	share := y.Class.Busy * f.period.share(y.Class.Demand) / f.period.length()
+	var waited, counted float64
 	for _, l := range y.waits {
 		waited += l.nanos
 		if holder := m.byStrand[l.turns[0].strand]; holder == nil || m.grows(f, holder) {
-			left += l.nanos * (1 - f.saving(l, x))
+			counted += l.nanos * part(l)
 		}
 	}
-	held := y.Class.Busy * f.period.share(y.Class.Demand)
-	if waited > 0 {
-		held *= left / waited
+	if waited == 0 {
+		return share
 	}
-	// Behind another limit it has few waiters, and so few events. But the stacks show who is inside it.
-	if y.Class.IsSingle && x.Kind != CPUs {
-		var inside float64
-		for _, g := range f.members {
-			inside += m.insideOf(g, y.Name) * f.period.share(&g.active)
-		}
-		held = max(held, inside)
-	}
-	return held / f.period.length()
-}
-
-// insideOf returns for how long g, and those that work for it, were inside the critical sections of a class.
-func (m *Model) insideOf(g *Group, class string) float64 {
-	nanos := g.inside[class]
-	for _, employee := range g.employees {
-		nanos += employee.inside[class]
-	}
-	return nanos
+	return share * counted / waited
 }
 
 // grows reports whether g would have more to do if f did more.
@@ -200,6 +223,9 @@ func (m *Model) needOfStage(e *Effect, g *Group) float64 {
 		}
 		return 1 - e.saving(l)
 	})
+	if g.isMuch(g.backlog) && e.Limit.Kind != CPUs { // each of its goroutines may have a channel of its own
+		needed = max(needed, g.size()*g.hardest)
+	}
 	return e.Flow.shareOf(g, needed)
 }
 
@@ -210,31 +236,34 @@ func (f *Flow) shareOf(g *Group, nanos float64) float64 {
 		period += float64(max(min(s.end, g.end)-max(s.begin, g.begin), 0))
 	}
 	if g.hasPhases() || g.IsPaced || period == 0 {
-		return nanos / g.total
+		return min(nanos/g.total, 1)
 	}
 	return min(nanos*f.period.share(&g.active)/(g.size()*period), 1)
 }
 
-// Busy returns the share of its time for which the stage that is e's limit is busy, while the flow has work.
-func (e *Effect) Busy() float64 {
+// Busy returns the share of its time for which the stage of e's limit is busy, while the flow has work; and that of its
+// busiest goroutine.
+func (e *Effect) Busy() (all, busiest float64) {
 	g := e.Limit.Stage
-	return e.Flow.shareOf(g, g.Busy*g.total)
+	all = e.Flow.shareOf(g, g.Busy*g.total)
+	if g.Busy == 0 {
+		return 0, 0
+	}
+	return all, max(all, e.Flow.shareOf(g, g.size()*g.hardest))
 }
 
-// membersOf returns g, the stages that it waits for, in any number of steps, and the stages that follow any of those.
-// What these last wait for besides is not in its way.
-func (m *Model) membersOf(g *Group) []*Group {
-	members := []*Group{g}
-	grow := func(isTied func(member, other *Group) bool) {
-		for i := 0; i < len(members); i++ {
-			for _, other := range m.Stages {
-				if isTied(members[i], other) && !slices.Contains(members, other) {
-					members = append(members, other)
-				}
-			}
-		}
+// IsFull reports whether the stage of e's limit cannot do more. If others hand it their items, or do not wait for it at
+// all, one of its goroutines is enough for that.
+func (e *Effect) IsFull() bool {
+	g := e.Limit.Stage
+	if g == nil || !g.isStage || g.IsPaced {
+		return false
 	}
-	grow(func(member, other *Group) bool { return member.waitsFor(other) || member.follows(other) })
-	grow(func(member, other *Group) bool { return other.follows(member) })
-	return members
+	all, busiest := e.Busy()
+	return all >= fullStage || busiest >= fullStage && (g.isMuch(g.backlog) || e.Flow.Group == g)
+}
+
+// IsInput reports whether the flow only waits for the output of the stage that is e's limit, if at all.
+func (e *Effect) IsInput() bool {
+	return e.Flow.Requests == nil && !e.Limit.Stage.isMuch(e.Limit.Stage.backlog) && !e.Flow.Group.calls(e.Limit.Stage)
 }

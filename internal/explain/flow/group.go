@@ -31,6 +31,8 @@ type Group struct {
 	inside                     map[string]float64 // the critical sections of each class
 	computed, serving, joining float64            // of their time: running, in requests, and waiting for others to finish
 
+	hardest float64 // the most that one of them has worked
+
 	isStage   bool
 	isApart   bool     // neither it nor a stage that it keeps pace with has input from outside
 	owner     *Group   // that waits for its goroutines, if they are short-lived; or else nil
@@ -180,6 +182,9 @@ func (g *Group) measure(a *account) {
 		}
 	}
 	g.serving += a.serving
+	for _, nanos := range a.worked {
+		g.hardest = max(g.hardest, nanos)
+	}
 	g.active.Absorb(&a.active)
 	if g.inside == nil {
 		g.inside = map[string]float64{}

@@ -46,12 +46,13 @@ type Class struct {
 	Name    string
 	Kind    Kind
 	Busy    float64       // nanoseconds for which its busiest instance is known to have been held
+	Waited  float64       // by all its waiters
 	Demand  *query.Series // when that was
 	Longest int64         // wait
 
-	IsSingle bool                    // it is known to have one instance
-	IsNoOnes bool                    // nobody could change it
-	Overlaps func(other string) bool // most of its users need that class too
+	IsSingle, IsSeveral bool                    // it is known to have one instance, or more
+	IsNoOnes            bool                    // nobody could change it
+	Overlaps            func(other string) bool // most of its users need that class too
 }
 
 // classLimit returns the limit that has the name of a class, which it adds if it is new.
@@ -73,6 +74,7 @@ func (m *Model) stageLimit(g *Group) *Limit {
 
 // findLimits sets the limits that l passes through.
 func (m *Model) findLimits(l *leg) {
+	isJoining := false // a stage, whose pace is nothing to the waiter
 	for i, t := range l.turns {
 		other := m.byStrand[t.strand]
 		if t.class != "" {
@@ -85,7 +87,8 @@ func (m *Model) findLimits(l *leg) {
 				limit.Stage = m.employerOf(other)
 			}
 		}
-		if other == nil || t.how > joins || t.how == joins && other.isStage {
+		isJoining = isJoining || t.how == joins && other != nil && other.isStage
+		if other == nil || t.how > joins || isJoining {
 			continue
 		}
 		switch stage := m.employerOf(other); {

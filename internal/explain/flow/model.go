@@ -228,8 +228,16 @@ func (g *Group) isNeeded(l *leg, first wait) bool {
 // describe sets what is told of the stage g.
 func (m *Model) describe(g *Group) {
 	g.Goroutines = int(math.Round(g.size()))
-	// A goroutine that does nothing but sleep, and has to do with no other, is idle.
-	isAlone := !g.isMuch(g.sum(func(l *leg) bool { return len(l.turns) > 0 && m.firstWait(l).stage == nil }))
+	// A goroutine that does nothing but sleep, and has to do with no other, is idle. One that has been woken by another,
+	// and then sleeps again and again, may be behind with its items.
+	var naps amount
+	for _, l := range g.legs {
+		if l.ending == napping && len(l.turns) == 0 {
+			naps.add(l.amount)
+		}
+	}
+	isAlone := !g.isMuch(g.sum(func(l *leg) bool { return len(l.turns) > 0 && m.firstWait(l).stage == nil })) &&
+		(len(g.waits) == 0 || !g.recurs(naps))
 	for _, other := range m.groups {
 		isAlone = isAlone && !other.waitsFor(g) && !g.waitsFor(other) && !g.follows(other)
 		if g.waitsFor(other) && g.waits[other].nanos > g.waits[g.Awaited].nanos {

@@ -33,9 +33,9 @@ const (
 	noticedShare   = 0.05 // of a flow's time
 	noticedTail    = 0.25 // of the time of its slowest requests
 
-	// Waiting is negligible if it is for under NegligibleShare of the time, and never for NegligibleWait.
-	NegligibleShare = 0.01
-	NegligibleWait  = 10e6
+	// A wait is brief under LongWait. Under NoticedWait it may be chance, unless it comes again.
+	LongWait    = 10e6
+	NoticedWait = 50e6
 )
 
 // fullStage is how busy a stage is that cannot do more.
@@ -127,24 +127,28 @@ func (m *Model) worthOf(e *Effect) Worth {
 // and these are not full, waits for the work itself. Whoever only fills a channel may be ahead of its receiver.
 func (e *Effect) isLimiting() bool {
 	f, x := e.Flow, e.Limit
-	isFull := func(g *Group) bool { return g != nil && g.isStage && !g.IsPaced && e.Busy() >= fullStage }
+
 	switch x.Kind {
 	case CPUs:
 		return f.Load.IsFull() || f.Load.IsCrowded() || f.Load.IsThrottled()
 	case Stage:
-		return isFull(x.Stage) && slices.Contains(f.members, x.Stage)
+		return e.IsFull() && slices.Contains(f.members, x.Stage)
 	case Backlog:
-		return (f.Requests != nil || f.Group.Strands == nil) && !isFull(x.Stage)
+		return (f.Requests != nil || f.Group.Strands == nil) && !e.IsFull()
 	case Receiver, Peers:
 		return 2*e.Share >= 1
+	case Lock:
+		return x.Class != nil && !x.Class.IsNoOnes
 	default:
-		return x.Class == nil || !x.Class.IsNoOnes
+		return true
 	}
 }
 
+// isNegligible reports whether the flow seldom waits for e's limit, and never for long.
 func (e *Effect) isNegligible() bool {
-	isBrief := e.Limit.Class == nil || e.Limit.Class.Longest < NegligibleWait
-	return isBrief && e.Share*e.Flow.time < max(NegligibleShare*e.Flow.period.length(), NegligibleWait)
+	c := e.Limit.Class
+	isLong := c != nil && (c.Longest >= NoticedWait || c.Longest >= LongWait && c.Busy >= 3*float64(c.Longest))
+	return !isLong && e.Share*e.Flow.time < max(noticedShare*e.Flow.period.length(), LongWait)
 }
 
 // IsFact reports whether e's limit sets a pace, as something must in a program that runs at its own.
@@ -183,12 +187,22 @@ func (m *Model) Best() *Effect {
 	}
 }
 
-// pacemaker returns a stage that is full of the work that it has others do, or nil. Nobody need wait for it.
+// pacemaker returns a stage that is full though nobody is seen to wait for it, or nil. It has others work for it, or has
+// had its items from another. Its gain is known only if it waits to hand its own goroutines more.
 func (m *Model) pacemaker() *Effect {
 	for _, g := range m.Stages {
 		i := slices.IndexFunc(m.flows, func(f *Flow) bool { return f.Group == g })
-		if m.served == 0 && i >= 0 && g.Busy >= fullStage && !g.IsPaced && g.HasEmployees() {
-			return &Effect{Limit: m.stageLimit(g), Flow: m.flows[i]}
+		if m.served > 0 || i < 0 || !g.HasEmployees() && len(g.waits) == 0 {
+			continue
+		}
+		e := &Effect{Limit: m.stageLimit(g), Flow: m.flows[i]}
+		for _, o := range m.Outcomes {
+			if o.Limit.Kind == Backlog && o.Limit.Stage == g && o.Flow == e.Flow && o.Gain > max(e.Gain, NoGain) {
+				e.Gain, e.Next, e.IsUnsure = o.Gain, o.Next, o.IsUnsure
+			}
+		}
+		if e.IsFull() {
+			return e
 		}
 	}
 	return nil

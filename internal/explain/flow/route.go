@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/query"
@@ -25,10 +26,20 @@ type Collector struct {
 // An account is the time of a strand, or of a kind of request.
 type account struct {
 	route
-	active  query.Series       // in which it had work
-	inside  map[string]float64 // the critical sections of each class, without waiting for anybody
-	serving float64            // of a strand's, in requests
+	active query.Series       // in which it had work
+	inside map[string]float64 // the critical sections of each class, without waiting for anybody
+
+	serving float64                   // of a strand's, in requests
+	worked  map[ids.Goroutine]float64 // by each of a strand's first goroutines, without waiting for anybody
+	server  *graph.Strand             // of one of the requests
 }
+
+func newAccount() *account {
+	return &account{inside: map[string]float64{}, worked: map[ids.Goroutine]float64{}}
+}
+
+// maxWorkers bounds the goroutines of a strand whose work is told apart.
+const maxWorkers = 256
 
 // A route is a series of turns. It has the time that took just those, and the routes that go on from it.
 type route struct {
@@ -100,9 +111,11 @@ func (c *Collector) Add(s *blame.Stint) {
 	}
 	own := c.accountOf(s)
 	a := amount{nanos: float64(s.Nanos()), begin: s.Begin, end: s.End}
+	span := &s.Root
 	if len(s.Links) > 0 {
-		a.squares = a.nanos * float64(s.Links[0].End-s.Links[0].Begin)
+		span = &s.Links[0].Span
 	}
+	a.squares = a.nanos * float64(span.End-span.Begin)
 	r, isHeldUp := c.follow(&own.route, s)
 	end := endingOf(s.Way)
 	if isHeldUp && end == resting {
@@ -112,10 +125,14 @@ func (c *Collector) Add(s *blame.Stint) {
 	if isHeldUp || end <= napping || s.Request != "" {
 		own.active.Add(s.Begin, s.End, a.nanos)
 	}
-	if len(s.Links) == 0 && s.Root.Target == nil && s.Root.Doing != format.LockWait && s.Root.Doing != format.Cond {
-		for _, class := range c.read(s.Root.Stack).inside {
-			own.inside[class] += a.nanos
-		}
+	if len(s.Links) > 0 || s.Root.Target != nil || s.Root.Doing == format.LockWait || s.Root.Doing == format.Cond {
+		return
+	}
+	for _, class := range c.read(s.Root.Stack).inside {
+		own.inside[class] += a.nanos
+	}
+	if end <= napping && s.Goroutine != 0 && (len(own.worked) < maxWorkers || own.worked[s.Goroutine] > 0) {
+		own.worked[s.Goroutine] += a.nanos
 	}
 }
 
@@ -126,7 +143,7 @@ func (c *Collector) accountOf(s *blame.Stint) *account {
 		c.pools = map[string]*poolUse{}
 	}
 	if c.byStrand[s.Strand] == nil {
-		c.byStrand[s.Strand] = &account{inside: map[string]float64{}}
+		c.byStrand[s.Strand] = newAccount()
 		c.strands = append(c.strands, s.Strand)
 	}
 	if s.Request == "" {
@@ -134,8 +151,9 @@ func (c *Collector) accountOf(s *blame.Stint) *account {
 	}
 	c.byStrand[s.Strand].serving += float64(s.Nanos())
 	if c.requests[s.Request] == nil {
-		c.requests[s.Request] = &account{inside: map[string]float64{}}
+		c.requests[s.Request] = newAccount()
 	}
+	c.requests[s.Request].server = s.Strand
 	return c.requests[s.Request]
 }
 

@@ -88,7 +88,7 @@ func (c *Cycle) finding(r *Report) explain.Finding {
 		Lock:     classes[0],
 		Site:     &c.Steps[0].Wants.Site,
 		Inferred: c.Inferred,
-		Title:    "Deadlock on " + strings.Join(classes, " and "),
+		Title:    "Deadlock on " + spell.List(classes),
 		Advice:   "Take the locks in one order everywhere, or release the first before taking the second.",
 	}
 	if c.Kind == WholePool {
@@ -115,6 +115,9 @@ func (s *Step) describe() string {
 	waits := fmt.Sprintf("waits for %s in %s", s.Wants.Lock, mention(s.Wants.Site))
 	if s.Holds == nil {
 		return "A writer keeps readers out, and " + waits + "."
+	}
+	if s.Wants.Site.Function == s.Holds.Site.Function && s.Wants.Site.File != "" {
+		waits = fmt.Sprintf("waits for %s at line %d", s.Wants.Lock, s.Wants.Site.Line)
 	}
 	text := fmt.Sprintf("%s has %s, and %s", mention(s.Holds.Site), s.Holds.Lock, waits)
 	calls := s.Wants.Stack[slices.Index(s.Wants.Stack, s.Wants.Site)+1:]

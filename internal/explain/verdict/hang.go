@@ -56,11 +56,10 @@ func (r *Report) stopped(headline string, leads func(Blocked) bool) Verdict {
 // stalled returns the verdict on goroutines that get no answer any more.
 func (r *Report) stalled(b *Blocked) Verdict {
 	return Verdict{
-		Kind: Hang,
-		Site: &b.site,
-		Headline: fmt.Sprintf("%s has had no answer for %s, and has done nothing since.",
-			spell.Mention(b.site), spell.Duration(b.Nanos)),
-		Evidence: fmt.Sprintf("It has %s %s. Until then, no wait there took more than %s.",
+		Kind:     Hang,
+		Site:     &b.site,
+		Headline: fmt.Sprintf("Nothing has got past %s for %s.", spell.Mention(b.site), spell.Duration(b.Nanos)),
+		Evidence: fmt.Sprintf("It has %s waiting %s for an answer. Until then, none took more than %s.",
 			spell.Plural(b.Goroutines, "goroutine"), b.Phrase(), spell.Duration(b.longest)),
 		Advice: "See what should answer: another goroutine, a child process or a server.",
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
@@ -70,10 +71,15 @@ func (r *Report) onClass(l *explain.Lock) Verdict {
 func (v *Verdict) tooSmall(l *explain.Lock, f *explain.Finding) {
 	p := l.Prospect()
 	v.Kind = Capacity
-	v.Headline = l.Name + " is too small, and no holder stands out."
+	v.Headline = l.Name + " is too small"
 	if v.Capacity > 0 {
-		v.Headline = fmt.Sprintf("%s is too small: all %s are in use, and no holder stands out.", l.Name, spell.Count(v.Capacity))
+		v.Headline += ": all " + spell.Count(v.Capacity) + " are in use"
 	}
+	isHolder := func(c explain.Charge) bool { return c.State == blame.Held }
+	if slices.ContainsFunc(l.Holders[explain.MainHolder(l.Holders)+1:], isHolder) {
+		v.Headline += ", and no holder stands out"
+	}
+	v.Headline += "."
 	v.Evidence = f.Filling
 	v.Gain = p.Promise("A larger one")
 	if p.Limit.Caller.File != "" {
@@ -98,7 +104,7 @@ func (v *Verdict) fix(f *explain.Finding) {
 		v.Headline = fmt.Sprintf("Fix %s: it %s.", spell.Mention(*v.Site), f.Claim)
 		if c := f.Cause; f.IsAllCause && c.Site == *v.Site && strings.HasSuffix(f.Claim, explain.Doing(c.Kind)) {
 			v.Evidence = "" // the headline has said it
-			if c.Calls != "" {
+			if c.Calls != "" && c.Kind != blame.Sleeping {
 				v.Headline = fmt.Sprintf("Fix %s: it %s, in %s.", spell.Mention(*v.Site), f.Claim, symbol.Short(c.Calls))
 			}
 		}
@@ -148,27 +154,26 @@ func (r *Report) onPeers(p explain.Prospect) Verdict {
 
 func (r *Report) onStage(p explain.Prospect) Verdict {
 	s := r.Stage(p.Limit.Stage)
+	v := Verdict{Kind: Stage, Gain: p.Promise("A faster stage"), Advice: moreGoroutines(s)}
+	all, busiest := p.Busy()
 	who, they := "its one goroutine is", "it is"
-	if s.Goroutines > 1 {
-		who, they = "its "+spell.Count(s.Goroutines)+" goroutines are", "they are"
-	}
-	v := Verdict{
-		Kind:     Stage,
-		Headline: fmt.Sprintf("%s sets the pace: %s busy %.0f%% of the time.", explain.StageName(s.Group), who, 100*p.Busy()),
-		Gain:     p.Promise("A faster stage"),
-		Advice:   "Make that quicker.",
-	}
-	switch more := "Make that quicker, or start more goroutines%s if its items may overlap and change order."; {
-	case s.Started.File == "" || s.Group.HasEmployees():
-	case strings.HasSuffix(s.Started.Function, ").Go"): // a helper
-		v.Advice = fmt.Sprintf(more, "")
+	switch n := spell.Count(s.Goroutines); {
+	case s.Goroutines == 1:
+	case busiest > all+0.2:
+		who, all = "one of its "+n+" goroutines is", busiest
+		v.Advice = "Make that quicker, or spread the items more evenly if they may change order."
 	default:
-		v.Advice = fmt.Sprintf(more, " in "+spell.Mention(s.Started))
+		who, they = "its "+n+" goroutines are", "they are"
 	}
+	v.Headline = fmt.Sprintf("%s sets the pace: %s busy %s of the time.", explain.StageName(s.Group), who, explain.Percent(all))
+
 	if part, busy := s.Work(); part != nil {
 		v.Evidence = fmt.Sprintf("For %s of that, %s %s.", spell.Percent(part.Nanos, busy), they, s.Describe(part))
 		if part.Main.Place.File != "" {
 			v.Site = &part.Main.Place
+		}
+		if p.IsInput() && blame.Cause(part.Main.Cause) == blame.Sleeping && part.Main.WaitsIn == "" {
+			v.Advice = "If it sleeps to keep a pace, all is well. If not, it is what to speed up."
 		}
 	}
 	if p.Share > 0 {
@@ -176,6 +181,19 @@ func (r *Report) onStage(p explain.Prospect) Verdict {
 	}
 	v.Cost = spell.Sentences(v.Cost, r.alsoWaitedFor(p.Limit))
 	return v
+}
+
+// moreGoroutines returns the advice on a stage whose goroutines are all full.
+func moreGoroutines(s *explain.Stage) string {
+	const advice = "Make that quicker, or start more goroutines%s if its items may overlap and change order."
+	switch {
+	case s.Started.File == "" || s.Group.HasEmployees():
+		return "Make that quicker."
+	case strings.HasSuffix(s.Started.Function, ").Go"): // a helper
+		return fmt.Sprintf(advice, "")
+	default:
+		return fmt.Sprintf(advice, " in "+spell.Mention(s.Started))
+	}
 }
 
 // alsoWaitedFor names a lock whose waiters would only wait for x instead, or returns "".

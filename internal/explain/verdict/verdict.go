@@ -120,7 +120,7 @@ func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
 		v.Headline = "Locks are not the trouble: there was no contention."
 	}
 	for _, f := range r.Findings {
-		if l := r.Lock(f.Lock); l.Prospect().Effect != nil && l.Prospect().Share >= flow.NegligibleShare {
+		if l := r.Lock(f.Lock); l.Queue != format.Backlog && l.Prospect().Effect != nil && l.Prospect().Share >= 0.01 {
 			v.Evidence = spell.Sentences("The nearest is "+l.Name+".", l.Sentence())
 			break
 		}

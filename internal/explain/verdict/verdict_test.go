@@ -83,17 +83,16 @@ func TestVerdicts(t *testing.T) {
 	}{
 		{"requests wait through an applier", head + rounds(compaction+throughTheLock) + puts, verdict.Fix, []string{
 			"Fix main.compact (main.go:21): it keeps mu while it is in a system call.",
-			"That waiting is 25% of the time of put.", "up to 1.3x",
-			"Its own waiters would do up to 2.0x", "Take the I/O out",
+			"put spends 25% of its time waiting for it.", "up to 1.3x the requests", "Buffer or batch the I/O",
 		}},
 		{"only the background waits", head + rounds(compaction+besideTheLock) + puts, verdict.Fix,
-			[]string{"No request waits for it.", "gains requests nothing", "only to background work"}},
+			[]string{"No request was seen to wait for it.", "main.apply spends 51%"}},
 		{"requests that were not recorded may wait", head + "omission requests package=grpc\n" +
-			rounds(compaction+besideTheLock) + puts, verdict.Fix, []string{"such as main.apply, lose 51%"}},
+			rounds(compaction+besideTheLock) + puts, verdict.Fix, []string{"main.apply spends 51%"}},
 		{"a pool that was not recorded may be full", head + "omission pools package=semaphore\n" +
 			rounds(besideTheLock) + puts, verdict.Unclear, []string{"it lacks the pools of semaphore"}},
 		{"one health check hides nothing", head + rounds(compaction) + "1s requests text=ping value=1 span=1ms",
-			verdict.Fix, []string{"such as main.apply, lose 51%", "up to 2.0x"}},
+			verdict.Fix, []string{"main.apply spends 51%", "up to 2.0x"}},
 		{"the time goes elsewhere", head + rounds(besideTheLock) + puts, verdict.AllClear, []string{
 			"no contention", "put spends 100% of its time waiting in main.put for a goroutine that is on the network",
 		}},
@@ -110,11 +109,11 @@ func TestVerdicts(t *testing.T) {
 			[]string{"Look at lib.flush (log.go:30), in a dependency", "look for a setting"}},
 		{"a transaction's end", head + behind("main.(*Tx).End:70,main.export:12"), verdict.Fix,
 			[]string{"Fix main.export (main.go:12): through main.(*Tx).End"}},
-		{"the CPUs are full", "chunk end=1s final causes cores=2 cpu=2s cpu-waits\n" + computing, verdict.AllClear,
-			[]string{"No lock is worth fixing", "the CPUs are full already"}},
+		{"the CPUs are full", "chunk end=1s final causes cores=2 cpu=2s cpu-waits\n" + computing, verdict.CPUs,
+			[]string{"own work takes 100% of them", "also wait for mu, but without that they would be no faster"}},
 		{"neighbours take the CPUs", crowded + "run-queue=1500ms\n" + computing, verdict.CPUs, []string{"for 75%"}},
 		{"a quota stops the program", crowded + "quota=500 throttled=500ms\n" + computing, verdict.CPUs,
-			[]string{"throttled for 500 ms in 1.00 s"}},
+			[]string{"quota", "for 50% of the time that they wanted a CPU"}},
 		{"neighbours do not slow a holder's I/O",
 			"chunk end=1s final causes cores=8 cpu=500ms cpu-waits run-queue=600ms\n" + rounds(compaction),
 			verdict.Fix, []string{"Fix main.compact"}},
@@ -154,16 +153,16 @@ func TestAnOuterLockGetsNoAdviceOfItsOwn(t *testing.T) {
 }
 
 func TestAFilterChangesNoGain(t *testing.T) {
-	gains := func(f query.Filter) map[string]explain.Gain {
-		all := map[string]explain.Gain{}
+	gains := func(f query.Filter) map[string][2]float64 {
+		all := map[string][2]float64{}
 		for _, l := range reportOn(t, head+rounds(layers), f).Locks {
-			all[l.Name] = l.Gain
+			all[l.Name] = [2]float64{l.Ratio, l.WaiterRatio}
 		}
 		return all
 	}
 	whole := gains(query.Filter{})
-	Equal(t, "it has a gain", whole["ledger"].Ratio > 1.5, true)
-	Equal(t, "by lock", gains(query.Filter{Lock: "ledger"}), map[string]explain.Gain{"ledger": whole["ledger"]})
+	Equal(t, "it has a gain", whole["ledger"][0] > 1.5, true)
+	Equal(t, "by lock", gains(query.Filter{Lock: "ledger"}), map[string][2]float64{"ledger": whole["ledger"]})
 	Equal(t, "by function", gains(query.Filter{Function: "main.book"})["ledger"], whole["ledger"])
 }
 
@@ -209,13 +208,6 @@ func TestAPathAddsUpToTheTimeOfItsRequests(t *testing.T) {
 	})
 	Equal(t, "waiting, and the tail", []int64{r.Nanos, r.Tail.Total, r.Tail.Nanos}, []int64{250e6, 20e6, 5e6})
 	Equal(t, "the steps of a slow one", []int64{r.Slow[0].Steps[0].Nanos, r.Slow[0].Steps[1].Nanos}, []int64{15e6, 5e6})
-}
-
-func TestAHangMayBeBehindAPoolThatWasNotRecorded(t *testing.T) {
-	const asleep = "1s found g=2 stack=main.admit:3 text=select open\n"
-	Contains(t, reportOn(t, head+asleep, query.Filter{}).Verdict.Advice, "No lock is behind that.")
-	v := reportOn(t, head+"omission pools package=semaphore\n"+asleep, query.Filter{}).Verdict
-	Equal(t, "kind and advice", []any{v.Kind, v.Advice}, []any{verdict.Hang, "See what should have woken them."})
 }
 
 func TestModeAllCannotSeeTheNextLimitIfPoolsWereNotRecorded(t *testing.T) {

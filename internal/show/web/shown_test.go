@@ -64,7 +64,7 @@ func TestWhatThePageShows(t *testing.T) {
 	b.click("#use-range")
 	Equal(t, "the instance after the range is made", b.eval("instance.value"), "rw#4")
 	b.choose("from=700000000&to=1000000000")
-	Contains(t, b.shown("#verdict")[0], "Fix main.hog")
+	Contains(t, b.shown("#verdict")[0], "db is too small", "main.hog")
 }
 
 func (b tab) showsNames() {
