@@ -1,6 +1,6 @@
 // Bench measures lcttrace and its peers. Run it from this directory:
 //
-//	go run . [flags] [overhead|accuracy|gain|disturbance|memory|reading|limits|setup|stdlib|soak]...
+//	go run . [flags] [overhead|accuracy|gain|verdicts|disturbance|memory|reading|limits|setup|stdlib|soak]...
 //
 // It prints Markdown. Without an argument it measures overhead.
 package main
@@ -29,7 +29,7 @@ var (
 var measures = map[string]func(){
 	"overhead": overhead, "accuracy": accuracy, "memory": memory, "reading": reading,
 	"limits": limits, "setup": setup, "stdlib": stdlib, "soak": soak,
-	"gain": gain, "disturbance": disturbance,
+	"gain": gain, "verdicts": verdicts, "disturbance": disturbance,
 }
 
 func main() {

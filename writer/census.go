@@ -54,7 +54,7 @@ func (f *flusher) checkCensus(why reason) (again bool) {
 		if affordable && why == ending && (rt.Instrumented || f.to-oldest >= span(lastHangTime)) {
 			f.look(0)
 		}
-	case pending && f.quiet >= quietFlushes && rt.AllAsleep(): // Go is waiting to end the program
+	case (rt.Instrumented || pending && f.quiet >= quietFlushes) && rt.AllAsleep(): // Go is waiting to end the program
 		var flags format.Flags
 		if rt.Instrumented { // or it may be waiting for a timer
 			flags = format.Open

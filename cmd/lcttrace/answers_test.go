@@ -57,6 +57,13 @@ func TestAnswers(t *testing.T) {
 	t.Run("a path beside heartbeats", record.heartbeats)
 	t.Run("busy", record.busy)
 	t.Run("hangs", record.hangs)
+	t.Run("stalls", record.stalls)
+	t.Run("a task that has been handed on is no parent of the next", func(t *testing.T) {
+		_, trace := record.run(t, "handed")
+		var tasks explain.Workload
+		trace.Totals(t, query.Observer{Note: tasks.Note})
+		Equal(t, "those that are work", tasks.All.Count, 3)
+	})
 	t.Run("causes", func(t *testing.T) {
 		r, trace := record.run(t, "causes")
 		Equal(t, "what it printed", r.Err, "")

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/verdict"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
@@ -149,6 +151,10 @@ func (record recorder) hangs(t *testing.T) {
 		"connect": {"Deadlock on main.limit", "main.connect", "called from main.report"},
 		"workers": {"Every goroutine is blocked", "main.awaitWorkers"},
 		"handle":  {"The holder of main.DB.mapping is stuck", "main.handle"},
+
+		"leak-conn": {"main.forgetConn", "takes from sql.DB", "2 of the 2"},
+		"leak-slot": {"main.forgetSlot", "takes from main.conns"},
+		"leak-unit": {"main.forgetUnit", "takes from main.limit"},
 	} {
 		_, trace := record.run(t, what)
 		r := decode[verdict.Report](t, trace, "report")
@@ -157,6 +163,23 @@ func (record recorder) hangs(t *testing.T) {
 			t.Errorf("a holder is named, and then unknown:\n%s", text)
 		}
 	}
+}
+
+func (record recorder) stalls(t *testing.T) {
+	t.Run("a wait for an answer is told from one for a job", func(t *testing.T) {
+		_, trace := record.run(t, "unanswered")
+		isAsking := map[string]bool{}
+		trace.Totals(t, query.Observer{Unfiltered: func(*query.Matcher) blame.Observer {
+			return blame.Observer{Sighting: func(s *blame.Sighting) { isAsking[s.Stack.Own.Name] = s.IsAsking() }}
+		}})
+		Equal(t, "who asks", isAsking, map[string]bool{"main.ask": true, "main.takeJobs": false})
+	})
+	t.Run("a stop of the process is seen", func(t *testing.T) {
+		_, trace := record.run(t, "paused")
+		if stopped := trace.Totals(t).Stopped; stopped < 900e6 {
+			t.Errorf("it was stopped for %d ns", stopped)
+		}
+	})
 }
 
 func TestATestThatTimesOutSaysWhereItWas(t *testing.T) {

@@ -61,8 +61,8 @@ type pool struct {
 // loans are the times for which some holders have had a part of a pool.
 type loans struct{ nanos, squares float64 }
 
-// length returns that of the loan which has a random moment of their time. Short loans are sampled, and this is what the
-// sampling does not change.
+// length returns that of the loan which has a random moment of their time. Short loans are sampled, and this is
+// what the sampling does not change.
 func (l loans) length() float64 { return l.squares / max(l.nanos, 1) }
 
 // maxLenders bounds the functions that are told apart in one pool.

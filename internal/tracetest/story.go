@@ -14,6 +14,7 @@ import (
 type Story struct {
 	declared []string
 	events   []storyEvent
+	stop     [2]int // there is no tick between these
 }
 
 type storyEvent struct {
@@ -66,12 +67,20 @@ func (s *Story) Request(g, from, to int, name string) {
 	s.At(to, "finish g=%s%d value=%dms", name, g, to-from)
 }
 
+// Stop has the whole process be stopped for a time.
+func (s *Story) Stop(from, to int) {
+	s.stop = [2]int{from, to}
+	s.At(to+1, `pause text="process stopped" span=%dms`, to+1-from/2)
+}
+
 // Trace returns the story's trace, which lasts until end. Its program has CPUs to spare.
 func (s *Story) Trace(t testing.TB, end int) Trace {
 	t.Helper()
 	events := slices.Clone(s.events)
 	for i := range end {
-		events = append(events, storyEvent{1000*i + 500, "tick span=500us"})
+		if i < s.stop[0] || i >= s.stop[1] {
+			events = append(events, storyEvent{1000*i + 500, "tick span=500us"})
+		}
 	}
 	events = append(events, storyEvent{1000*end + 1, "tick span=1us"})
 	slices.SortStableFunc(events, func(a, b storyEvent) int { return cmp.Compare(a.micros, b.micros) })

@@ -18,7 +18,8 @@ type Effect struct {
 	Next     *Limit  // that bounds the gain; nil if that is only the load
 	IsUnsure bool    // the CPUs may bound it, and it is not known how much of them was free
 
-	// Unseen is a class of lock that has had hardly any waiters, but would be full first if it has only one instance; or "".
+	// Unseen is a class of lock that has had hardly any waiters, but would be full first if it has only one
+	// instance; or "".
 	Unseen string
 
 	saved float64 // of the flow's time

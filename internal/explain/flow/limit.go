@@ -145,8 +145,9 @@ func largest[K comparable](amounts map[K]float64, compare func(a, b K) int) (key
 	return key
 }
 
-// isSavedBy reports whether l would be gone without x. It would only be in the next queue, if it goes on to a lock or a
-// pool, or to a receiver that its waiter sends to as well. The work of a stage is its own unless it waits for another, which may just read its answers.
+// isSavedBy reports whether l would be gone without x. It would only be in the next queue, if it goes on to a lock
+// or a pool, or to a receiver that its waiter sends to as well. The work of a stage is its own unless it waits for
+// another, which may just read its answers.
 func (l *leg) isSavedBy(x *Limit) bool {
 	for _, later := range slices.Backward(l.through) {
 		switch {

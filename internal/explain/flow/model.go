@@ -228,8 +228,8 @@ func (g *Group) isNeeded(l *leg, first wait) bool {
 // describe sets what is told of the stage g.
 func (m *Model) describe(g *Group) {
 	g.Goroutines = int(math.Round(g.size()))
-	// A goroutine that does nothing but sleep, and has to do with no other, is idle. One that has been woken by another,
-	// and then sleeps again and again, may be behind with its items.
+	// A goroutine that does nothing but sleep, and has to do with no other, is idle. One that has been woken by
+	// another, and then sleeps again and again, may be behind with its items.
 	var naps amount
 	for _, l := range g.legs {
 		if l.ending == napping && len(l.turns) == 0 {

@@ -13,8 +13,8 @@ type stretch struct{ begin, end int64 }
 // quiet is the part of a flow's usual activity under which it counts as idle.
 const quiet = 0.1
 
-// periodOf returns the time from begin to end, without the rests in the activity. But a job that is done now and then is
-// at its own pace. So its rests stay, if the work between them is brief.
+// periodOf returns the time from begin to end, without the rests in the activity. But a job that is done now and
+// then is at its own pace. So its rests stay, if the work between them is brief.
 func periodOf(active *query.Series, begin, end int64) period {
 	bins, width := active.Bins()
 	var sum, squares float64

@@ -187,8 +187,8 @@ func (m *Model) Best() *Effect {
 	}
 }
 
-// pacemaker returns a stage that is full though nobody is seen to wait for it, or nil. It has others work for it, or has
-// had its items from another. Its gain is known only if it waits to hand its own goroutines more.
+// pacemaker returns a stage that is full though nobody is seen to wait for it, or nil. It has others work for it,
+// or has had its items from another. Its gain is known only if it waits to hand its own goroutines more.
 func (m *Model) pacemaker() *Effect {
 	for _, g := range m.Stages {
 		i := slices.IndexFunc(m.flows, func(f *Flow) bool { return f.Group == g })

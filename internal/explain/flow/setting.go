@@ -15,8 +15,8 @@ type Setting struct {
 	Name   string // as the program spells it; "" for a receiver, which has none
 	IsRate bool   // it is there to set a pace
 
-	// The function in which callers wait for it, as a part of its name. If they wait for what the recorder does not know
-	// as a pool, then the setting names that.
+	// The function in which callers wait for it, as a part of its name. If they wait for what the recorder does not
+	// know as a pool, then the setting names that.
 	waitsIn, names string
 
 	// While goroutines from this function take as long, callers wait for those, and another setting would help.

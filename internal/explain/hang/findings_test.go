@@ -50,6 +50,15 @@ const stacks = `
 	frame sync.(*Cond).Wait package=sync
 	frame main.nap line=22 package=main file=m.go
 	fact inside class=a since=20
+	stack readingB
+	frame main.respond line=121 package=main file=m.go
+	fact inside class=a since=120
+	fact reads class=a since=120
+	fact inside class=b since=121
+	stack readingOn
+	frame main.watch line=131 package=main file=m.go
+	fact inside class=a since=130
+	fact reads class=a since=130
 	stack ab
 	frame main.ab line=31 package=main file=m.go
 	fact inside class=a since=30
@@ -109,6 +118,26 @@ func TestFindings(t *testing.T) {
 		{"one holder of a pool can go on", "", pool + `
 			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open
 			1s returned lock=conns g=7 stack=main.query:30 text=pool value=1 open`, "", nil},
+		{"a function has returned with its connection, twice", "", pool + `
+			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool value=1 open
+			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool value=1 open`,
+			"leaked-lock", []string{"It took 2 of the 2"}},
+		{"their takers have ended or come round", "", pool + `
+			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:18 text=pool value=1 open
+			1s returned lock=conns g=8 holder=main.gauges:40,main.orders:18 text=pool value=1 open cut`,
+			"leaked-lock", nil},
+		{"a function may have returned its connection to its caller", "", pool + `
+			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 holder=main.begin:3,main.orders:16 text=pool value=1 open
+			1s returned lock=conns g=2 stack=main.items:9,main.orders:17 holder=main.begin:3,main.orders:16 text=pool value=1 open`,
+			"deadlock", nil},
+		{"a leak does not empty a pool while another holder is at work", "", pool + `
+			1s returned lock=conns g=7 stack=main.query:30 holder=main.query:29 text=pool value=1 open
+			1s returned lock=conns g=8 holder=main.gauges:40 text=pool value=1 open cut`, "", nil},
+		{"one of several readers is in a cycle", "", `
+			1ms contend lock=a g=3 stack=getA
+			2ms contend lock=b g=1 stack=readingB
+			3ms contend lock=a g=2 stack=ba read
+			1s found g=9 stack=readingOn`, "deadlock inferred", []string{"A writer keeps readers out", "main.respond"}},
 		{"one holder of a pool is not known", "", pool + `
 			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open`, "", nil},
 		{"a lock that changes hands", "", waiter + `

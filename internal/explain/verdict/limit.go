@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -27,7 +28,10 @@ func (r *Report) onLimit(p explain.Prospect) Verdict {
 	case x.Kind == flow.Receiver:
 		v = onReceiver(p)
 	case x.Kind == flow.Peers:
-		return r.onPeers(p)
+		v = r.onPeers(p)
+		v.weigh(p)
+		v.Speedup = 0 // no change is advised
+		return v
 	case x.Setting != nil:
 		v = onSetting(p)
 	default:
@@ -41,7 +45,7 @@ func (r *Report) onLimit(p explain.Prospect) Verdict {
 func (v *Verdict) weigh(p explain.Prospect) {
 	if p.Effect != nil {
 		v.Speedup = p.Speedup()
-		v.Share = p.Share
+		v.Share = math.Round(1000*p.Share) / 1000
 		v.Sufferers = p.Flow
 	}
 }
@@ -136,12 +140,11 @@ func onReceiver(p explain.Prospect) Verdict {
 
 func (r *Report) onPeers(p explain.Prospect) Verdict {
 	v := Verdict{
-		Kind:      Unclear,
-		Share:     p.Share,
-		Sufferers: p.Flow,
-		Headline:  p.Flow.Name + " waits for other requests, on something that is no lock.",
-		Cost:      p.Cost("that"),
-		Advice:    "If that limits how many go on at once, see whether it is too low. A shared call or a batch is as it should be.",
+		Kind: Unclear,
+
+		Headline: p.Flow.Name + " waits for other requests, on something that is no lock.",
+		Cost:     p.Cost("that"),
+		Advice:   "If that limits how many go on at once, see whether it is too low. A shared call or a batch is as it should be.",
 	}
 	for _, kind := range r.Requests {
 		i := slices.IndexFunc(kind.Parts, func(p explain.Part) bool { return p.Lock == "" && p.Main.WaitsIn != "" })

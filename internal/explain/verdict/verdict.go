@@ -113,7 +113,7 @@ func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
 	switch {
 	case t.Nanos+t.Queued > 0 || t.Waits > 0:
 	case filtered:
-		return Verdict{Kind: AllClear, Headline: "No waiting matches the filter."}
+		v = Verdict{Kind: AllClear, Headline: "No waiting matches the filter."}
 	case t.Truncated || t.Lost > 0:
 		v.Headline = "This trace shows no contention, but a part of it is missing."
 	default:

@@ -49,8 +49,8 @@ func (m *Screen) areOthersSlight(shown []explain.Lock) bool {
 	})
 }
 
-// chooseLocks returns the lock of the verdict, those that have findings in the order of those, and then the largest. One
-// screen has none that is not worth fixing.
+// chooseLocks returns the lock of the verdict, those that have findings in the order of those, and then the
+// largest. One screen has none that is not worth fixing.
 func (m *Screen) chooseLocks(l layout) (chosen []explain.Lock) {
 	add := func(lock explain.Lock) {
 		isChosen := slices.ContainsFunc(chosen, func(c explain.Lock) bool { return c.Name == lock.Name })

@@ -77,9 +77,10 @@ const (
 	// and Value units of the pool had been taken when it came.
 	Queued
 
-	// Returned: the goroutine gave back to the queue what it had for the last Span, as far
-	// as anybody waited. If Open, it has Value units still, and is at the stack, or has ended if Cut; Holder is
-	// where it took them, if that is known. Waker, if there is one, is the goroutine that had it, and has left it to this one to give back.
+	// Returned: the goroutine gave back to the queue what it had for the last Span, as far as anybody waited. If
+	// Open, it has Value units still, and is at the stack, or has ended if Cut; Holder is where it took them, if
+	// that is known. Waker, if there is one, is the goroutine that had it, and has left it to this one to give
+	// back.
 	Returned
 
 	// Requests: Value requests named Text have ended since the last chunk, and took Span

@@ -89,7 +89,7 @@ func lcttraceExcuse(gp *g) bool {
 
 // LcttraceAllAsleep is rt.AllAsleep. It follows checkdead.
 func LcttraceAllAsleep() bool {
-	if iscgo || netpollAnyWaiters() || timeSleepUntil() != maxWhen {
+	if iscgo || lcttraceIsTicking() || netpollAnyWaiters() || timeSleepUntil() != maxWhen {
 		return false
 	}
 	asleep := true

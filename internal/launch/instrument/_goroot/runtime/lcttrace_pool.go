@@ -73,8 +73,8 @@ func (p LcttracePool) GiveBack(units int64, taken sample.Time, anyWaiters bool) 
 	r.report()
 }
 
-// A LcttraceOpener is the call that has taken a connection of a database. It is to blame if that is never given back, or
-// if it has left rows or a transaction for their context to close.
+// A LcttraceOpener is the call that has taken a connection of a database. It is to blame if that is never given
+// back, or if it has left rows or a transaction for their context to close.
 type LcttraceOpener struct {
 	id    uint64
 	depth int
@@ -92,8 +92,8 @@ func (o *LcttraceOpener) Note() {
 // ActFor makes the caller, which ends soon after, give back on behalf of o.
 func (o *LcttraceOpener) ActFor() { getg().lcttrace.opener = o }
 
-// LcttraceLoans are the connections that a database has in use. The database's lock guards them, but a census reads them
-// without. So the list only grows, to the most that have been in use at once.
+// LcttraceLoans are the connections that a database has in use. The database's lock guards them, but a census reads
+// them without. So the list only grows, to the most that have been in use at once.
 type LcttraceLoans struct{ all, free *LcttraceLoan }
 
 // A LcttraceLoan is one connection, while it is in use.

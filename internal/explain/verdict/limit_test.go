@@ -1,0 +1,237 @@
+package verdict_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+func textOf(v *verdict.Verdict) string {
+	return strings.Join([]string{v.Headline, v.Evidence, v.Cost, v.Gain, v.Advice}, " ")
+}
+
+// each calls f at the start of each period of a second, with the number of that.
+func each(period int, f func(now, i int)) {
+	for now := 0; now+period <= 1000; now += period {
+		f(now, now/period)
+	}
+}
+
+// asleep declares a stack that is blocked in a function of a library or of the runtime, under those of the program.
+func asleep(s *Story, name, function string, callers ...string) string {
+	pkg := function[:strings.LastIndex(function, "/")+1]
+	pkg += strings.Split(function[len(pkg):], ".")[0]
+	text := fmt.Sprintf("stack %s\nframe %q package=%s", name, function, pkg)
+	for i, caller := range callers {
+		text += fmt.Sprintf("\nframe %s package=main file=main.go line=%d", caller, 10*(i+1))
+	}
+	s.Declare("%s", text)
+	return name
+}
+
+// calls has goroutines 11 to 14 each serve a request in 40 ms, of which it sleeps at the stack for 30 until waker, if
+// that is not 0, ends that.
+func calls(s *Story, doing, stack string, waker func(g int) int) {
+	for g := 11; g <= 14; g++ {
+		s.Go(0, g, 1, "main.main:1")
+		each(40, func(now, _ int) {
+			s.Sleep(g, now, now+30, doing, stack, waker(g))
+			s.Span(g, now+30, now+40, "syscall", "main.work:1,main.serve:2")
+			s.Request(g, now, now+40, "get")
+		})
+	}
+}
+
+// reader is goroutine 20, which is always on the network.
+func reader(s *Story) func(int) int {
+	s.Go(0, 20, 1, "net/http.(*Transport).dialConn:1")
+	each(10, func(now, _ int) { s.Span(20, now, now+10, "network", "net/http.(*persistConn).readLoop:1") })
+	return func(int) int { return 20 }
+}
+
+// borrow has so many goroutines from 30 on have the pool db all the time, each for loans of its own length. Four
+// requests wait for it meanwhile.
+func borrow(s *Story, stack string, holders map[string]int) {
+	g := 30
+	for function, length := range holders {
+		each(length, func(now, _ int) {
+			s.Span(g, now, now+length, "network", function+":1")
+			s.At(now+length, "returned lock=db g=%d stack=%s:2 text=pool span=%dms", g, function, length)
+		})
+		g++
+	}
+	for g := 11; g <= 14; g++ {
+		each(40, func(now, _ int) {
+			s.Sleep(g, now, now+30, "select", stack, 30, "pool lock=db")
+			s.Span(g, now+30, now+40, "syscall", "main.work:1")
+			s.Request(g, now, now+40, "get")
+		})
+	}
+}
+
+// broadcast has goroutines 11 and 12 take turns with a lock, under which each does one thing for 10 ms.
+func broadcast(s *Story, doing, stack string) {
+	s.Go(0, 11, 1, "main.main:1")
+	s.Go(0, 12, 1, "main.main:1")
+	each(10, func(now, i int) {
+		s.Span(11+i%2, now, now+10, doing, stack)
+		s.Hold(11+i%2, now, now+10, "main.mu", "main.publish:3")
+		s.Wait(12-i%2, now, now+10, "main.mu", "main.publish:1")
+	})
+}
+
+func TestEachKindOfLimit(t *testing.T) {
+	const getConn = "net/http.(*Transport).getConn"
+	for _, c := range []struct {
+		name     string
+		story    func(*Story)
+		kind     verdict.Kind
+		speedup  float64
+		capacity int64
+		want     []string
+	}{
+		{"too few connections to a host", func(s *Story) {
+			calls(s, "select", asleep(s, "at", getConn, "main.fetch", "main.serve"), reader(s))
+		}, verdict.Capacity, 4, 0, []string{"main.fetch (main.go:10) waits for a connection", "Raise MaxConnsPerHost"}},
+
+		{"connections that are dialled again and again", func(s *Story) {
+			calls(s, "select", asleep(s, "at", getConn, "main.fetch", "main.serve"), reader(s))
+			each(10, func(now, i int) {
+				for g := 100 + 2*i; g < 102+2*i; g++ {
+					s.Go(now, g, 11, "net/http.(*Transport).startDialConnForLocked:1")
+					s.Span(g, now, now+10, "network", "net/http.(*Transport).dialConnFor:1")
+					s.At(now+10, "go-end g=%d", g)
+				}
+			})
+		}, verdict.Capacity, 4, 0, []string{"Raise MaxIdleConnsPerHost"}},
+
+		{"a slow server is no limit of ours", func(s *Story) {
+			calls(s, "select", asleep(s, "at", "net/http.(*persistConn).roundTrip", "main.fetch"), reader(s))
+		}, verdict.AllClear, 0, 0, []string{"get spends 75% of its time", "on the network"}},
+
+		{"a rate limiter", func(s *Story) {
+			stack := asleep(s, "at", "golang.org/x/time/rate.(*Limiter).wait", "main.fetch")
+			calls(s, "select", stack, func(int) int { return 0 })
+		}, verdict.Capacity, 4, 0, []string{"rate.Limiter"}},
+
+		{"requests that wait for one another", func(s *Story) {
+			calls(s, "Cond", "main.admit:1,main.serve:1", func(g int) int { return 11 + (g+1)%4 })
+		}, verdict.Unclear, 0, 0, []string{"waits for other requests", "main.admit"}},
+
+		{"a pool with equal holders", func(s *Story) {
+			borrow(s, asleep(s, "at", "database/sql.(*DB).conn", "main.list"), map[string]int{"main.a": 8, "main.b": 10})
+		}, verdict.Capacity, 4, 2, []string{"all 2 are in use, and no holder stands out", "Raise SetMaxOpenConns"}},
+
+		{"a pool with one slow holder", func(s *Story) {
+			borrow(s, "main.list:1", map[string]int{"main.export": 100, "main.b": 10})
+		}, verdict.Fix, 4, 2, []string{"Fix main.export", "for far longer than the others"}},
+
+		{"a pool whose other holders are too quick to be seen", func(s *Story) {
+			borrow(s, "main.list:1", map[string]int{"main.export": 100})
+			s.At(900, "queued lock=db g=15 stack=main.list:1 text=pool span=1ms value=3 open")
+		}, verdict.Fix, 4, 3, []string{"Fix main.export", "for far longer than the others"}},
+
+		{"a pool of one slot", func(s *Story) {
+			borrow(s, "main.list:1", map[string]int{"main.flush": 10})
+		}, verdict.Fix, 4, 1, []string{"which is a lock", "A second slot would let two in at once"}},
+
+		{"a pool whose holders wait for jobs", func(s *Story) {
+			idle := asleep(s, "idle", "runtime.chanrecv", "main.work")
+			waker := reader(s)(0)
+			s.Go(0, 10, 1, "main.main:1")
+			each(20, func(now, i int) {
+				s.Go(now, 100+i, 10, "main.dispatch:2")
+				s.Sleep(100+i, now, now+20, "chan receive", idle, waker)
+				s.At(now+20, "returned lock=slots g=%d stack=main.work:3 text=pool span=20ms", 100+i)
+				s.At(now+20, "go-end g=%d", 100+i)
+				s.Sleep(10, now, now+20, "chan send", "main.dispatch:1", 100+i, "pool lock=slots")
+			})
+		}, verdict.AllClear, 0, 0, nil},
+
+		{"a holder that reads from the network", func(s *Story) {
+			broadcast(s, "network", asleep(s, "at", "internal/poll.(*FD).Read", "main.publish"))
+		}, verdict.Fix, 2, 0, []string{"Fix main.publish"}},
+
+		{"a holder that writes to a slow receiver", func(s *Story) {
+			broadcast(s, "network", asleep(s, "at", "internal/poll.(*FD).Write", "main.publish"))
+		}, verdict.Stage, 1000, 0, []string{"The receiver of main.publish (main.go:10) sets the pace"}},
+
+		{"one partition of four has all the items", func(s *Story) {
+			s.Go(0, 10, 1, "main.main:1")
+			for g := 20; g < 24; g++ {
+				s.Go(0, g, 1, "main.main:2")
+			}
+			each(10, func(now, _ int) {
+				s.Span(10, now, now+2, "syscall", "main.route:1")
+				s.Sleep(10, now+2, now+10, "chan send", "main.route:2", 20)
+				s.Span(20, now, now+10, "syscall", "main.consume:2")
+				for g := 21; g < 24; g++ {
+					s.Sleep(g, now, now+10, "chan receive", "main.consume:1", 10)
+				}
+			})
+		}, verdict.Stage, 5, 0, []string{"one of its 4 goroutines is busy 100%", "spread the items"}},
+
+		{"a stop of the process", func(s *Story) {
+			s.Stop(100, 900)
+			s.Span(11, 90, 905, "sleep", "main.publish:2")
+			s.Hold(11, 90, 905, "main.mu", "main.publish:3")
+			s.Wait(12, 95, 905, "main.mu", "main.publish:1")
+		}, verdict.CPUs, 0, 0, []string{"The process was stopped for about 801 ms"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			var s Story
+			c.story(&s)
+			v := reportOf(t, &s, 1000).Verdict
+			Equal(t, "the kind and the capacity of "+textOf(&v), []any{v.Kind, v.Capacity}, []any{c.kind, c.capacity})
+			Contains(t, textOf(&v), c.want...)
+			if math.Abs(v.Speedup-c.speedup) > 0.05*c.speedup {
+				t.Errorf("a speedup of %v, want %v", v.Speedup, c.speedup)
+			}
+		})
+	}
+}
+
+func TestOnlyThoseWhoAskAreStalled(t *testing.T) {
+	for _, c := range []struct {
+		name, found string
+		each        int // milliseconds, of the waits before
+		want        verdict.Kind
+	}{
+		{"callers", `text="chan receive" try`, 10, verdict.Hang},
+		{"workers without a job", `text="chan receive"`, 10, verdict.AllClear},
+		{"callers whose answers are always slow", `text="chan receive" try`, 200, verdict.AllClear},
+		{"a request that reads from the network", `text=network`, 10, verdict.Hang},
+	} {
+		var s Story
+		for now := 0; now < 2000; now += c.each {
+			s.Span(11, now, now+c.each, "network", "main.call:9")
+		}
+		s.Declare("goroutine serving id=11 request=get serial=1")
+		s.At(3500, "found g=serving stack=main.call:9 span=1500ms value=3 %s", c.found)
+		r := reportOf(t, &s, 3500)
+		Equal(t, c.name, []any{r.Verdict.Kind, r.Blocked[0].Nanos / 1e6}, []any{c.want, int64(1500)})
+		if c.want == verdict.Hang {
+			Contains(t, textOf(&r.Verdict), "Nothing has got past main.call (main.go:9) for 1.50 s", "4 goroutines")
+		}
+	}
+}
+
+func TestALockIsHungOnlyIfItHasNeverBeenAsSlow(t *testing.T) {
+	for earlier, want := range map[int]verdict.Kind{100: verdict.Hang, 1500: verdict.Fix} {
+		var s Story
+		s.Hold(11, 0, earlier, "main.mu", "main.save:3")
+		s.Wait(12, 0, earlier, "main.mu", "main.save:1")
+		s.At(earlier, "contend lock=main.mu g=11 stack=main.save:1")
+		Equal(t, fmt.Sprint("after a hold of ", earlier), reportOf(t, &s, earlier+1400).Verdict.Kind, want)
+	}
+}
+
+func TestALockThatHasHadNoWaitersMayBeNext(t *testing.T) {
+	n := &network{resources: []resource{{name: "main.first", slots: 1}, {name: "main.second", slots: 1}}}
+	n.stages = []stage{{name: "main.work", goroutines: 8, holds: []int{12, 6}}}
+	Contains(t, n.report(t, 0, simulated, nil).Verdict.Gain, "far less if all the work needs the same main.second")
+}
