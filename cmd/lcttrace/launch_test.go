@@ -68,8 +68,9 @@ func TestRunPassesEverythingThrough(t *testing.T) {
 }
 
 func TestRunReportsAfterAPanic(t *testing.T) {
-	r, _ := launched(t, plain(t), "run", "main.go", "panic")
-	Contains(t, r.Err, "panic: on purpose", "main.hold")
+	r, trace := launched(t, plain(t), "run", "main.go", "panic")
+	Contains(t, r.Err, "panic: on purpose", "of waiting in")
+	Contains(t, strings.Join(trace.Rows(t, "holder").Code(), " "), "main.hold")
 	Equal(t, "status", r.Code, 2)
 }
 
@@ -134,14 +135,14 @@ func TestRunSeesTheStandardLibrary(t *testing.T) {
 
 func TestSleepsExplainAHolderAndAreNotLockWaits(t *testing.T) {
 	r, trace := launched(t, plain(t), "run", "--sleeps", ".", "channel")
-	Contains(t, r.Err, "sleeps on a chan receive")
+	Contains(t, call(trace, "report", "--all", "-").Out, "sleeps on a chan receive")
 	Contains(t, call(trace, "sleeps", "-").Out, "sleeper  main.receive",
 		"waker    main.send", "sleeper  main.sendTooLate")
 	Equal(t, "output", r.Out, "send on closed channel\n")
 	Equal(t, "waits", trace.Totals(t).Waits, 2)
-	r, _ = launched(t, plain(t), "run", ".", "channel")
-	if strings.Contains(r.Err, "sleeps on") {
-		t.Errorf("a sleep is a root unasked:\n%s", r.Err)
+	_, trace = launched(t, plain(t), "run", ".", "channel")
+	if text := call(trace, "report", "--all", "-").Out; strings.Contains(text, "sleeps on") {
+		t.Errorf("a sleep is a root unasked:\n%s", text)
 	}
 }
 

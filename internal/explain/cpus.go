@@ -1,14 +1,12 @@
 package explain
 
 import (
-	"fmt"
-
 	"github.com/lcttrace/lcttrace/internal/blame"
 )
 
 // CPUsDenied returns a finding if the process did not get the CPUs that it wanted; or else nil.
 func CPUsDenied(load *blame.Load) *Finding {
-	kept := fmt.Sprintf("Its threads were kept waiting for %s of the time that they wanted a CPU.", Percent(load.Denied()))
+	kept := "Its threads were kept waiting for " + Percent(load.Denied()) + " of the time that they wanted a CPU."
 	switch {
 	case load.IsThrottled():
 		return &Finding{

@@ -62,7 +62,8 @@ func (c *census) findTakers() {
 //go:norace
 func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 	by := func(e buffer.Entry) buffer.Entry {
-		e.Goroutine, e.Creator, e.Labels, e.Request, e.Stack = seen.Goroutine, seen.Creator, seen.Labels, seen.Request, seen.Stack
+		e.Goroutine, e.Creator, e.Stack = seen.Goroutine, seen.Creator, seen.Stack
+		e.Labels, e.Request = seen.Labels, seen.Request
 		return e
 	}
 	for _, e := range c.takers[seen.Goroutine] {

@@ -23,7 +23,8 @@ type Flow struct {
 	tallies map[*Limit]*tally
 	server  *Group // to which its requests are handed, if they queue for that; or else nil
 
-	// These are nil until they are needed.
+	// These are set once an effect needs them.
+	cpuNeed float64            // see [Model.needOfCPUs]
 	members []*Group           // see [Model.membersOf]
 	inside  map[string]float64 // the share of the time for which those were inside the locks of each class
 }
@@ -42,45 +43,9 @@ type tally struct {
 	nearest       float64 // and that which has come to no stage before
 }
 
-// A Sketch is a flow in a trace that has no wait graph, as the events of locks give it.
-type Sketch struct {
-	Name       string
-	Requests   *Requests
-	Begin, End int64
-	Time       float64 // of its goroutines
-	Waits      []SketchedWait
-}
-
-// A SketchedWait is waiting for some classes in turn.
-type SketchedWait struct {
-	Classes  []string
-	Nanos    float64
-	WantsCPU float64 // the part of it for which the root was running, or was ready to
-}
-
-func (s *Sketch) group() *Group {
-	g := &Group{Function: s.Name, begin: s.Begin, end: s.End, total: s.Time}
-	owner := g
-	if s.Requests != nil {
-		owner = nil
-	}
-	for _, w := range s.Waits {
-		var turns []turn
-		for _, class := range w.Classes {
-			turns = append(turns, turn{class: class, how: locks})
-		}
-		g.legs = append(g.legs,
-			leg{of: owner, turns: turns, ending: running, amount: amount{nanos: w.Nanos * w.WantsCPU}},
-			leg{of: owner, turns: turns, ending: idling, amount: amount{nanos: w.Nanos * (1 - w.WantsCPU)}})
-	}
-	g.active.Add(s.Begin, s.End, s.Time)
-	return g
-}
-
 // addFlows adds those of the requests, and of the goroutines that work for no others.
 func (m *Model) addFlows(c *Collector, e *Evidence) {
 	for _, name := range slices.Sorted(maps.Keys(e.Requests)) {
-
 		g := &Group{waits: map[*Group]amount{}}
 		a := cmp.Or(c.requests[name], new(account)) // the quickest cover no tick
 		g.measure(a)
@@ -207,6 +172,7 @@ func (f *Flow) uses(l *Limit) bool {
 
 func (m *Model) findMembers(f *Flow) {
 	f.members = m.membersOf(f.Group)
+	f.cpuNeed = m.needOfCPUs(f)
 	f.inside = map[string]float64{}
 	for _, member := range f.members {
 		for _, g := range append([]*Group{member}, member.employees...) {

@@ -23,13 +23,15 @@ type Group struct {
 
 	Awaited *Group // the stage that it waits for most; nil if none holds it up
 
-	legs                       []leg
-	total                      float64 // their time
-	begin, end                 int64
-	life                       float64            // of a goroutine, weighted by time
-	active                     query.Series       // in which they had work
-	inside                     map[string]float64 // the critical sections of each class
-	computed, serving, joining float64            // of their time: running, in requests, and waiting for others to finish
+	legs       []leg
+	total      float64 // their time
+	begin, end int64
+	life       float64            // of a goroutine, weighted by time
+	active     query.Series       // in which they had work
+	inside     map[string]float64 // the critical sections of each class
+	computed   float64            // of their time
+	serving    float64            // of that, in requests
+	joining    float64            // and waiting for others to finish
 
 	hardest float64 // the most that one of them has worked
 

@@ -71,7 +71,7 @@ func (c *Collector) Model(e *Evidence) *Model {
 func (m *Model) sortGroups(c *Collector, duration float64) {
 	for _, g := range m.groups {
 		g.measureStrands(c.byStrand)
-		m.onThreads += g.sum(func(l *leg) bool { return len(l.turns) == 0 && (l.ending == running || l.ending == calling) })
+		m.onThreads += g.computed + g.sum(func(l *leg) bool { return len(l.turns) == 0 && l.ending == calling })
 		for _, s := range g.Strands {
 			m.byStrand[s] = g
 		}

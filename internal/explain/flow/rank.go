@@ -21,8 +21,8 @@ type Worth uint8
 
 const (
 	Nothing    Worth = iota
-	Blocked          // it is waited for, but the next limit is full too
 	Background       // only work that no request waits for would gain
+	Blocked          // it is waited for, but the next limit is full too
 	Something
 )
 
@@ -66,7 +66,7 @@ func (m *Model) rank() {
 		}
 	}
 	slices.SortStableFunc(m.Outcomes, func(a, b *Outcome) int {
-		return cmp.Or(cmp.Compare(b.Worth, a.Worth), cmp.Compare(b.amount, a.amount), cmp.Compare(a.Limit.Name, b.Limit.Name))
+		return cmp.Or(cmp.Compare(b.Worth, a.Worth), cmp.Compare(b.amount, a.amount))
 	})
 	for i, o := range m.Outcomes {
 		o.Rank = i
@@ -76,6 +76,7 @@ func (m *Model) rank() {
 // greatestEffect returns that of x on the flow which would save most, of those that fit; or nil. A stage that waits for
 // it only through another goes at the pace of that one, which says more.
 func (m *Model) greatestEffect(x *Limit, fits func(*Flow) bool) *Effect {
+	const trifle = 1e-3 // which only decides where nothing else does
 	var best *Flow
 	most := -1.0
 	for _, f := range m.flows {
@@ -87,9 +88,9 @@ func (m *Model) greatestEffect(x *Limit, fits func(*Flow) bool) *Effect {
 		if f.Requests == nil {
 			saved = min(saved, t.nearest)
 		}
-		amount := f.weight * (saved + tied*tied*t.passes) / f.time
+		amount := f.weight * (saved + trifle*t.passes) / f.time
 		if f.IsMain && saved < noticedShare*f.time { // a smaller kind may notice it
-			amount *= tied * tied
+			amount *= trifle
 		}
 		if amount > most {
 			best, most = f, amount
@@ -127,7 +128,6 @@ func (m *Model) worthOf(e *Effect) Worth {
 // and these are not full, waits for the work itself. Whoever only fills a channel may be ahead of its receiver.
 func (e *Effect) isLimiting() bool {
 	f, x := e.Flow, e.Limit
-
 	switch x.Kind {
 	case CPUs:
 		return f.Load.IsFull() || f.Load.IsCrowded() || f.Load.IsThrottled()
@@ -161,7 +161,7 @@ func (e *Effect) IsFact() bool {
 // that is worth a change, unless requests suffer.
 func (e *Effect) amount(w Worth) float64 {
 	saved := 1 - 1/max(e.Gain, 1)
-	if w < Background {
+	if w == Nothing || w == Blocked {
 		saved = e.saved
 	}
 	if e.IsFact() && !e.Flow.IsMain {
@@ -170,26 +170,25 @@ func (e *Effect) amount(w Worth) float64 {
 	return saved * e.Flow.weight
 }
 
-// Best returns what is worth most, or nil if nothing is worth anything. If a lock gains nothing because another limit
-// is full, that is the other.
+// Best returns what is worth most, or nil if nothing is worth anything. If a lock gains nothing because a stage or the
+// CPUs are full, that is those. If it is because of a timer, all is as it should be.
 func (m *Model) Best() *Effect {
-	if len(m.Outcomes) == 0 || m.Outcomes[0].Worth == Nothing {
-		return m.pacemaker()
+	for _, o := range m.Outcomes {
+		switch {
+		case o.Worth == Nothing:
+			return nil
+		case o.Worth != Blocked || o.Next.isHeld() || o.Limit.Kind >= Stage:
+			return o.Effect
+		case o.Next.Kind == CPUs || !o.Next.Stage.IsPaced:
+			return &Effect{Limit: o.Next, Flow: o.Flow}
+		}
 	}
-	first := m.Outcomes[0]
-	switch next := first.Next; {
-	case first.Worth != Blocked, next.isHeld(), first.Limit.Kind >= Stage:
-		return first.Effect
-	case next.Kind == Stage && next.Stage.IsPaced:
-		return m.pacemaker()
-	default:
-		return &Effect{Limit: next, Flow: first.Flow}
-	}
+	return nil
 }
 
-// pacemaker returns a stage that is full though nobody is seen to wait for it, or nil. It has others work for it,
+// Pacemaker returns a stage that is full though nobody is seen to wait for it, or nil. It has others work for it,
 // or has had its items from another. Its gain is known only if it waits to hand its own goroutines more.
-func (m *Model) pacemaker() *Effect {
+func (m *Model) Pacemaker() *Effect {
 	for _, g := range m.Stages {
 		i := slices.IndexFunc(m.flows, func(f *Flow) bool { return f.Group == g })
 		if m.served > 0 || i < 0 || !g.HasEmployees() && len(g.waits) == 0 {

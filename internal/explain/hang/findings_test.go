@@ -119,16 +119,16 @@ func TestFindings(t *testing.T) {
 			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open
 			1s returned lock=conns g=7 stack=main.query:30 text=pool value=1 open`, "", nil},
 		{"a function has returned with its connection, twice", "", pool + `
-			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool value=1 open
-			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool value=1 open`,
+			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool open
+			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool open`,
 			"leaked-lock", []string{"It took 2 of the 2"}},
 		{"their takers have ended or come round", "", pool + `
 			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:18 text=pool value=1 open
 			1s returned lock=conns g=8 holder=main.gauges:40,main.orders:18 text=pool value=1 open cut`,
 			"leaked-lock", nil},
 		{"a function may have returned its connection to its caller", "", pool + `
-			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 holder=main.begin:3,main.orders:16 text=pool value=1 open
-			1s returned lock=conns g=2 stack=main.items:9,main.orders:17 holder=main.begin:3,main.orders:16 text=pool value=1 open`,
+			1s returned lock=conns g=1 stack=main.orders:17 holder=main.begin:3,main.orders:16 text=pool open
+			1s returned lock=conns g=2 stack=main.orders:17 holder=main.begin:3,main.orders:16 text=pool open`,
 			"deadlock", nil},
 		{"a leak does not empty a pool while another holder is at work", "", pool + `
 			1s returned lock=conns g=7 stack=main.query:30 holder=main.query:29 text=pool value=1 open

@@ -164,7 +164,8 @@ const (
 func (c *lastCensus) blocked(t *query.Totals) []Blocked {
 	list := []Blocked{}
 	for key, s := range c.places {
-		b := Blocked{Function: key.site.Function, Line: key.site.Place(), On: key.on, Goroutines: s.count, site: key.site}
+		b := Blocked{Function: key.site.Function, Line: key.site.Place(), On: key.on, Goroutines: s.count}
+		b.site = key.site
 		b.inTest = s.inTest
 		if s.isTimed {
 			b.Nanos = max(t.End-int64(s.since/float64(s.count)), 0)

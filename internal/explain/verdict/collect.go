@@ -45,7 +45,8 @@ func (c *Collector) Observers(others ...query.Observer) []query.Observer {
 
 // Report sums up what c has seen.
 func (c *Collector) Report(t *query.Totals, f query.Filter) *Report {
-	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(t), Hung: c.hangs.Report(t), census: &c.census}
+	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(t), Hung: c.hangs.Report(t)}
+	r.census = &c.census
 	r.locks = map[string]*explain.Lock{}
 	for _, l := range r.All() {
 		r.locks[l.Name] = &l

@@ -123,7 +123,8 @@ func TestEachKindOfLimit(t *testing.T) {
 		}, verdict.Unclear, 0, 0, []string{"waits for other requests", "main.admit"}},
 
 		{"a pool with equal holders", func(s *Story) {
-			borrow(s, asleep(s, "at", "database/sql.(*DB).conn", "main.list"), map[string]int{"main.a": 8, "main.b": 10})
+			stack := asleep(s, "at", "database/sql.(*DB).conn", "main.list")
+			borrow(s, stack, map[string]int{"main.a": 8, "main.b": 10})
 		}, verdict.Capacity, 4, 2, []string{"all 2 are in use, and no holder stands out", "Raise SetMaxOpenConns"}},
 
 		{"a pool with one slow holder", func(s *Story) {

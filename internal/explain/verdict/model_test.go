@@ -1,6 +1,7 @@
 package verdict_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"testing"
@@ -32,7 +33,7 @@ func (n *network) report(t *testing.T, begin, end int, more func(*simulator)) *v
 // limitOf returns the name of the lock, pool or stage that r's verdict is about, or "".
 func limitOf(r *verdict.Report) string {
 	if r.Verdict.Kind == verdict.Stage {
-		return r.Model.Best().Limit.Name
+		return cmp.Or(r.Model.Best(), r.Model.Pacemaker()).Limit.Name
 	}
 	return r.Verdict.Lock
 }

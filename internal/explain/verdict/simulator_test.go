@@ -108,8 +108,10 @@ func (g *goroutine) use(r *resource, mean int) {
 	began, inside := g.now, line(2)
 	if r.slots == 1 { // the source says that this line is inside the lock
 		inside = r.name + g.function
-		g.Declare("stack %s\nframe %sUse line=2 package=main\nfact inside class=%[2]s since=1\nframe %s line=1 package=main",
-			inside, r.name, g.function)
+		g.Declare(`stack %s
+			frame %sUse line=2 package=main
+			fact inside class=%[2]s since=1
+			frame %s line=1 package=main`, inside, r.name, g.function)
 	}
 	g.work(mean, inside)
 	switch {
@@ -176,8 +178,6 @@ type stage struct {
 	work       int
 	holds      []int // for so long with each resource; 0 for not at all
 }
-
-func (r resource) String() string { return fmt.Sprint(r.name, "×", r.slots) }
 
 func randomNetwork(seed uint64) *network {
 	random := rand.New(rand.NewPCG(seed, 0))

@@ -3,7 +3,6 @@ package verdict
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/flow"
@@ -48,23 +47,17 @@ const (
 // IsTold reports whether the verdict is the finding with index i, in other words.
 func (r *Report) IsTold(i int) bool { return i < len(r.Findings) && r.told == &r.Findings[i] }
 
-// decide returns the verdict: a hang, or else the limit whose removal is worth most, or else that there is none.
+// decide returns the verdict: a hang, or else the limit whose removal is worth most, or else that there is none. A filter
+// chooses among the locks and the queues.
 func (r *Report) decide(t *query.Totals, filtered bool) Verdict {
 	if v, hangs := r.hang(filtered); hangs {
 		return v
 	}
-	best := r.Model.Best()
-	if filtered { // which chooses among the locks
-		best = nil
-	}
-	if best != nil {
+	if best := r.Model.Best(); best != nil && !filtered {
 		return r.onLimit(r.Prospect(best))
 	}
-	all := r.All()
-	for i := range r.Findings {
-		if l := r.Lock(r.Findings[i].Lock); l.IsWorthFixing() {
-			return r.onClass(l)
-		}
+	if l := r.firstLock((*explain.Lock).IsWorthFixing); l != nil {
+		return r.onClass(l)
 	}
 	if f := r.finding(""); f != nil && f.Kind != explain.Negligible {
 		return r.retell(CPUs, f)
@@ -72,15 +65,28 @@ func (r *Report) decide(t *query.Totals, filtered bool) Verdict {
 	if t.Stopped > 0 {
 		return wasStopped(t)
 	}
-	for i := range r.Findings {
-		if l := r.Lock(r.Findings[i].Lock); l.Matters(t) {
-			return r.onClass(l)
-		}
+	if l := r.firstLock(func(l *explain.Lock) bool { return l.Matters(t) }); l != nil {
+		return r.onClass(l)
 	}
-	if slices.ContainsFunc(all, func(l explain.Lock) bool { return l.Matters(t) }) {
-		return Verdict{Kind: Unclear, Headline: "Goroutines wait, but the trace does not show one thing to change."}
+	if stage := r.Model.Pacemaker(); stage != nil && !filtered {
+		return r.onLimit(r.Prospect(stage))
 	}
 	return r.allClear(t, filtered)
+}
+
+// firstLock returns a lock or a queue that fits: that of the first finding which has one, or else the largest; or nil.
+func (r *Report) firstLock(fits func(*explain.Lock) bool) *explain.Lock {
+	for _, f := range r.Findings {
+		if l := r.locks[f.Lock]; l != nil && fits(l) {
+			return l
+		}
+	}
+	for _, l := range r.All() {
+		if fits(&l) {
+			return &l
+		}
+	}
+	return nil
 }
 
 // finding returns the first on a class, or on none if that is "". It prefers one that names code, and may return nil.
@@ -95,17 +101,27 @@ func (r *Report) finding(class string) (first *explain.Finding) {
 
 func (r *Report) retell(kind Kind, f *explain.Finding) Verdict {
 	r.told = f
-	return Verdict{Kind: kind, Lock: f.Lock, Site: f.Site, Headline: f.Title + ".", Evidence: f.Evidence, Advice: f.Advice}
+	return Verdict{
+		Kind:     kind,
+		Lock:     f.Lock,
+		Site:     f.Site,
+		Headline: f.Title + ".",
+		Evidence: f.Evidence,
+		Advice:   f.Advice,
+	}
 }
 
 func wasStopped(t *query.Totals) Verdict {
 	return Verdict{
 		Kind:     CPUs,
 		Headline: fmt.Sprintf("The process was stopped for about %s.", spell.Duration(t.Stopped)),
-		Evidence: "The waits that went on meanwhile are not the fault of their locks, and nothing else is worth fixing.",
+		Evidence: "No lock is to blame for the waits that went on meanwhile, and none is worth fixing.",
 		Advice:   "Look for a signal, a debugger, or a container or machine that was paused.",
 	}
 }
+
+// nearShare of a flow's time gets a lock a mention, though it is not worth fixing.
+const nearShare = 0.05
 
 // allClear says that nothing is worth a change, and where the time did go.
 func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
@@ -119,13 +135,12 @@ func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
 	default:
 		v.Headline = "Locks are not the trouble: there was no contention."
 	}
-	for _, f := range r.Findings {
-		if l := r.Lock(f.Lock); l.Queue != format.Backlog && l.Prospect().Effect != nil && l.Prospect().Share >= 0.01 {
-			v.Evidence = spell.Sentences("The nearest is "+l.Name+".", l.Sentence())
-			break
-		}
+	isNear := func(l *explain.Lock) bool {
+		return l.Queue != format.Backlog && l.Prospect().Effect != nil && l.Prospect().Share >= nearShare
 	}
-
+	if l := r.firstLock(isNear); l != nil {
+		v.Evidence = spell.Sentences("The nearest is "+l.Name+".", l.Sentence())
+	}
 	if o := cmp.Or(t.Unmatchable, t.Omissions.Find(format.OmittedPools)); o != nil {
 		v.Kind = Unclear
 		v.Headline = fmt.Sprintf("This trace shows nothing to fix, but it lacks the %s of %s.", o.What, o.Package)
@@ -134,13 +149,16 @@ func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
 }
 
 func (r *Report) whereTimeWent() string {
-	const spends = "%s spends %s of its time %s."
-	if kind := r.MainRequest(); kind != nil {
-		return fmt.Sprintf(spends, kind.Name, spell.Percent(kind.Parts[0].Nanos, kind.Total), kind.Parts[0].Describe())
+	spends := func(who string, part *explain.Part, total int64) string {
+		return fmt.Sprintf("%s spends %s of its time %s.", who, spell.Percent(part.Nanos, total), part.Describe())
 	}
-	if len(r.Stages) > 0 && r.Stages[0].Busy >= 0.5 && !r.Stages[0].Group.IsPaced && len(r.Stages[0].Parts) > 0 {
-		s := &r.Stages[0]
-		return fmt.Sprintf(spends, explain.StageName(s.Group), spell.Percent(s.Parts[0].Nanos, s.Total), s.Parts[0].Describe())
+	if kind := r.MainRequest(); kind != nil {
+		return spends(kind.Name, &kind.Parts[0], kind.Total)
+	}
+	if len(r.Stages) > 0 {
+		if s := &r.Stages[0]; s.Busy >= 0.5 && !s.Group.IsPaced && len(s.Parts) > 0 {
+			return spends(explain.StageName(s.Group), &s.Parts[0], s.Total)
+		}
 	}
 	if len(r.Blocked) > 0 && r.Blocked[0].Goroutines > 1 && r.Blocked[0].On != "lock" {
 		return "As the trace ended there were " + r.Blocked[0].describe() + "."

@@ -52,7 +52,7 @@ type Rules struct {
 	Budgets     []Budget
 	Order       bool         // no deadlock, recursive read lock or inversion
 	Baseline    query.Source // whose problems of order are known, or nil
-	MaxIncrease *float64     // of the waiting, the latency and the time for the work, over the baseline's, as a fraction
+	MaxIncrease *float64     // of the waiting, the latency and the work's time, as a fraction of the baseline's
 	AllowLoss   bool
 }
 

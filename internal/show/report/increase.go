@@ -84,7 +84,8 @@ func moreWaiting(sides [2]*side, allowed float64) Result {
 func moreLatency(sides [2]*side, allowed float64) []Result {
 	var all []Result
 	for _, k := range latencies(sides) {
-		isSlight := k.added < slightIncrease*float64(sides[1].All.Nanos) && k.Latency.After-k.Latency.Before < slightLatency
+		each := k.Latency.After - k.Latency.Before
+		isSlight := k.added < slightIncrease*float64(sides[1].All.Nanos) && each < slightLatency
 		r := judgeIncrease(Latency, "the mean latency of "+k.Name, k.Latency, allowed, isSlight)
 		r.Request = k.Name
 		all = append(all, r)

@@ -167,7 +167,8 @@ func (m *Screen) printBlocked(p *term.Page, l layout) {
 	p.Line(term.Bold, "Goroutines as the trace ended")
 	for _, b := range m.Blocked[:min(len(m.Blocked), l.blocked)] {
 		since := onlyIf(b.Nanos > 0, spell.Duration(b.Nanos))
-		p.Line(term.Plain, "%6s  %-16s %7s  %s", spell.Count(b.Goroutines), b.Phrase(), since, spell.Site(b.Site(), term.Width-34))
+		where := spell.Site(b.Site(), term.Width-34)
+		p.Line(term.Plain, "%6s  %-16s %7s  %s", spell.Count(b.Goroutines), b.Phrase(), since, where)
 	}
 }
 
@@ -200,7 +201,8 @@ func (m *Screen) printWorst(p *term.Page, l layout) {
 func (m *Screen) printFindings(p *term.Page, l layout) {
 	var findings []explain.Finding
 	for i, f := range m.Findings {
-		isTold := m.IsTold(i) || f.Kind == explain.Negligible || m.Hangs > 0 && i >= m.Hangs && f.Kind == explain.StillWaiting
+		isTold := m.IsTold(i) || f.Kind == explain.Negligible ||
+			m.Hangs > 0 && i >= m.Hangs && f.Kind == explain.StillWaiting
 		if !isTold && (l.long || i < m.Hangs || f.Lock == "") {
 			findings = append(findings, f)
 		}

@@ -5,108 +5,7 @@ import (
 	"slices"
 )
 
-// An Effect is what the removal of a limit would do for a flow.
-type Effect struct {
-	Limit *Limit
-	Flow  *Flow
-
-	Share float64 // of the flow's time, that which passes through the limit
-	Tail  float64 // the same for the slowest of its requests
-	IsOwn bool    // most of that is waited by the flow's own goroutines, and not by those that they wait for
-
-	Gain     float64 // how many times as much it could do; 0 if the trace cannot say what would be next
-	Next     *Limit  // that bounds the gain; nil if that is only the load
-	IsUnsure bool    // the CPUs may bound it, and it is not known how much of them was free
-
-	// Unseen is a class of lock that has had hardly any waiters, but would be full first if it has only one
-	// instance; or "".
-	Unseen string
-
-	saved float64 // of the flow's time
-}
-
-// MaxGain bounds every gain.
-const MaxGain = 1000
-
-func speedUp(saved float64) float64 { return 1 / max(1-saved, 1.0/MaxGain) }
-
-// effect works out that of x on f.
-func (m *Model) effect(f *Flow, x *Limit) *Effect {
-	if f.members == nil {
-		m.findMembers(f)
-	}
-	t := m.tallyOf(f, x)
-	e := &Effect{Limit: x, Flow: f, Share: min(t.passes/f.time, 1), saved: min(t.saved/f.time, 1)}
-	e.IsOwn = t.own > 0 && 2*t.own >= t.passes
-	if f.Requests != nil && x.Class != nil {
-		e.Tail = f.Requests.Tail(x.Name)
-	}
-	if f.server != nil { // the time for which they queue shrinks as that does
-		e.saved = max(e.saved, f.server.weigh(e.saving)/f.server.total)
-	}
-	e.Gain = speedUp(e.saved)
-	if x.Kind == CPUs { // nobody has CPUs without end, but twice as many can be had
-		e.Gain = min(e.Gain, max(2, f.Load.Capacity/f.Load.Available()))
-	} else if x.isHeld() && !e.IsOwn && f.Group.hasPhases() {
-		e.Next = m.stageLimit(f.Group) // the rest of its time is its own work
-	}
-	// A flow waits for the last of many, who has waited longest. The others still have their work inside to do, and no
-	// more of them can do that at once than have queued.
-	if class := x.Class; x.isHeld() && !e.IsOwn && m.groups != nil && class != nil && class.Waited > 0 {
-		holding := class.Busy * float64(max(x.Holders, 1))
-		e.bound(nil, m.heldBy(f, x, func(*leg) float64 { return 1 })*holding/(holding+class.Waited))
-	}
-	for _, other := range m.limits {
-		if other != x && other.Class != nil && other.Kind != Backlog && !other.Class.IsNoOnes {
-			e.bound(other, m.needOfClass(e, other))
-		}
-	}
-	m.boundByStages(e)
-	if x.Kind != CPUs && f.Load.Capacity > 0 {
-		need := m.needOfCPUs(f)
-		e.IsUnsure = e.Gain*need > 1 && (m.maySpin || f.Load.Unsure && !f.Load.IsFull())
-		if !m.maySpin {
-			e.bound(m.cpus, need)
-		}
-	}
-	e.Unseen = m.unseenLimit(e)
-	return e
-}
-
-// bound lowers the gain of e to what a limit allows, which would be needed for that share of the time.
-func (e *Effect) bound(by *Limit, need float64) {
-	if gain := speedUp(1 - min(need, 1)); gain < e.Gain {
-		e.Gain = gain
-		e.Next = by
-	}
-}
-
-// tallyOf returns the time of f at x.
-func (m *Model) tallyOf(f *Flow, x *Limit) tally {
-	if x.Kind == CPUs {
-		saved := f.Group.weigh(func(l *leg) float64 { return f.saving(l, x) })
-		return tally{passes: saved, saved: saved, nearest: saved}
-	}
-	t := *f.tallies[x]
-	// A caller of a stage waits for its own item too, however many goroutines that has.
-	if x.Kind == Stage && (f.Requests != nil || f.Group.calls(x.Stage)) {
-		answers := f.Group.sum(func(l *leg) bool { return l.isSavedBy(x) && m.firstWait(l).how == takes })
-		t.saved -= min(answers, x.Stage.Busy*x.Stage.total)
-	}
-	return t
-}
-
-// saving returns the part of l that would be gone without x.
-func (f *Flow) saving(l *leg, x *Limit) float64 {
-	switch {
-	case x.Kind == CPUs && l.ending == starving, l.isSavedBy(x):
-		return 1
-	case x.Kind == CPUs && l.ending <= calling:
-		return f.offCPU
-	default:
-		return 0
-	}
-}
+// This file says how much of each other limit a flow would still need, once one is gone.
 
 // needOfClass returns the share of the time for which the flow of e would still hold the lock or the pool y. What
 // others hold it for does not grow with the flow.
@@ -121,6 +20,17 @@ func (m *Model) needOfClass(e *Effect, y *Limit) float64 {
 		need = max(need, f.inside[y.Name])
 	}
 	return need
+}
+
+// needOfItself returns the share of the time that the work inside x would still take. A flow waits for the last of
+// many, which has waited longest. But the others have their work to do too, and no more can do that at once than
+// have queued.
+func (m *Model) needOfItself(f *Flow, x *Limit) float64 {
+	if x.Class == nil || x.Class.Waited == 0 {
+		return 0
+	}
+	holding := x.Class.Busy * float64(max(x.Holders, 1))
+	return m.heldBy(f, x, func(*leg) float64 { return 1 }) * holding / (holding + x.Class.Waited)
 }
 
 // unseenLimit returns the class that the flow of e is most inside of, if a single lock could not keep up with the gain.
@@ -205,8 +115,6 @@ func (m *Model) boundByStages(e *Effect) {
 	}
 }
 
-func (e *Effect) saving(l *leg) float64 { return e.Flow.saving(l, e.Limit) }
-
 // needOfStage returns the share of its time for which g would still be needed.
 func (m *Model) needOfStage(e *Effect, g *Group) float64 {
 	sufferers := e.Flow.Group
@@ -240,31 +148,4 @@ func (f *Flow) shareOf(g *Group, nanos float64) float64 {
 		return min(nanos/g.total, 1)
 	}
 	return min(nanos*f.period.share(&g.active)/(g.size()*period), 1)
-}
-
-// Busy returns the share of its time for which the stage of e's limit is busy, while the flow has work; and that of its
-// busiest goroutine.
-func (e *Effect) Busy() (all, busiest float64) {
-	g := e.Limit.Stage
-	all = e.Flow.shareOf(g, g.Busy*g.total)
-	if g.Busy == 0 {
-		return 0, 0
-	}
-	return all, max(all, e.Flow.shareOf(g, g.size()*g.hardest))
-}
-
-// IsFull reports whether the stage of e's limit cannot do more. If others hand it their items, or do not wait for it at
-// all, one of its goroutines is enough for that.
-func (e *Effect) IsFull() bool {
-	g := e.Limit.Stage
-	if g == nil || !g.isStage || g.IsPaced {
-		return false
-	}
-	all, busiest := e.Busy()
-	return all >= fullStage || busiest >= fullStage && (g.isMuch(g.backlog) || e.Flow.Group == g)
-}
-
-// IsInput reports whether the flow only waits for the output of the stage that is e's limit, if at all.
-func (e *Effect) IsInput() bool {
-	return e.Flow.Requests == nil && !e.Limit.Stage.isMuch(e.Limit.Stage.backlog) && !e.Flow.Group.calls(e.Limit.Stage)
 }
