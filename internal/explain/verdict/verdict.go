@@ -47,8 +47,8 @@ const (
 // IsTold reports whether the verdict is the finding with index i, in other words.
 func (r *Report) IsTold(i int) bool { return i < len(r.Findings) && r.told == &r.Findings[i] }
 
-// decide returns the verdict: a hang, or else the limit whose removal is worth most, or else that there is none. A filter
-// chooses among the locks and the queues.
+// decide returns the verdict: a hang, or else the limit whose removal is worth most, or else that there is none. A
+// filter chooses among the locks and the queues.
 func (r *Report) decide(t *query.Totals, filtered bool) Verdict {
 	if v, hangs := r.hang(filtered); hangs {
 		return v
