@@ -93,10 +93,11 @@ type Hold struct {
 	Orphaned  bool // it is open, and its goroutine has ended
 
 	// These are for the holder of a lock whose waits are open.
-	Inferred bool      // from where its goroutine is, and the source
-	Now      *Sighting // of that goroutine, or nil
-	IsTaking bool      // Acquired is the call that took its part of a pool, and not just where it is
-	Units    int64     // that it has of a pool; 0 if that is not known
+	Inferred  bool      // from where its goroutine is, and the source
+	Now       *Sighting // of that goroutine, or nil
+	IsTaking  bool      // Acquired is the call that took its part of a pool, and not just where it is
+	HasGoneOn bool      // to other work, with that part
+	Units     int64     // that it has of a pool; 0 if that is not known
 
 	spared  int64 // the end of the latest loss, if its release cannot have been among that
 	callers *callers

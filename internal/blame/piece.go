@@ -54,7 +54,8 @@ type Wait struct {
 	InUse         int64   // if Open, the units of the pool that are taken; 0 if that is not known
 	Size          int64   // of a pool, if that is known
 	Still         int64   // if Open, for how long of it the lock has not changed hands
-	IsHung        bool    // Still is long, and far longer than it has ever been
+	HasMoved      bool    // if Open, parts of the pool have been given back while others waited
+	IsHung        bool    //    // Still is long, and far longer than it has ever been
 	Crowd         int     // the waiters that the lock had at its end, itself included
 
 	// The lock's timeline accounts for [Start, cut), and rest for [cut, End).

@@ -106,14 +106,16 @@ func (s *stream) returned(e *event, taken *symbol.Stack, q *queue, l *lock) {
 		if len(q.holders) > 0 && q.holders[0].Start < e.time { // they are of an earlier census
 			q.holders = nil
 		}
+		seen := Sighting{Process: s.process, Goroutine: e.by.ID, Stack: e.stack, Time: e.time, Since: e.time - e.Span}
 		q.holders = append(q.holders, &Hold{
 			Lock:      q.Lock,
 			Goroutine: e.by.Goroutine,
 			Acquired:  cmp.Or(taken, e.stack).Outside(),
 			IsTaking:  taken != nil,
 			Orphaned:  e.is(format.Cut),
+			HasGoneOn: e.is(format.Aside),
 			Start:     e.time,
-			Now:       &Sighting{Process: s.process, Goroutine: e.by.ID, Stack: e.stack, Time: e.time},
+			Now:       &seen,
 			Units:     e.Value,
 			callers:   &s.callers,
 		})
@@ -252,6 +254,7 @@ func (s *stream) emitQueued(q *queue, w queued, isOpen bool) {
 		out.InUse = w.inUse
 		out.Still = s.stillSince(max(q.returned, w.began))
 		out.IsHung = s.isHung(out.Still, q.slowest)
+		out.HasMoved = q.slowest > 0
 	}
 	s.account(&q.timeline, from, to)
 	out.Shares = s.sums.apportion(out.Nanos, out.Shares)

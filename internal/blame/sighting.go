@@ -37,9 +37,16 @@ var askers = []string{
 // IsAsking reports whether the goroutine waits for an answer, and not for something to do.
 func (s *Sighting) IsAsking() bool {
 	isOutside := s.Doing == format.Network || s.Doing == format.Syscall || s.Doing == format.Cgo
-	return s.awaitsAnswer || isOutside && s.who.Request.Name != "" ||
-		s.Stack != nil && slices.Contains(askers, s.Stack.Site.Name)
+	return s.awaitsAnswer && !s.IsCalling() || (isOutside || s.IsCalling()) && s.IsServing()
 }
+
+// IsCalling reports whether the goroutine waits for a server, which may be keeping a long poll open.
+func (s *Sighting) IsCalling() bool {
+	return s.Stack != nil && slices.Contains(askers, s.Stack.Site.Name)
+}
+
+// IsServing reports whether the goroutine is in a request.
+func (s *Sighting) IsServing() bool { return s.who.Request.Name != "" }
 
 // A census has the sightings of the latest one.
 type census struct {

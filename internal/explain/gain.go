@@ -48,6 +48,9 @@ func (g *Gain) hasLongWaits() bool {
 	return g.longest >= flow.NoticedWait && g.outcome.Limit.Kind == flow.Lock && !isHarmless
 }
 
+// IsHung reports whether its waiters may wait for ever.
+func (g *Gain) IsHung() bool { return g.isHung }
+
 // IsSlight reports whether a fix is known to gain nothing to speak of.
 func (g *Gain) IsSlight() bool {
 	return g.isHarmless || g.outcome != nil && !g.IsWorthFixing() && !g.hasLongWaits() && !g.isHung

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -126,18 +127,23 @@ func (c *Collector) Overview(t *query.Totals) *Overview {
 		whole, wholeClasses = c.unfiltered.gather(t)
 	}
 	e := cmp.Or(c.unfiltered, c).newEstimator(whole, t, wholeClasses, &c.stages.flows)
+	// A semaphore has a lock inside, which goes by the same name.
+	isInQueue := func(k *class) bool { return e.classes[k.Name] != nil && e.classes[k.Name].Queue != "" }
 	o.Model = e.model
 	o.hasFigures = hasFigures(t)
 	o.Stages = c.stages.stages(e.model)
 	o.Computing = c.stages.computing(&t.Load)
 	for _, k := range classes {
 		k.Gain = e.gain(k.Name)
+		if isInQueue(k) {
+			k.Gain = Gain{isHarmless: true}
+		}
 		o.Locks = append(o.Locks, k.Lock)
 	}
 	for i := range o.Queues {
 		o.Queues[i].setGain(e.gain(o.Queues[i].Name))
 	}
-	o.Findings = find(o, t, classes)
+	o.Findings = find(o, t, slices.DeleteFunc(classes, isInQueue))
 	return o
 }
 

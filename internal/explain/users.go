@@ -65,7 +65,7 @@ func (c *census) usersOf(class string) *users { return cmp.Or(c.byClass[class], 
 func (c *census) wait(w *blame.Wait) {
 	u := c.of(w.Lock.Class)
 	u.crowd = max(u.crowd, w.Crowd)
-	u.hung = u.hung || w.IsHung && !isAhead(w)
+	u.hung = u.hung || IsHung(w)
 	u.demand.Add(w.Start, w.End, float64(w.Nanos))
 	u.span.cover(w.Start, w.End)
 	if name := w.Goroutine.Request.Name; name != "" && !w.Open && !w.Followed {
@@ -80,12 +80,15 @@ func (c *census) wait(w *blame.Wait) {
 	}
 }
 
-// isAhead reports whether the open wait w is only ahead of the work: it is to hand over more, or for a pool whose
-// holders have nothing to do.
-func isAhead(w *blame.Wait) bool {
-	isAtWork := func(h *blame.Hold) bool { return h.Now == nil || !flow.IsForInput(h.Now.Stack) }
-	return w.Queue == format.Backlog || w.Queue == format.Pool && !slices.ContainsFunc(w.Holders, isAtWork) &&
-		(len(w.Holders) > 0 || w.Goroutine.Request.Name == "")
+// IsHung reports whether the open wait w may never end. One that is only ahead of the work is not: it is to hand over
+// more, or for a pool whose holders have nothing to do, or it stands by for a leader.
+func IsHung(w *blame.Wait) bool {
+	isAtWork := func(h *blame.Hold) bool {
+		isAwake := h.Now != nil && h.Now.Time-h.Now.Since < format.HangTime
+		return h.Now == nil || !flow.IsForInput(h.Now.Stack) || len(w.Holders) == 1 && !isAwake
+	}
+	isAhead := w.Queue == format.Pool && !slices.ContainsFunc(w.Holders, isAtWork) && w.Goroutine.Request.Name == ""
+	return w.IsHung && w.Queue != format.Backlog && !isAhead
 }
 
 func (c *census) hasRoom(u *users) bool { return len(u.goroutines) < maxUsers && c.count < maxAllUsers }

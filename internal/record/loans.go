@@ -63,7 +63,7 @@ func (c *census) findTakers() {
 func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 	by := func(e buffer.Entry) buffer.Entry {
 		e.Goroutine, e.Creator, e.Stack = seen.Goroutine, seen.Creator, seen.Stack
-		e.Labels, e.Request = seen.Labels, seen.Request
+		e.Labels, e.Request, e.Span = seen.Labels, seen.Request, seen.Span
 		return e
 	}
 	for _, e := range c.takers[seen.Goroutine] {
@@ -82,6 +82,9 @@ func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 		units, isShared := g.Tokens.Holds(sample.Addr(key), wait.Queue)
 		e := by(loanOf(&wait.Entry, units))
 		e.Holder = c.callAt(g.Loan.PC(key))
+		if e.Holder != 0 && g.Loan.IsForgotten {
+			e.Flags |= format.Aside
+		}
 		switch {
 		case units == 0:
 		case isShared:

@@ -94,10 +94,10 @@ func (s *stream) look(entries []buffer.Entry, now sample.Time) []buffer.Entry {
 	rt.Census(func(g *rt.Goroutine) {
 		c.shorten(g)
 		e := s.entryOf(g)
-		c.addPools(g, e)
 		if rt.Instrumented && g.Doing != sample.Running {
 			e.Span = max(now-max(g.Since, s.began), 1)
 		}
+		c.addPools(g, e)
 		c.add(g, e)
 	})
 	hasHeir := func(e buffer.Entry) bool { return c.heirs[e.Object] }

@@ -158,10 +158,13 @@ func (m *Model) findMainFlows() {
 	}
 }
 
+// shortestPoll is less than a long poll lasts.
+const shortestPoll = 200e6
+
 // isPoll reports whether the requests of f are long because they wait for something to happen.
 func (f *Flow) isPoll() bool {
 	isHeldUp := func(l *leg) bool { return l.ending <= calling || slices.ContainsFunc(l.through, (*Limit).isHeld) }
-	return f.Requests.Nanos >= rest*f.Requests.Count && f.Group.sum(isHeldUp) < noticedShare*f.time
+	return f.Requests.Nanos >= shortestPoll*f.Requests.Count && f.Group.sum(isHeldUp) < noticedShare*f.time
 }
 
 // uses reports whether the work of f has needed the limit.

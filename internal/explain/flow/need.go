@@ -16,7 +16,7 @@ func (m *Model) needOfClass(e *Effect, y *Limit) float64 {
 	}
 	need := m.heldBy(f, y, func(l *leg) float64 { return 1 - e.saving(l) })
 	// Behind another limit it has few waiters, and so few events. But the stacks show who is inside it.
-	if y.Class.IsSingle && x.Kind != CPUs {
+	if y.Class.IsSingle && x.Kind != CPUs && f.inside[y.Name] < 1+tied {
 		need = max(need, f.inside[y.Name])
 	}
 	return need

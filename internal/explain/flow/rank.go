@@ -117,7 +117,7 @@ func (m *Model) worthOf(e *Effect) Worth {
 		return Something
 	case e.saved >= noticedShare && e.Next != nil:
 		return Blocked
-	case e.Tail >= noticedTail && !f.Load.IsFull():
+	case e.Tail*e.saved > noticedTail*e.Share && !f.Load.IsFull():
 		return Something
 	default:
 		return Nothing
@@ -158,14 +158,15 @@ func (e *Effect) IsFact() bool {
 }
 
 // amount returns the time that e would save, by the weight of its flow. A fact counts for no more than the least gain
-// that is worth a change, unless requests suffer.
+// that is worth a change, unless requests suffer, and for less if few wait.
 func (e *Effect) amount(w Worth) float64 {
 	saved := 1 - 1/max(e.Gain, 1)
 	if w == Nothing || w == Blocked {
 		saved = e.saved
 	}
 	if e.IsFact() && !e.Flow.IsMain {
-		saved = min(saved, 1-1/backgroundGain)
+		waiters := e.Share * e.Flow.time / e.Flow.period.length()
+		saved = min(saved, (1-1/backgroundGain)*waiters/(waiters+1))
 	}
 	return saved * e.Flow.weight
 }
@@ -186,9 +187,20 @@ func (m *Model) Best() *Effect {
 	return nil
 }
 
-// Pacemaker returns a stage that is full though nobody is seen to wait for it, or nil. It has others work for it,
-// or has had its items from another. Its gain is known only if it waits to hand its own goroutines more.
+// Pacemaker returns a limit that is full though no flow is seen to wait for it, or nil. Requests wait for the CPUs before
+// they begin, too.
 func (m *Model) Pacemaker() *Effect {
+	for _, f := range m.flows {
+		if f.IsMain && f.Load.IsFull() && 2*f.Group.computed >= f.time {
+			return &Effect{Limit: m.cpus, Flow: f}
+		}
+	}
+	return m.unawaitedStage()
+}
+
+// unawaitedStage returns a stage that has others work for it, or has had its items from another, and is full; or nil. Its gain
+// is known only if it waits to hand its own goroutines more.
+func (m *Model) unawaitedStage() *Effect {
 	for _, g := range m.Stages {
 		i := slices.IndexFunc(m.flows, func(f *Flow) bool { return f.Group == g })
 		if m.served > 0 || i < 0 || !g.HasEmployees() && len(g.waits) == 0 {

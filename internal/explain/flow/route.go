@@ -129,7 +129,9 @@ func (c *Collector) Add(s *blame.Stint) {
 		return
 	}
 	for _, class := range c.read(s.Root.Stack).inside {
-		own.inside[class] += a.nanos
+		if r == &own.route { // and not for a receiver or a setting
+			own.inside[class] += a.nanos
+		}
 	}
 	if end <= napping && s.Goroutine != 0 && (len(own.worked) < maxWorkers || own.worked[s.Goroutine] > 0) {
 		own.worked[s.Goroutine] += a.nanos

@@ -39,7 +39,7 @@ var settings = []*Setting{
 		names: "a stream of its gRPC connection",
 	},
 	{Name: "the server's MaxConcurrentStreams", waitsIn: ".awaitOpenSlotForStreamLocked", names: "an HTTP/2 stream"},
-	{Name: "the rate of the rate.Limiter", waitsIn: "/rate.(*Limiter).wait", names: "a rate.Limiter", IsRate: true},
+	{Name: "its rate", waitsIn: "/rate.(*Limiter).wait", names: "a rate.Limiter", IsRate: true},
 	{Name: "the size of the ants pool", waitsIn: "/ants/v2.(*poolCommon).retrieveWorker", names: "a worker of ants"},
 	{waitsIn: "internal/poll.(*FD).Write", names: receiver},
 	{waitsIn: "/transport.(*writeQuota).get", names: receiver},
@@ -87,10 +87,11 @@ func settingOf(stack *symbol.Stack) *Setting {
 }
 
 func classesInside(stack *symbol.Stack) (classes []string) {
-	for _, facts := range stack.Facts {
+	for i, facts := range stack.Facts {
 		for _, c := range facts {
 			reads := slices.Contains(facts, format.Claims{Role: format.Reads, Class: c.Class, Since: c.Since})
-			if c.Role == format.Inside && !reads && !slices.Contains(classes, c.Class) {
+			isPast := int(c.Since) < stack.Frames[i].Line // on the line of the Lock it may come before, or after the Unlock
+			if c.Role == format.Inside && isPast && !reads && !slices.Contains(classes, c.Class) {
 				classes = append(classes, c.Class)
 			}
 		}

@@ -137,5 +137,8 @@ func (s *search) closeCycle(w *waiter, holds *Call) {
 		cycle.Inferred = cycle.Inferred || v.holds != nil && v.holds.Inferred
 		cycle.Steps = append(cycle.Steps, Step{v.holds, v.Call})
 	}
-	s.found = append(s.found, cycle)
+	isAlike := func(a, b Step) bool { return a.Wants.Instance == b.Wants.Instance && a.Wants.Site == b.Wants.Site }
+	if !slices.ContainsFunc(s.found, func(c Cycle) bool { return slices.EqualFunc(c.Steps, cycle.Steps, isAlike) }) {
+		s.found = append(s.found, cycle)
+	}
 }

@@ -179,6 +179,9 @@ func (s *Stuck) finding() (f explain.Finding, ok bool) {
 	if leaks := s.leaks(); leaks != nil {
 		return s.leakedPool(leaks, waiters), true
 	}
+	if s.isHung && s.isShared() && s.hasMoved {
+		return s.emptyPool(waiters), true
+	}
 	if !s.isHung || s.isShared() || len(s.Holders)+len(s.Likely) == 0 && !s.leaked {
 		return f, false
 	}

@@ -45,13 +45,14 @@ type Call struct {
 	Now       []symbol.Site `json:"now,omitempty"`      // its stack at the latest look
 	BlockedOn string        `json:"blocked_on,omitempty"`
 
-	read     bool
-	stack    *symbol.Stack
-	now      symbol.Site
-	nowAt    *symbol.Stack // the whole of now
-	isTaking bool          // stack is where it took its part of a pool
-	units    int64         // that it has of a pool
-	alike    int64         // further goroutines that fit as well
+	read      bool
+	stack     *symbol.Stack
+	now       symbol.Site
+	nowAt     *symbol.Stack // the whole of now
+	isTaking  bool          // stack is where it took its part of a pool
+	hasGoneOn bool          // to other work, with that
+	units     int64         // that it has of a pool
+	alike     int64         // further goroutines that fit as well
 }
 
 // OwnDepth returns the index in Stack of the innermost call of the main module, or else of the site.
@@ -67,11 +68,12 @@ type Stuck struct {
 	// Likely has the goroutines that may have it, if no holder is known.
 	Likely []Call `json:"likely_holders,omitempty"`
 
-	isHung  bool // it has not changed hands for so long that it may never
-	process *blame.Process
-	isPool  bool
-	inUse   int64 // units of a pool; 0 if that is not known
-	leaked  bool  // every goroutine has left its critical sections
+	isHung   bool // it has not changed hands for so long that it may never
+	hasMoved bool // a pool has, before
+	process  *blame.Process
+	isPool   bool
+	inUse    int64 // units of a pool; 0 if that is not known
+	leaked   bool  // every goroutine has left its critical sections
 }
 
 // Count returns the number of calls, with those that they stand for.
@@ -183,7 +185,8 @@ func newStuck(w *blame.Wait) *Stuck {
 		Lock:     w.Lock.Class.Name,
 		Instance: w.Lock.String(),
 		Holders:  []Call{},
-		isHung:   w.IsHung,
+		isHung:   explain.IsHung(w),
+		hasMoved: w.HasMoved,
 		process:  w.Lock.Process,
 		isPool:   w.Queue != "",
 		inUse:    w.InUse,
@@ -197,6 +200,7 @@ func newStuck(w *blame.Wait) *Stuck {
 		holder.Inferred = h.Inferred
 		holder.units = h.Units
 		holder.isTaking = h.IsTaking
+		holder.hasGoneOn = h.HasGoneOn
 		holder.place(h.Now)
 		s.Holders = append(s.Holders, holder)
 	}

@@ -29,8 +29,12 @@ func (s *Stuck) leaks() (leaked []Call) {
 
 // isForgotten reports whether the holder h has ended, or has gone on to other things.
 func (s *Stuck) isForgotten(h *Call) bool {
-	if !h.isTaking || h.Ended || h.nowAt == nil {
-		return h.isTaking && h.Ended
+	if !h.isTaking || h.Ended || h.hasGoneOn {
+		return h.isTaking
+	}
+	// Of a channel or a semaphore only the line is known, which may be in a function that just takes it for its caller.
+	if h.nowAt == nil || !h.stack.Has("database/sql.(*DB).conn") && h.BlockedOn != s.Lock {
+		return false
 	}
 	taken, now := ownCalls(h.stack), ownCalls(h.nowAt)
 	isAlike := func(other Call) bool { return other.Goroutine == h.Goroutine && other.stack == h.stack }
@@ -64,4 +68,21 @@ func (s *Stuck) leakedPool(leaks []Call, waiters string) explain.Finding {
 			spell.Count(units[site]), spell.Count(s.heldUnits()), waiters),
 		Advice: "Look for an early return before the Close or the release, and defer that.",
 	}
+}
+
+// emptyPool returns the finding on the pool s, which used to turn over and has stopped.
+func (s *Stuck) emptyPool(waiters string) explain.Finding {
+	f := explain.Finding{
+		Kind:     explain.StillWaiting,
+		Lock:     s.Lock,
+		Title:    "Nothing is given back to " + s.Lock + " any more",
+		Evidence: waiters + " Who has it is not known.",
+		Advice:   "Look for a holder that is stuck, or an early return before the release.",
+	}
+	isAtWork := func(h Call) bool { return h.Now != nil && h.BlockedOn != s.Lock }
+	if i := slices.IndexFunc(s.Holders, isAtWork); i >= 0 {
+		f.Site = &s.Holders[i].now
+		f.Evidence = waiters + " A holder took its part" + s.Holders[i].Whereabouts() + "."
+	}
+	return f
 }

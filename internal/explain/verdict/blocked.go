@@ -24,8 +24,6 @@ type Blocked struct {
 	site   symbol.Site
 	inTest bool // they run a test's function
 
-	isStalled bool  // they wait for answers, which used to come and do no longer
-	longest   int64 // of the waits there that have ended
 }
 
 // A Blocker is what a goroutine sleeps on.
@@ -69,10 +67,9 @@ func (b *Blocked) describe() string {
 	return text
 }
 
-// A lastCensus is where the goroutines were as the trace ended, and how their earlier waits there had gone.
+// A lastCensus is where the goroutines were as the trace ended.
 type lastCensus struct {
-	places    map[place]*sleepers
-	histories map[symbol.Site]*history
+	places map[place]*sleepers
 
 	timedOut  bool // a test did
 	allAsleep bool
@@ -85,42 +82,10 @@ type place struct {
 
 // sleepers are the goroutines at one place.
 type sleepers struct {
-	count, asking int64   // all, and those that wait for an answer
-	since         float64 // the sum of the times at which they came
-	isTimed       bool    // those are known
-	inTest        bool
-}
-
-// A history is the waits that have ended at one line.
-type history struct {
-	count, longest, latest int64
-}
-
-// maxHistories bounds the lines that have one.
-const maxHistories = 1 << 12
-
-func (c *lastCensus) stint(s *blame.Stint) {
-	own := &s.Root
-	if len(s.Links) > 0 {
-		own = &s.Links[0].Span
-	}
-	if s.IsCut || s.Request != "" {
-		return
-	}
-
-	if own.Stack == nil || own.Doing == format.Running || own.Doing == format.Runnable {
-		return
-	}
-	site := own.Stack.Own.Site()
-	if c.histories[site] == nil && len(c.histories) < maxHistories {
-		if c.histories == nil {
-			c.histories = map[symbol.Site]*history{}
-		}
-		c.histories[site] = new(history)
-	}
-	if h := c.histories[site]; h != nil && own.End != h.latest {
-		*h = history{h.count + 1, max(h.longest, own.End-own.Begin), max(h.latest, own.End)}
-	}
+	count   int64
+	since   float64 // the sum of the times at which they came
+	isTimed bool    // those are known
+	inTest  bool
 }
 
 func (c *lastCensus) add(seen *blame.Sighting) {
@@ -145,20 +110,11 @@ func (c *lastCensus) add(seen *blame.Sighting) {
 	s.count += count
 	s.since += float64(count) * float64(seen.Since)
 	s.isTimed = s.isTimed || seen.Since < seen.Time
-	if seen.IsAsking() {
-		s.asking += count
-	}
 
 	// A test that waits for its subtests, or for its turn, is not where the trouble is.
 	isIdle := seen.Stack.Has("testing.(*T).Run") || seen.Stack.Has("testing.(*T).Parallel")
 	s.inTest = s.inTest || seen.Stack.Has("testing.tRunner") && !isIdle
 }
-
-// Waits for an answer are a stall if at least fewAnswers have come before, each in under a stallFactor of the time.
-const (
-	fewAnswers  = 10
-	stallFactor = 10
-)
 
 // blocked returns the places, those with most goroutines first.
 func (c *lastCensus) blocked(t *query.Totals) []Blocked {
@@ -169,10 +125,6 @@ func (c *lastCensus) blocked(t *query.Totals) []Blocked {
 		b.inTest = s.inTest
 		if s.isTimed {
 			b.Nanos = max(t.End-int64(s.since/float64(s.count)), 0)
-		}
-		if h := c.histories[key.site]; h != nil && 2*s.asking > s.count && h.count >= fewAnswers {
-			b.longest = h.longest
-			b.isStalled = min(b.Nanos, t.End-h.latest) >= max(format.HangTime, stallFactor*h.longest)
 		}
 		list = append(list, b)
 	}

@@ -25,7 +25,8 @@ func (r *Report) onClass(l *explain.Lock) Verdict {
 	isPool := func(q explain.Queue) bool { return q.Name == l.Name }
 	if i := slices.IndexFunc(r.Queues, isPool); i >= 0 {
 		v.Capacity = r.Queues[i].Capacity
-		if r.Queues[i].IsTooSmall() && f != nil && len(l.Holders) > 0 && l.Prospect().Effect != nil {
+		if r.Queues[i].IsTooSmall() && f != nil && len(l.Holders) > 0 && l.Prospect().Effect != nil &&
+			!l.IsHung() {
 			v.tooSmall(l, f)
 		}
 	}

@@ -19,6 +19,7 @@ type Report struct {
 	Hung  *hang.Report `json:"-"`
 
 	census *lastCensus
+	stall  *stall                   // or nil
 	locks  map[string]*explain.Lock // and queues
 	told   *explain.Finding         // by the verdict; or nil
 }
@@ -28,6 +29,7 @@ type Collector struct {
 	waits  *explain.Collector
 	hangs  hang.Collector
 	census lastCensus
+	stalls stalls
 }
 
 // NewCollector returns a Collector that has seen nothing.
@@ -38,7 +40,11 @@ func NewCollector() *Collector {
 // Observers returns those that fill c, and then any others.
 func (c *Collector) Observers(others ...query.Observer) []query.Observer {
 	census := query.Observer{Unfiltered: func(*query.Matcher) blame.Observer {
-		return blame.Observer{Sighting: c.census.add, Stint: c.census.stint}
+		sighting := func(seen *blame.Sighting) {
+			c.census.add(seen)
+			c.stalls.add(seen)
+		}
+		return blame.Observer{Sighting: sighting, Stint: c.stalls.stint}
 	}}
 	return append([]query.Observer{c.waits.Observer(), c.hangs.Observer(), census}, others...)
 }
@@ -47,9 +53,12 @@ func (c *Collector) Observers(others ...query.Observer) []query.Observer {
 func (c *Collector) Report(t *query.Totals, f query.Filter) *Report {
 	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(t), Hung: c.hangs.Report(t)}
 	r.census = &c.census
+	r.stall = c.stalls.worst(t.End)
 	r.locks = map[string]*explain.Lock{}
 	for _, l := range r.All() {
-		r.locks[l.Name] = &l
+		if r.locks[l.Name] == nil || l.Queue != "" {
+			r.locks[l.Name] = &l
+		}
 	}
 	r.Hangs = r.Hung.Lead(r.Overview)
 	r.Verdict = r.decide(t, f.Selects())

@@ -2,12 +2,11 @@ package verdict
 
 import (
 	"cmp"
-	"fmt"
+
 	"slices"
 	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
-	"github.com/lcttrace/lcttrace/internal/explain/spell"
 )
 
 // hang returns the verdict on a program that hangs, if it does.
@@ -24,11 +23,11 @@ func (r *Report) hang(filtered bool) (v Verdict, hangs bool) {
 		return r.stopped("A test timed out.", func(b Blocked) bool { return b.inTest }), true
 	case r.census.allAsleep && len(r.Blocked) > 0:
 		return r.stopped("Every goroutine is blocked.", func(Blocked) bool { return true }), true
+	case r.stall != nil && r.stall.isSure:
+		return r.stall.verdict(), true
+	default:
+		return v, false
 	}
-	if i := slices.IndexFunc(r.Blocked, func(b Blocked) bool { return b.isStalled }); i >= 0 {
-		return r.stalled(&r.Blocked[i]), true
-	}
-	return v, false
 }
 
 // maxNamed bounds the places that a verdict names.
@@ -51,16 +50,4 @@ func (r *Report) stopped(headline string, leads func(Blocked) bool) Verdict {
 		v.Advice = "See what should have woken them."
 	}
 	return v
-}
-
-// stalled returns the verdict on goroutines that get no answer any more.
-func (r *Report) stalled(b *Blocked) Verdict {
-	return Verdict{
-		Kind:     Hang,
-		Site:     &b.site,
-		Headline: fmt.Sprintf("Nothing has got past %s for %s.", spell.Mention(b.site), spell.Duration(b.Nanos)),
-		Evidence: fmt.Sprintf("It has %s waiting %s for an answer. Until then, none took more than %s.",
-			spell.Plural(b.Goroutines, "goroutine"), b.Phrase(), spell.Duration(b.longest)),
-		Advice: "See what should answer: another goroutine, a child process or a server.",
-	}
 }

@@ -54,7 +54,7 @@ func (v *Verdict) weigh(p explain.Prospect) {
 
 func onSetting(p explain.Prospect) Verdict {
 	x := p.Limit
-	return Verdict{
+	v := Verdict{
 		Kind:     Capacity,
 		Site:     &x.Caller,
 		Headline: fmt.Sprintf("%s waits for %s: the limit is %s.", spell.Mention(x.Caller), x.Name, x.Setting.Name),
@@ -62,13 +62,18 @@ func onSetting(p explain.Prospect) Verdict {
 		Gain:     p.Promise("A higher one"),
 		Advice:   explain.Enlarge(p.Effect),
 	}
+	if x.Setting.IsRate {
+		v.Headline = fmt.Sprintf("%s waits for %s, which sets the pace.", spell.Mention(x.Caller), x.Name)
+		v.Gain = p.Promise("A higher rate")
+	}
+	return v
 }
 
 func onReceiver(p explain.Prospect) Verdict {
 	return Verdict{
 		Kind:     Stage,
 		Site:     &p.Limit.Caller,
-		Headline: "The receiver of " + spell.Mention(p.Limit.Caller) + " sets the pace: it takes no more for a while.",
+		Headline: "The receiver of " + spell.Mention(p.Limit.Caller) + " sets the pace: it is slow to read.",
 		Cost:     p.Cost("that"),
 		Gain:     p.Promise("A faster one"),
 		Advice:   "Speed up the other end, or send it less. To send outside a lock would only move the waiting.",

@@ -174,7 +174,7 @@ func TestEachKindOfLimit(t *testing.T) {
 					s.Sleep(g, now, now+10, "chan receive", "main.consume:1", 10)
 				}
 			})
-		}, verdict.Stage, 5, 0, []string{"one of its 4 goroutines is busy 100%", "spread the items"}},
+		}, verdict.Stage, 5, 4, []string{"one of its 4 goroutines is busy 100%", "spread the items"}},
 
 		{"a stop of the process", func(s *Story) {
 			s.Stop(100, 900)

@@ -12,6 +12,7 @@ import (
 func (r *Report) onStage(p explain.Prospect) Verdict {
 	s := r.Stage(p.Limit.Stage)
 	v := Verdict{Kind: Stage, Gain: p.Promise("A faster stage"), Advice: moreGoroutines(s)}
+	v.Capacity = int64(s.Goroutines)
 	all, busiest := p.Busy()
 	who, they := "its one goroutine is", "it is"
 	switch n := spell.Count(s.Goroutines); {

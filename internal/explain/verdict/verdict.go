@@ -68,8 +68,11 @@ func (r *Report) decide(t *query.Totals, filtered bool) Verdict {
 	if l := r.firstLock(func(l *explain.Lock) bool { return l.Matters(t) }); l != nil {
 		return r.onClass(l)
 	}
-	if stage := r.Model.Pacemaker(); stage != nil && !filtered {
-		return r.onLimit(r.Prospect(stage))
+	if r.stall != nil && !filtered {
+		return r.stall.verdict()
+	}
+	if full := r.Model.Pacemaker(); full != nil && !filtered {
+		return r.onLimit(r.Prospect(full))
 	}
 	return r.allClear(t, filtered)
 }

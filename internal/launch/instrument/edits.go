@@ -53,6 +53,10 @@ var edits = map[string][]edit{
 		{writeUnlock, `^\tfor `, "if r != 0 { rw.lcttraceUnlocked() }; $0"},
 		{writeUnlock, `rw\.w\.Unlock\(\)`, "$0; if r != 0 { lcttraceUnmute() }"},
 	},
+	"context/context.go": {
+		importRuntime,
+		{"func (c *cancelCtx) Done(", `make\(chan struct\{\}\)`, "runtime.LcttraceMakeDone()"},
+	},
 	"sync/pool.go": {
 		{"func (p *Pool) pinSlow(", `allPoolsMu\.Lock\(\)`,
 			"runtime.LcttraceSpare(); defer lcttraceUnsparePinned(); $0"},

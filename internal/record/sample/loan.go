@@ -5,17 +5,44 @@ package sample
 
 // A Loan is where a goroutine has taken a part of a pool. The zero Loan is none.
 type Loan struct {
-	pc  uintptr // the return address of the call that took it
-	key uint32  // as in a [Token]
+	pc   uintptr // the return address of the call that took it
+	key  uint32  // as in a [Token]
+	site Site
+
+	// IsForgotten says that the goroutine has gone on with it: to the end of its request, or to the same call again.
+	IsForgotten bool
 }
 
-// Take comes before the goroutine with the tokens takes a part of the pool, from pc.
+// isOpen reports whether the goroutine with the tokens has the part still, and has started none that may give it back.
 //
 //go:norace
-func (l *Loan) Take(ts *Tokens, pool Addr, pc uintptr) {
-	if t := ts.Find(Addr(l.key)); l.key == 0 || t == nil || t.balance <= 0 || t.flags&shared != 0 {
-		*l = Loan{pc, uint32(pool)}
+func (l *Loan) isOpen(ts *Tokens) bool {
+	if l.key == 0 {
+		return false
 	}
+	t := ts.Find(Addr(l.key))
+	return t != nil && t.balance > 0 && t.flags&shared == 0
+}
+
+// Take comes before the goroutine with the tokens takes a part of a pool, from pc.
+//
+//go:norace
+func (l *Loan) Take(ts *Tokens, op *Op, pc uintptr) {
+	if !l.isOpen(ts) {
+		*l = Loan{pc: pc, key: uint32(op.Queue), site: op.Site}
+	}
+}
+
+// EndRequest notes that the goroutine's request ends.
+//
+//go:norace
+func (l *Loan) EndRequest(ts *Tokens) { l.IsForgotten = l.isOpen(ts) }
+
+// AskAgain notes that the goroutine waits for a pool at the site.
+//
+//go:norace
+func (l *Loan) AskAgain(ts *Tokens, pool Addr, site Site) {
+	l.IsForgotten = l.IsForgotten || l.isOpen(ts) && l.key == uint32(pool) && l.site == site
 }
 
 // PC returns where the goroutine took its part of the pool with that key, or 0.

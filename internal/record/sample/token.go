@@ -21,6 +21,7 @@ const (
 	shared               // a goroutine that it has started since may be the one to undo it
 	inherited            // it is a copy of such a token
 	personal             // it is never shared
+	givenBack            // the goroutine has undone one of its own sends
 )
 
 // Tokens are those of one goroutine. The second half is for queues that have had waiters
@@ -50,9 +51,12 @@ func (ts *Tokens) put(op *Op, units int, matters bool) *Token {
 	}
 	t.Stamp = op.Stamp
 	t.site = op.Site
-	t.flags = sent
+	if !op.Send && t.balance > 0 {
+		t.flags |= givenBack
+	}
+	t.flags = t.flags&givenBack | sent
 	if !op.Send {
-		t.flags = 0
+		t.flags &^= sent
 		units = -units
 	}
 	t.balance = int8(min(max(int(t.balance)+units, -maxBalance), maxBalance))
@@ -100,6 +104,9 @@ func (ts *Tokens) GiveBack(queue Addr, units int64) (stamp Time, known bool) {
 	if t == nil {
 		return 0, false
 	}
+	if t.balance > 0 {
+		t.flags |= givenBack
+	}
 	t.balance = int8(max(int64(t.balance)-units, 0))
 	return t.Stamp, true
 }
@@ -113,7 +120,7 @@ func (ts *Tokens) Inherit(parent *Tokens) {
 		if t := &parent[i]; t.key != 0 && t.flags&(shared|personal) == 0 {
 			t.flags |= shared
 			ts[i] = *t
-			ts[i].flags |= inherited
+			ts[i].flags = t.flags&^givenBack | inherited
 			ts[i].balance = 0
 		}
 	}
@@ -139,6 +146,14 @@ func (ts *Tokens) Holds(queue Addr, kind QueueKind) (units int, isShared bool) {
 		units = int(t.balance)
 	}
 	return max(units, 0), t.flags&shared != 0
+}
+
+// HasGivenBack reports whether the goroutine has ever given back a part of the pool that it had taken itself.
+//
+//go:norace
+func (ts *Tokens) HasGivenBack(pool Addr) bool {
+	t := ts.Find(pool)
+	return t != nil && t.flags&givenBack != 0
 }
 
 // IsInherited reports whether the token is a copy of that of the goroutine's creator.

@@ -24,6 +24,7 @@ type Diff struct {
 	Change
 	Work      *Work        `json:"work,omitempty"`       // if both have requests
 	WorkRatio float64      `json:"work_ratio,omitempty"` // the new requests a second, over the old
+	Pace      *Pace        `json:"pace,omitempty"`       // if their work is no requests, and always queues
 	Locks     []LockChange `json:"locks"`                // largest change first
 	Queues    []LockChange `json:"queues"`               // likewise
 
@@ -99,6 +100,7 @@ func NewDiff(before, after query.Source, f query.Filter, limit int) (*Diff, erro
 	d := &Diff{Old: explain.NewTotals(sides[0].totals), New: explain.NewTotals(sides[1].totals), limit: limit}
 	d.OldVerdict = sides[0].verdict
 	d.NewVerdict = sides[1].verdict
+	d.Pace = paceOf(sides)
 	if haveRequests(sides) {
 		d.Work = &Work{
 			Rate:    compare(sides, (*side).work),
@@ -166,6 +168,11 @@ func change(sides [2]*side, nodes [2]*query.Node, series func(*side) *query.Seri
 
 // Print lays out the work done, and then the largest changes.
 func (d *Diff) Print(p *term.Page) {
+	if pace := d.Pace; pace != nil {
+		p.Wrap(term.Bold, "", "The work queues for %s. A wait there takes %s, from %s (%s).", pace.At,
+			spell.Duration(query.Round(pace.Wait.After)), spell.Duration(query.Round(pace.Wait.Before)), pace.Wait.describe())
+		p.Gap()
+	}
 	if d.Work != nil {
 		d.printWork(p)
 	} else {

@@ -42,6 +42,12 @@ func (c *Check) checkIncrease(t query.Source, f query.Filter, rules Rules) error
 		c.Results = append(c.Results, moreLatency(sides, *rules.MaxIncrease)...)
 		c.Results = append(c.Results, lessWork(sides, *rules.MaxIncrease))
 	}
+	if pace := paceOf(sides); pace != nil {
+		what := "the mean wait for " + pace.At + ", where the work queues,"
+		c.Results = append(c.Results, judgeIncrease(WorkDone, what, pace.Wait, *rules.MaxIncrease, false))
+	} else if !haveRequests(sides) {
+		c.add(WorkDone, true, "the work done is not compared: there are no requests, and it does not always queue")
+	}
 	if old := sides[0].totals; old.Lost > 0 || old.Truncated {
 		c.incomplete(rules, "the baseline has lost data")
 	}

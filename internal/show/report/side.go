@@ -26,23 +26,22 @@ type side struct {
 	ofAll      query.Series // and queues
 	ofRequests query.Series // the part of their time that passes through those
 	requests   query.Series
-	kinds      map[string]*kindSeries // of request
+	kinds      map[string]*turns // of request
+	queueing   map[string]*turns // by class, or by the function that sends
 }
-
-// A kindSeries is when the requests of one kind have ended, and their latencies.
-type kindSeries struct{ count, nanos query.Series }
 
 // maxSeries bounds the classes whose noise is known.
 const maxSeries = 1024
 
 func newSide(t query.Source, f query.Filter) (*side, error) {
 	s := &side{
-		locks:   query.NewTree(query.By("lock,holder"), query.Measure{}),
-		queues:  query.NewTree(query.By("lock,holder"), query.Measure{}),
-		waiting: map[string]*query.Series{},
-		kinds:   map[string]*kindSeries{},
+		locks:    query.NewTree(query.By("lock,holder"), query.Measure{}),
+		queues:   query.NewTree(query.By("lock,holder"), query.Measure{}),
+		waiting:  map[string]*query.Series{},
+		kinds:    map[string]*turns{},
+		queueing: map[string]*turns{},
 	}
-	own := query.Observer{Wait: s.wait, Queue: s.wait, Note: s.note, Path: s.path}
+	own := query.Observer{Wait: s.wait, Queue: s.wait, Sleep: s.sleep, Note: s.note, Path: s.path}
 	c := verdict.NewCollector()
 	totals, err := t.Analyze(f, c.Observers(s.locks.Observer(), s.queues.QueueObserver(), own)...)
 	if err != nil {
@@ -52,6 +51,7 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 		return nil, fmt.Errorf("cannot compare by request: one trace lacks %v", *o)
 	}
 	totals.WantsCauses = false
+	totals.SleepsSampled = false // no row is of sleeps
 	s.totals = totals
 	s.verdict = c.Report(totals, f).Verdict
 	return s, nil
@@ -67,6 +67,9 @@ func (s *side) wait(w *blame.Wait) {
 		add(s.waiting[class])
 	}
 	add(&s.ofAll)
+	if !w.Open && w.Queue != format.Backlog {
+		addTurns(s.queueing, class, w.Start, w.End, w.Weight, float64(w.Nanos))
+	}
 	if w.Queue == "" {
 		add(&s.ofLocks)
 	}
@@ -89,13 +92,7 @@ func (s *side) note(n *blame.Note) {
 		return
 	}
 	s.requests.Add(n.Start, n.End, float64(n.Value))
-	if s.kinds[n.Text] == nil && len(s.kinds) < maxSeries {
-		s.kinds[n.Text] = new(kindSeries)
-	}
-	if kind := s.kinds[n.Text]; kind != nil {
-		kind.count.Add(n.Start, n.End, float64(n.Value))
-		kind.nanos.Add(n.Start, n.End, float64(n.Value)*float64(n.Latency))
-	}
+	addTurns(s.kinds, n.Text, n.Start, n.End, float64(n.Value), float64(n.Value)*float64(n.Latency))
 }
 
 // batches is how many parts of a trace are compared to tell its noise. Requests are
@@ -130,13 +127,10 @@ func (s *side) perRequest(series *query.Series) explain.Estimate {
 func latencies(sides [2]*side) []KindChange {
 	list := []KindChange{}
 	for name, after := range sides[1].kinds {
-		before := sides[0].kinds[name]
-		if before == nil || !explain.IsEnough(query.Round(min(before.count.Total(), after.count.Total()))) {
+		if !areEnough(sides[0].kinds[name], after) {
 			continue
 		}
-		latency := compare(sides, func(s *side) explain.Estimate {
-			return explain.Ratio(s.split(&s.kinds[name].nanos), s.split(&s.kinds[name].count))
-		})
+		latency := compare(sides, func(s *side) explain.Estimate { return s.mean(s.kinds[name]) })
 		list = append(list, KindChange{name, latency, (latency.After - latency.Before) * after.count.Total()})
 	}
 	slices.SortFunc(list, func(a, b KindChange) int {

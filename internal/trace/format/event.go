@@ -78,9 +78,9 @@ const (
 	Queued
 
 	// Returned: the goroutine gave back to the queue what it had for the last Span, as far as anybody waited. If
-	// Open, it has Value units still, and is at the stack, or has ended if Cut; Holder is where it took them, if
-	// that is known. Waker, if there is one, is the goroutine that had it, and has left it to this one to give
-	// back.
+	// Open, it has Value units still, and has been at the stack for Span. It has ended if
+	// Cut, and has gone on to other work if Aside. Holder is where it took them, if that is known. Waker, if there is
+	// one, is the goroutine that had it, and has left it to this one to give back.
 	Returned
 
 	// Requests: Value requests named Text have ended since the last chunk, and took Span

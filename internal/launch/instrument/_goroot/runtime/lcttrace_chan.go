@@ -49,7 +49,7 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 	}
 	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
 	if s := &getg().lcttrace; send && c.elemsize == 0 {
-		s.loan.Take(&s.tokens, op.Queue, pc)
+		s.loan.Take(&s.tokens, &op, pc)
 	}
 	stamp, undone := c.lcttrace.Vote(&getg().lcttrace.tokens, &op)
 	if undone {
@@ -62,6 +62,14 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 
 // lcttraceMade notes that the caller has made c. If it then sleeps on that, it is waiting for an answer.
 func (c *hchan) lcttraceMade() { getg().lcttrace.made = uint32(c.lcttraceAddr()) }
+
+// LcttraceMakeDone makes the channel of a context, on which no answer comes.
+func LcttraceMakeDone() chan struct{} {
+	made := getg().lcttrace.made
+	done := make(chan struct{})
+	getg().lcttrace.made = made
+	return done
+}
 
 // lcttraceSleep comes as the caller is about to sleep until it can send or receive.
 func (c *hchan) lcttraceSleep(send bool, sp, pc uintptr) {
@@ -87,7 +95,7 @@ func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 	kind := c.lcttrace.Sleep(&s.tokens, &op, c.lcttraceShape())
 	s.queued.site = op.Site
 	if send && c.elemsize == 0 {
-		s.loan.Take(&s.tokens, op.Queue, pc)
+		s.loan.Take(&s.tokens, &op, pc)
 	}
 	if kind != sample.NoQueue || c.lcttrace.MayBeFreeList() {
 		lcttraceJoin(&op, kind, int64(c.dataqsiz))

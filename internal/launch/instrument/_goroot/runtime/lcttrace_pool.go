@@ -29,7 +29,7 @@ func (p LcttracePool) Ask(units int64, mustWait bool) {
 	if p.Kind == sample.Semaphore && framepointer_enabled {
 		var caller uintptr
 		op.Site, caller = lcttraceCallersSite()
-		s.loan.Take(&s.tokens, op.Queue, caller)
+		s.loan.Take(&s.tokens, &op, caller)
 	}
 	if mustWait {
 		lcttraceJoin(&op, p.Kind, units)

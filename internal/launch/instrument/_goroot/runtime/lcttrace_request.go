@@ -51,6 +51,7 @@ func (r LcttraceRequest) End() { r.EndBatch(1, 1, 0) }
 // A nanos of 0 is the time since r began.
 func (r LcttraceRequest) EndBatch(count, goroutines int, nanos int64) {
 	if r.request != nil && lcttraceTryEnter() {
+		getg().lcttrace.loan.EndRequest(&getg().lcttrace.tokens)
 		lcttraceHooks.EndRequest(r.request, count, goroutines, nanos)
 		LcttraceLeave()
 	}

@@ -88,10 +88,14 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 			found.Stack = pcs[:1]
 		}
 		found.Seen = s.track.IsIntroduced()
-		if s.queued.queue == 0 || !s.queued.repeats { // a dispatcher may have passed on what it took
+		found.Loan = s.loan
+		if s.queued.queue != 0 {
+			found.Loan.AskAgain(&s.tokens, s.queued.queue, s.queued.site)
+		}
+		// A dispatcher may have passed on what it took.
+		if s.queued.queue == 0 || !s.queued.repeats || s.tokens.HasGivenBack(s.queued.queue) {
 			found.Tokens = s.tokens
 		}
-		found.Loan = s.loan
 		found.IsAsking = s.asking
 		switch {
 		case lcttraceFrozen.Load() && s.depth > 0: // it is ending the program, and waits for this trace
