@@ -87,7 +87,7 @@ func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 		}
 		switch {
 		case units == 0:
-		case isShared:
+		case isShared && e.Flags&format.Aside == 0:
 			c.shared = append(c.shared, e)
 		default:
 			c.entries = append(c.entries, e)

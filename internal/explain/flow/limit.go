@@ -93,7 +93,9 @@ func (m *Model) findLimits(l *leg) {
 		}
 		switch stage := m.employerOf(other); {
 		case l.of == nil && other.serves() && t.how == takes && i == 0:
-			l.through = append(l.through, m.peers)
+			if len(l.turns) > 1 || l.ending != listening { // or the other has yet to come, as for a long poll
+				l.through = append(l.through, m.peers)
+			}
 		case stage.isStage && (l.of == nil || stage != m.employerOf(l.of)):
 			l.through = append(l.through, m.stageLimit(stage))
 		}

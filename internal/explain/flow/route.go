@@ -125,13 +125,14 @@ func (c *Collector) Add(s *blame.Stint) {
 	if isHeldUp || end <= napping || s.Request != "" {
 		own.active.Add(s.Begin, s.End, a.nanos)
 	}
-	if len(s.Links) > 0 || s.Root.Target != nil || s.Root.Doing == format.LockWait || s.Root.Doing == format.Cond {
+	if last := len(s.Links) - 1; last >= 0 && s.Links[last].Doing == format.LockWait && s.Links[last].Target != nil {
+		c.read(s.Root.Stack).confirm(s.Links[last].Target.Class)
+	}
+	if r != &own.route || s.Root.Doing == format.LockWait || s.Root.Doing == format.Cond {
 		return
 	}
 	for _, class := range c.read(s.Root.Stack).inside {
-		if r == &own.route { // and not for a receiver or a setting
-			own.inside[class] += a.nanos
-		}
+		own.inside[class] += a.nanos
 	}
 	if end <= napping && s.Goroutine != 0 && (len(own.worked) < maxWorkers || own.worked[s.Goroutine] > 0) {
 		own.worked[s.Goroutine] += a.nanos

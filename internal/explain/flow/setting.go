@@ -29,7 +29,7 @@ var settings = []*Setting{
 	{Name: "pgxpool's MaxConns", waitsIn: "jackc/puddle/"},
 	{Name: "redis's PoolSize", waitsIn: "/pool.(*ConnPool).waitTurn"},
 	{Name: "netutil.LimitListener", waitsIn: "/netutil.(*limitListener)."},
-	{Name: "semaphore.NewWeighted", waitsIn: "/semaphore.(*Weighted).Acquire"},
+	{Name: "the size in semaphore.NewWeighted", waitsIn: "/semaphore.(*Weighted).Acquire"},
 	{
 		Name: "MaxConnsPerHost", waitsIn: "net/http.(*Transport).getConn", names: "a connection of http.Transport",
 		dialler: "net/http.(*Transport).startDialConnForLocked", forDials: "MaxIdleConnsPerHost",
@@ -59,7 +59,17 @@ func (s *Setting) how() how {
 // A reading is what a stack says of limits.
 type reading struct {
 	setting *Setting // that it waits for; or nil
-	inside  []string // the classes that it has locked for writing, by the source
+
+	// The classes that it has locked for writing, by the source. On the line of a Lock it may be before that, or after the
+	// Unlock, until it has been seen as a holder.
+	inside, maybeInside []string
+}
+
+// confirm notes that the stack has been that of a holder of the class.
+func (r *reading) confirm(class string) {
+	if slices.Contains(r.maybeInside, class) && !slices.Contains(r.inside, class) {
+		r.inside = append(r.inside, class)
+	}
 }
 
 var noReading reading
@@ -68,7 +78,7 @@ func (c *Collector) read(stack *symbol.Stack) *reading {
 	if stack == nil {
 		return &noReading
 	}
-	return c.readings.Get(stack, func() *reading { return &reading{settingOf(stack), classesInside(stack)} })
+	return c.readings.Get(stack, func() *reading { return newReading(stack) })
 }
 
 // settingOf returns the first setting that has a call of the libraries on top of the stack, or nil.
@@ -86,17 +96,21 @@ func settingOf(stack *symbol.Stack) *Setting {
 	return nil
 }
 
-func classesInside(stack *symbol.Stack) (classes []string) {
+func newReading(stack *symbol.Stack) *reading {
+	r := &reading{setting: settingOf(stack)}
 	for i, facts := range stack.Facts {
 		for _, c := range facts {
-			reads := slices.Contains(facts, format.Claims{Role: format.Reads, Class: c.Class, Since: c.Since})
-			isPast := int(c.Since) < stack.Frames[i].Line // on the line of the Lock it may come before, or after the Unlock
-			if c.Role == format.Inside && isPast && !reads && !slices.Contains(classes, c.Class) {
-				classes = append(classes, c.Class)
+			reads := format.Claims{Role: format.Reads, Class: c.Class, Since: c.Since}
+			if c.Role != format.Inside || slices.Contains(facts, reads) {
+				continue
+			}
+			r.maybeInside = append(r.maybeInside, c.Class)
+			if int(c.Since) < stack.Frames[i].Line {
+				r.confirm(c.Class)
 			}
 		}
 	}
-	return classes
+	return r
 }
 
 // A poolUse is what the waits for one pool say of it.

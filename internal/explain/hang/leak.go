@@ -59,11 +59,15 @@ func (s *Stuck) leakedPool(leaks []Call, waiters string) explain.Finding {
 		return cmp.Compare(units[ownCalls(a.stack)[0]], units[ownCalls(b.stack)[0]])
 	})
 	site := ownCalls(worst.stack)[0]
+	pool := s.Lock
+	if pool == symbol.Short(site.Function) { // for want of a name
+		pool = "a pool"
+	}
 	return explain.Finding{
 		Kind:  explain.LeakedLock,
 		Lock:  s.Lock,
 		Site:  &site,
-		Title: mention(site) + " takes from " + s.Lock + ", and does not always give back",
+		Title: mention(site) + " takes from " + pool + ", and does not always give back",
 		Evidence: fmt.Sprintf("It took %s of the %s that are in use, and has gone on or ended. %s",
 			spell.Count(units[site]), spell.Count(s.heldUnits()), waiters),
 		Advice: "Look for an early return before the Close or the release, and defer that.",

@@ -21,7 +21,7 @@ func (l *Loan) isOpen(ts *Tokens) bool {
 		return false
 	}
 	t := ts.Find(Addr(l.key))
-	return t != nil && t.balance > 0 && t.flags&shared == 0
+	return t != nil && t.balance > 0 && (t.flags&shared == 0 || l.IsForgotten)
 }
 
 // Take comes before the goroutine with the tokens takes a part of a pool, from pc.
