@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -152,7 +153,7 @@ func (record recorder) hangs(t *testing.T) {
 		"workers": {"Every goroutine is blocked", "main.awaitWorkers"},
 		"handle":  {"The holder of main.DB.mapping is stuck", "main.handle"},
 
-		"leak-conn": {"main.forgetConn", "takes from sql.DB", "2 of the 2"},
+		"leak-conn": {"main.forgetConn", "takes from sql.DB", "it took 2"},
 		"leak-slot": {"main.forgetSlot", "takes from main.conns"},
 		"leak-unit": {"main.forgetUnit", "takes from main.limit"},
 	} {
@@ -172,7 +173,16 @@ func (record recorder) stalls(t *testing.T) {
 		trace.Totals(t, query.Observer{Unfiltered: func(*query.Matcher) blame.Observer {
 			return blame.Observer{Sighting: func(s *blame.Sighting) { isAsking[s.Stack.Own.Name] = s.IsAsking() }}
 		}})
-		Equal(t, "who asks", isAsking, map[string]bool{"main.ask": true, "main.takeJobs": false})
+		Equal(t, "who asks", isAsking,
+			map[string]bool{"main.ask": true, "main.takeJobs": false, "main.subscribe": false, "main.await": false})
+	})
+	t.Run("a holder that is stuck has leaked nothing", func(t *testing.T) {
+		for _, what := range []string{"slow-holders", "passed-on"} {
+			_, trace := record.run(t, what)
+			r := decode[verdict.Report](t, trace, "report")
+			isLeak := func(f explain.Finding) bool { return f.Kind == explain.LeakedLock }
+			Equal(t, what, []any{r.Verdict.Kind, slices.ContainsFunc(r.Findings, isLeak)}, []any{verdict.Hang, false})
+		}
 	})
 	t.Run("a stop of the process is seen", func(t *testing.T) {
 		_, trace := record.run(t, "paused")

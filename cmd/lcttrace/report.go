@@ -185,7 +185,7 @@ name contains LOCK. Budgets may be repeated.`,
 	}
 	f.BoolVar(&rules.Order, "order", false, "allow no deadlock or inversion (mode all)")
 	baseline := f.String("baseline", "", "compare with `TRACE`; alone, like --order but allowing its problems")
-	increase := f.String("max-increase", "", "allow `PERCENT` more waiting than the baseline has")
+	increase := f.String("max-increase", "", "allow `PERCENT` more waiting, latency and time than the baseline")
 	f.BoolVar(&rules.AllowLoss, "allow-loss", false, "accept a trace that has lost data")
 	prints(cmd)
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {

@@ -2,11 +2,13 @@ package blame
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
+	"github.com/lcttrace/lcttrace/metadata"
 )
 
 // This file fills a stream's table from the events of the wait graph, and takes from it what the waits for locks and in
@@ -194,11 +196,15 @@ func (s *stream) tellGraph(horizon int64) {
 }
 
 // finishGraph tells all that is left, and the spans that have not ended.
-func (s *stream) finishGraph() {
+func (s *stream) finishGraph(open []*wait) {
+	targets := s.openTargets(open)
 	s.tellPaths(s.now)
 	s.table.TellRest(s.teller)
 	for seen, count := range s.census.asleep() {
 		span := graph.Span{Begin: max(seen.Since, s.start), End: s.now, Doing: seen.Doing, Stack: seen.Stack}
+		if seen.Stack != nil {
+			span.Target = targets[waitPlace{seen.Stack.User, seen.Stack.Own}]
+		}
 		s.table.TellCrowd(s.teller, seen.Goroutine, seen.who.Creator, span, count)
 		if seen.Doing.IsSleep() {
 			e := event{by: &eventGoroutine{Goroutine: seen.who}, stack: seen.Stack}
@@ -207,6 +213,32 @@ func (s *stream) finishGraph() {
 			s.emitSleep(sleep, sampledWait{begin: span.Begin, end: s.now, others: count - 1})
 		}
 	}
+}
+
+// A waitPlace tells the waits that a census has found from one another.
+type waitPlace struct{ user, own symbol.Frame }
+
+// openTargets returns what the open waits are for. It leaves out a pool whose holders may have nothing to do.
+func (s *stream) openTargets(open []*wait) map[waitPlace]*graph.Target {
+	targets := map[waitPlace]*graph.Target{}
+	add := func(stack *symbol.Stack, l *Lock, queue format.QueueKind) {
+		if stack != nil && targets[waitPlace{stack.User, stack.Own}] == nil {
+			entry := metadata.Lock{Object: l.Object, Class: l.Class.Name, Function: l.Function}
+			targets[waitPlace{stack.User, stack.Own}] = &graph.Target{Lock: entry, Queue: queue}
+		}
+	}
+	for _, w := range open {
+		add(w.stack, w.lock.Lock, "")
+	}
+	isAtWork := func(h *Hold) bool { return !graph.IsForInput(h.Now.Stack) }
+	for _, q := range s.sortedQueues() {
+		for _, w := range q.openWaits() {
+			if q.kind() == format.Backlog || slices.ContainsFunc(q.holders, isAtWork) {
+				add(w.stack, q.Lock, q.kind())
+			}
+		}
+	}
+	return targets
 }
 
 // A Stint is some of a goroutine's time that has one way to one root. That of a request has no step.

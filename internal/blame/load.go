@@ -77,19 +77,29 @@ func (ls *Loads) add(c *format.Chunk, base, begin, end int64) {
 		load.Time -= float64(quiet)
 		begin += quiet
 	}
-	if len(*ls) == maxLoads {
-		*ls = ls.halved()
+	if len(*ls) >= maxLoads {
+		*ls = ls.coarser()
 	}
 	*ls = append(*ls, timedLoad{begin, end, load})
 }
 
-func (ls Loads) halved() (half Loads) {
-	for pair := range slices.Chunk(ls, 2) {
-		both := timedLoad{min(pair[0].begin, pair[1].begin), max(pair[0].end, pair[1].end), pair[0].Load}
-		both.Add(pair[1].Load, 1)
-		half = append(half, both)
+// coarser returns at most half as many, each of about the same time.
+func (ls Loads) coarser() (fewer Loads) {
+	var total float64
+	for _, l := range ls {
+		total += l.Time
 	}
-	return half
+	for _, l := range ls {
+		last := len(fewer) - 1
+		if last < 0 || fewer[last].Time+l.Time > 4*total/maxLoads {
+			fewer = append(fewer, l)
+			continue
+		}
+		fewer[last].begin = min(fewer[last].begin, l.begin)
+		fewer[last].end = max(fewer[last].end, l.end)
+		fewer[last].Add(l.Load, 1)
+	}
+	return fewer
 }
 
 // During returns the load from begin to end.

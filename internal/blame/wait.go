@@ -146,9 +146,13 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 	s.observer.Wait(out)
 }
 
+// stopBlur is by how much a stop of the process may seem to begin too early.
+const stopBlur = 100e6
+
 // stillSince returns for how long nothing has changed hands since then. Once all goroutines
-// are asleep that is for ever.
+// are asleep that is for ever. A stop of the process does not count.
 func (s *stream) stillSince(then int64) int64 {
+	then += s.table.StoppedSince(then - stopBlur)
 	if s.allAsleep {
 		return max(s.now-then, format.HangTime)
 	}
@@ -209,7 +213,7 @@ func (s *stream) finish() {
 	s.emitOpenHolds()
 	s.finishQueues()
 	s.emitCrowds()
-	s.finishGraph()
+	s.finishGraph(open)
 	s.finishReleased()
 	s.emitSightings()
 }

@@ -22,8 +22,8 @@ type loans struct{ nanos, squares float64 }
 // what the sampling does not change.
 func (l loans) length() float64 { return l.squares / max(l.nanos, 1) }
 
-// maxLenders bounds the functions that are told apart in one pool.
-const maxLenders = 256
+// maxBorrowers bounds the functions that are told apart in one pool.
+const maxBorrowers = 256
 
 func (c *queueCollector) pool(class string) *pool {
 	p := c.pools[class]
@@ -39,7 +39,7 @@ func (c *queueCollector) pool(class string) *pool {
 func (c *queueCollector) loan(h *blame.Hold) {
 	p := c.pool(h.Lock.Class.Name)
 	function := symbol.SiteOf(h.Released).Function
-	if p.loans[function] == nil && len(p.loans) < maxLenders {
+	if p.loans[function] == nil && len(p.loans) < maxBorrowers {
 		p.loans[function] = new(loans)
 	}
 	if l, length := p.loans[function], float64(h.End-h.Start); l != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/explain/flow"
+	"github.com/lcttrace/lcttrace/internal/graph"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
@@ -85,7 +85,7 @@ func (c *census) wait(w *blame.Wait) {
 func IsHung(w *blame.Wait) bool {
 	isAtWork := func(h *blame.Hold) bool {
 		isAwake := h.Now != nil && h.Now.Time-h.Now.Since < format.HangTime
-		return h.Now == nil || !flow.IsForInput(h.Now.Stack) || len(w.Holders) == 1 && !isAwake
+		return h.Now == nil || !graph.IsForInput(h.Now.Stack) || len(w.Holders) == 1 && !isAwake
 	}
 	isAhead := w.Queue == format.Pool && !slices.ContainsFunc(w.Holders, isAtWork) && w.Goroutine.Request.Name == ""
 	return w.IsHung && w.Queue != format.Backlog && !isAhead

@@ -74,6 +74,16 @@ func (ss *Strands) Name(w *Way) {
 // innermost 64.
 func IsWhole(s *symbol.Stack) bool { return s != nil && len(s.Frames) < 56 }
 
+// IsForInput reports whether a goroutine that is asleep at the stack, which may be nil, receives in its own function.
+// One that has asked for something usually waits further down.
+func IsForInput(s *symbol.Stack) bool {
+	if !IsWhole(s) || !s.Has("runtime.chanrecv") && !s.Has("runtime.selectgo") {
+		return false
+	}
+	callers := s.Frames[slices.Index(s.Frames, s.Site)+1:]
+	return !slices.ContainsFunc(callers, func(f symbol.Frame) bool { return f.Origin == s.Site.Origin })
+}
+
 // Entry returns the function that g was started to run, or "" if no span of it shows that.
 func (g *Goroutine) Entry() string {
 	for _, s := range slices.Backward(g.spans[max(0, len(g.spans)-nearby):]) {

@@ -112,7 +112,7 @@ func (t *Table) TellRest(to *Teller) {
 }
 
 // TellCrowd tells a span that the table does not have, of the goroutine with that ID and of others like it, count
-// in all. They have not ended, or are too many to follow, so it is not known what they have waited for. to may be
+// in all. They have not ended, or are too many to follow, so it is not known whom they have waited for. to may be
 // nil.
 func (t *Table) TellCrowd(to *Teller, id ids.Goroutine, creator *symbol.Stack, s Span, count int64) {
 	if to == nil || max(s.Begin, to.From) >= min(s.End, to.To) {
@@ -120,6 +120,9 @@ func (t *Table) TellCrowd(to *Teller, id ids.Goroutine, creator *symbol.Stack, s
 	}
 	stint := Stint{Begin: max(s.Begin, to.From), End: min(s.End, to.To), Others: count - 1}
 	stint.Way = &Way{Root: s, IsCut: true}
+	if s.Target != nil {
+		stint.Way = &Way{Links: []Link{{Span: s}}, Root: Span{Doing: format.Unknown}, IsCut: true}
+	}
 	if g := t.goroutines[id]; g != nil && g.strand != nil {
 		stint.Strand = g.strand
 	} else {

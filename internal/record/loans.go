@@ -2,7 +2,9 @@ package record
 
 import (
 	"maps"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
@@ -51,6 +53,7 @@ func (c *census) findTakers() {
 		for _, t := range pool.takers {
 			e := loanOf(&pool.Entry, 1)
 			e.Goroutine = ids.Goroutine(t.Goroutine)
+			e.Flags |= format.Cut // until it is found
 			e.Holder = c.sampledStack(t.Stack, sample.Select)
 			c.takers[e.Goroutine] = append(c.takers[e.Goroutine], e)
 		}
@@ -64,12 +67,20 @@ func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 	by := func(e buffer.Entry) buffer.Entry {
 		e.Goroutine, e.Creator, e.Stack = seen.Goroutine, seen.Creator, seen.Stack
 		e.Labels, e.Request, e.Span = seen.Labels, seen.Request, seen.Span
+		e.Flags &^= format.Cut
 		return e
 	}
-	for _, e := range c.takers[seen.Goroutine] {
-		c.entries = append(c.entries, by(e))
+	if parent := ids.Goroutine(g.Parent); c.takers[parent] != nil && mayInherit(g) {
+		for i, e := range c.takers[parent] {
+			c.takers[parent][i] = by(e)
+			c.takers[parent][i].Holder = 0 // it has not taken that itself
+		}
 	}
-	delete(c.takers, seen.Goroutine)
+	for i, e := range c.takers[seen.Goroutine] {
+		if e.Goroutine == seen.Goroutine {
+			c.takers[seen.Goroutine][i] = by(e)
+		}
+	}
 	for i := range g.Tokens {
 		key := g.Tokens[i].Key()
 		wait, waitedFor := c.pools[key]
@@ -81,7 +92,9 @@ func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 		}
 		units, isShared := g.Tokens.Holds(sample.Addr(key), wait.Queue)
 		e := by(loanOf(&wait.Entry, units))
-		e.Holder = c.callAt(g.Loan.PC(key))
+		if wait.Queue != sample.FreeList { // to which a send gives back
+			e.Holder = c.callAt(g.Loan.PC(key))
+		}
 		if e.Holder != 0 && g.Loan.IsForgotten {
 			e.Flags |= format.Aside
 		}
@@ -95,6 +108,14 @@ func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 	}
 }
 
+// mayInherit reports whether the creator of g may have left it a connection.
+//
+//go:norace
+func mayInherit(g *rt.Goroutine) bool {
+	creator := runtime.FuncForPC(g.Creator).Name()
+	return !strings.HasPrefix(creator, "database/sql.") && !strings.HasPrefix(creator, "net/http.")
+}
+
 // callAt returns the ID of a stack that has only the call with that return address, or 0 for 0.
 //
 //go:norace
@@ -105,15 +126,13 @@ func (c *census) callAt(pc uintptr) buffer.StackID {
 	return c.sampledStack([]uintptr{pc}, sample.Select)
 }
 
-// addEnded says what goroutines have ended with. Of a channel or a semaphore that is all that nobody else has.
+// addEnded adds the takers of connections, and what goroutines have ended with of a channel or a semaphore. That is all
+// that nobody else has.
 //
 //go:norace
 func (c *census) addEnded() {
 	for _, id := range slices.Sorted(maps.Keys(c.takers)) {
-		for _, e := range c.takers[id] {
-			e.Flags |= format.Cut
-			c.entries = append(c.entries, e)
-		}
+		c.entries = append(c.entries, c.takers[id]...)
 	}
 	held := map[ids.Object]int64{}
 	for i := range c.entries {
@@ -126,7 +145,7 @@ func (c *census) addEnded() {
 		e := loanOf(&wait.Entry, int(wait.Value-held[wait.Object]))
 		e.Flags |= format.Cut
 		e.Goroutine = format.Nobody
-		if pc := rt.Abandoned(key); pc != 0 && e.Value > 0 && !c.heirs[wait.Object] {
+		if pc := rt.Abandoned(key); pc != 0 && e.Value > 0 && !c.heirs[wait.Object] && wait.Queue != sample.FreeList {
 			e.Holder = c.callAt(pc)
 			c.entries = append(c.entries, e)
 		}

@@ -117,7 +117,7 @@ type census struct {
 	shared []buffer.Entry
 	heirs  map[ids.Object]bool
 
-	takers map[ids.Goroutine][]buffer.Entry // of connections, until the goroutine is found
+	takers map[ids.Goroutine][]buffer.Entry // of connections
 }
 
 // maxCensusDepth is more than a stack has of distinct calls, and leaves room for inlined ones.

@@ -12,6 +12,8 @@ import (
 // A Story writes the text of a trace that has the wait graph. Its times are milliseconds. It has a tick in the
 // middle of each, which stands for just that one, and a chunk for each hundred. The zero Story is empty.
 type Story struct {
+	CPUs string // of each chunk, such as "cores=2 cpu=150ms"; if "", there are plenty to spare
+
 	declared []string
 	events   []storyEvent
 	stop     [2]int // there is no tick between these
@@ -73,7 +75,7 @@ func (s *Story) Stop(from, to int) {
 	s.At(to+1, `pause text="process stopped" span=%dms`, to+1-from/2)
 }
 
-// Trace returns the story's trace, which lasts until end. Its program has CPUs to spare.
+// Trace returns the story's trace, which lasts until end.
 func (s *Story) Trace(t testing.TB, end int) Trace {
 	t.Helper()
 	events := slices.Clone(s.events)
@@ -89,7 +91,11 @@ func (s *Story) Trace(t testing.TB, end int) Trace {
 	for start := 0; start <= end; start += 100 {
 		final := map[bool]string{true: "final"}[start+100 > end]
 		stop := min(1000*(start+100), 1000*end+1)
-		fmt.Fprintf(&text, "chunk end=%dus graph paths causes cores=1000 cpu=1ms cpu-waits %s\n", stop, final)
+		cpus := cmp.Or(s.CPUs, "cores=1000 cpu=1ms")
+		if stop-1000*start <= 1 {
+			cpus = ""
+		}
+		fmt.Fprintf(&text, "chunk end=%dus graph paths causes %s cpu-waits %s\n", stop, cpus, final)
 		if start == 0 {
 			fmt.Fprintln(&text, strings.Join(slices.Compact(slices.Sorted(slices.Values(s.declared))), "\n"))
 		}

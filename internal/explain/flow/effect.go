@@ -44,8 +44,11 @@ func (m *Model) effect(f *Flow, x *Limit) *Effect {
 	e.Gain = speedUp(e.saved)
 	if x.Kind == CPUs { // nobody has CPUs without end, but twice as many can be had
 		e.Gain = min(e.Gain, max(2, f.Load.Capacity/f.Load.Available()))
-	} else if x.isHeld() && !e.IsOwn && f.Group.hasPhases() {
+	} else if x.isHeld() && !e.IsOwn && f.Group.isStage && f.Group.hasPhases() {
 		e.Next = m.stageLimit(f.Group) // the rest of its time is its own work
+	}
+	if e.Gain < 1+trifle { // there may be thousands such
+		return e
 	}
 	if x.isHeld() && !e.IsOwn && m.groups != nil {
 		e.bound(nil, m.needOfItself(f, x))

@@ -26,6 +26,7 @@ type Flow struct {
 	// These are set once an effect needs them.
 	cpuNeed float64            // see [Model.needOfCPUs]
 	members []*Group           // see [Model.membersOf]
+	awaited map[*Limit]bool    // by those
 	inside  map[string]float64 // the share of the time for which those were inside the locks of each class
 }
 
@@ -169,15 +170,20 @@ func (f *Flow) isPoll() bool {
 
 // uses reports whether the work of f has needed the limit.
 func (f *Flow) uses(l *Limit) bool {
-	isMembers := func(wait *leg) bool { return slices.Contains(f.members, wait.of) }
-	return f.tallies[l] != nil || f.inside[l.Name] > 0 || slices.ContainsFunc(l.waits, isMembers)
+	return f.tallies[l] != nil || f.inside[l.Name] > 0 || f.awaited[l]
 }
 
 func (m *Model) findMembers(f *Flow) {
 	f.members = m.membersOf(f.Group)
 	f.cpuNeed = m.needOfCPUs(f)
 	f.inside = map[string]float64{}
+	f.awaited = map[*Limit]bool{}
 	for _, member := range f.members {
+		for _, l := range member.legs {
+			if class := l.firstTurn().class; class != "" {
+				f.awaited[m.byClass[class]] = true
+			}
+		}
 		for _, g := range append([]*Group{member}, member.employees...) {
 			part := f.period.share(&g.active) / f.period.length()
 			for class, nanos := range g.inside {

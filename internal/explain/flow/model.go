@@ -211,7 +211,7 @@ func (g *Group) isWork(l *leg) bool {
 	case listening:
 		return g.isMuch(g.backlog)
 	case resting:
-		return g.hasPhases()
+		return g.hasPhases() || g.isMuch(g.backlog) && g.active.Total() < tied*g.total // it has no other work
 	default:
 		return l.ending != idling
 	}
@@ -247,7 +247,7 @@ func (m *Model) describe(g *Group) {
 	isBusy := func(l *leg) bool {
 		return g.isNeeded(l, m.firstWait(l)) && (l.ending != napping || len(l.turns) > 0 || !isAlone)
 	}
-	g.isApart = !slices.ContainsFunc(m.membersOf(g), func(member *Group) bool {
+	g.isApart = g.computed > 0 && !slices.ContainsFunc(m.membersOf(g), func(member *Group) bool {
 		return member.serves() || member.isMuch(member.sum(func(l *leg) bool { return l.ending == listening }))
 	})
 	busy := g.sum(isBusy)

@@ -38,6 +38,9 @@ const (
 	NoticedWait = 50e6
 )
 
+// trifle is a share that decides only where nothing else does.
+const trifle = 1e-3
+
 // fullStage is how busy a stage is that cannot do more.
 const fullStage = 0.85
 
@@ -76,7 +79,7 @@ func (m *Model) rank() {
 // greatestEffect returns that of x on the flow which would save most, of those that fit; or nil. A stage that waits for
 // it only through another goes at the pace of that one, which says more.
 func (m *Model) greatestEffect(x *Limit, fits func(*Flow) bool) *Effect {
-	const trifle = 1e-3 // which only decides where nothing else does
+
 	var best *Flow
 	most := -1.0
 	for _, f := range m.flows {
@@ -178,7 +181,7 @@ func (m *Model) Best() *Effect {
 		switch {
 		case o.Worth == Nothing:
 			return nil
-		case o.Worth != Blocked || o.Next.isHeld() || o.Limit.Kind >= Stage:
+		case o.Worth != Blocked || o.Next.isHeld() || o.Limit.Class == nil && o.Limit.Kind != Pool:
 			return o.Effect
 		case o.Next.Kind == CPUs || !o.Next.Stage.IsPaced:
 			return &Effect{Limit: o.Next, Flow: o.Flow}
@@ -187,8 +190,8 @@ func (m *Model) Best() *Effect {
 	return nil
 }
 
-// Pacemaker returns a limit that is full though no flow is seen to wait for it, or nil. Requests wait for the CPUs before
-// they begin, too.
+// Pacemaker returns a limit that is full though no flow is seen to wait for it, or nil. Requests wait for the CPUs
+// before they begin, too.
 func (m *Model) Pacemaker() *Effect {
 	for _, f := range m.flows {
 		if f.IsMain && f.Load.IsFull() && 2*f.Group.computed >= f.time {
@@ -198,8 +201,8 @@ func (m *Model) Pacemaker() *Effect {
 	return m.unawaitedStage()
 }
 
-// unawaitedStage returns a stage that has others work for it, or has had its items from another, and is full; or nil. Its gain
-// is known only if it waits to hand its own goroutines more.
+// unawaitedStage returns a stage that has others work for it, or has had its items from another, and is full; or
+// nil. Its gain is known only if it waits to hand its own goroutines more.
 func (m *Model) unawaitedStage() *Effect {
 	for _, g := range m.Stages {
 		i := slices.IndexFunc(m.flows, func(f *Flow) bool { return f.Group == g })

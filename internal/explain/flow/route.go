@@ -70,7 +70,7 @@ type turn struct {
 	how    how
 }
 
-// A how says what kind of wait a turn is.
+// A how says what kind of wait a turn is. Those up to joins are for a goroutine, and the rest for a thing.
 type how uint8
 
 const (
@@ -83,7 +83,8 @@ const (
 	sends               // for the other end of a connection to take more
 )
 
-// An ending says what the root of a route was doing.
+// An ending says what the root of a route was doing. Those up to calling take a thread, and those up to napping
+// are work.
 type ending uint8
 
 const (
@@ -175,7 +176,7 @@ func (c *Collector) follow(r *route, s *blame.Stint) (_ *route, isHeldUp bool) {
 		if known := c.notePool(s, &s.Links[i]); known != nil {
 			t.class, t.how = known.names, known.how()
 		}
-		if t.how == borrows && i+1 < len(s.Links) && s.Links[i+1].Target == nil && IsForInput(s.Links[i+1].Stack) {
+		if t.how == borrows && i+1 < len(s.Links) && s.Links[i+1].Target == nil && graph.IsForInput(s.Links[i+1].Stack) {
 			t.class, t.how = "", takes // its holder has nothing to do, so nobody is kept from work
 		}
 		take(t)
@@ -186,16 +187,6 @@ func (c *Collector) follow(r *route, s *blame.Stint) (_ *route, isHeldUp bool) {
 		take(turn{class: known.names, how: known.how()})
 	}
 	return r, isHeldUp
-}
-
-// IsForInput reports whether a goroutine that is asleep at the stack, which may be nil, receives in its own function.
-// One that has asked for something usually waits further down.
-func IsForInput(s *symbol.Stack) bool {
-	if !graph.IsWhole(s) || !s.Has("runtime.chanrecv") && !s.Has("runtime.selectgo") {
-		return false
-	}
-	callers := s.Frames[slices.Index(s.Frames, s.Site)+1:]
-	return !slices.ContainsFunc(callers, func(f symbol.Frame) bool { return f.Origin == s.Site.Origin })
 }
 
 func (c *Collector) next(r *route, t turn) *route {

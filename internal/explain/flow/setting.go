@@ -60,8 +60,8 @@ func (s *Setting) how() how {
 type reading struct {
 	setting *Setting // that it waits for; or nil
 
-	// The classes that it has locked for writing, by the source. On the line of a Lock it may be before that, or after the
-	// Unlock, until it has been seen as a holder.
+	// The classes that it has locked for writing, by the source. On the line of a Lock it may be before that, or
+	// after the Unlock, until it has been seen as a holder.
 	inside, maybeInside []string
 }
 

@@ -174,8 +174,12 @@ func ownCalls(stack *symbol.Stack) (calls []symbol.Site) {
 
 func (s *Stuck) finding() (f explain.Finding, ok bool) {
 	f.Lock = s.Lock
-	waiters := fmt.Sprintf("It has %s, the oldest for %s.",
-		spell.Plural(Count(s.Waiters), "waiter"), spell.Duration(s.Waiters[0].Nanos))
+	subject := "It"
+	if s.isPool {
+		subject = "The pool"
+	}
+	waiters := fmt.Sprintf("%s has %s, the oldest for %s.",
+		subject, spell.Plural(Count(s.Waiters), "waiter"), spell.Duration(s.Waiters[0].Nanos))
 	if leaks := s.leaks(); leaks != nil {
 		return s.leakedPool(leaks, waiters), true
 	}

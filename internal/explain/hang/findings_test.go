@@ -121,7 +121,7 @@ func TestFindings(t *testing.T) {
 		{"a function has returned with its connection, twice", "", pool + `
 			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool open
 			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:14 text=pool open`,
-			"leaked-lock", []string{"It took 2 of the 2"}},
+			"leaked-lock", []string{"Of the 2 in use it took 2"}},
 		{"their takers have ended or come round", "", pool + `
 			1s returned lock=conns g=3 stack=main.orders:15 holder=main.gauges:40,main.orders:18 text=pool value=1 open
 			1s returned lock=conns g=8 holder=main.gauges:40,main.orders:18 text=pool value=1 open cut`,

@@ -38,7 +38,8 @@ func (s *Stuck) isForgotten(h *Call) bool {
 	}
 	taken, now := ownCalls(h.stack), ownCalls(h.nowAt)
 	isAlike := func(other Call) bool { return other.Goroutine == h.Goroutine && other.stack == h.stack }
-	if i := slices.IndexFunc(s.Holders, isAlike); slices.ContainsFunc(s.Holders[i+1:], isAlike) {
+	if i := slices.IndexFunc(s.Holders, isAlike); slices.ContainsFunc(s.Holders[i+1:], isAlike) &&
+		h.BlockedOn == s.Lock {
 		return true
 	}
 	// The function that took it may have returned it to its caller, which is then further on.
@@ -68,7 +69,7 @@ func (s *Stuck) leakedPool(leaks []Call, waiters string) explain.Finding {
 		Lock:  s.Lock,
 		Site:  &site,
 		Title: mention(site) + " takes from " + pool + ", and does not always give back",
-		Evidence: fmt.Sprintf("It took %s of the %s that are in use, and has gone on or ended. %s",
+		Evidence: fmt.Sprintf("Of the %[2]s in use it took %[1]s, and then went on or ended. %[3]s",
 			spell.Count(units[site]), spell.Count(s.heldUnits()), waiters),
 		Advice: "Look for an early return before the Close or the release, and defer that.",
 	}

@@ -53,7 +53,7 @@ func (c *Collector) Observers(others ...query.Observer) []query.Observer {
 func (c *Collector) Report(t *query.Totals, f query.Filter) *Report {
 	r := &Report{Overview: c.waits.Overview(t), Blocked: c.census.blocked(t), Hung: c.hangs.Report(t)}
 	r.census = &c.census
-	r.stall = c.stalls.worst(t.End)
+	r.stall = c.stalls.worst(t)
 	r.locks = map[string]*explain.Lock{}
 	for _, l := range r.All() {
 		if r.locks[l.Name] == nil || l.Queue != "" {

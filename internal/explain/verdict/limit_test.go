@@ -157,6 +157,30 @@ func TestEachKindOfLimit(t *testing.T) {
 			broadcast(s, "network", asleep(s, "at", "internal/poll.(*FD).Read", "main.publish"))
 		}, verdict.Fix, 2, 0, []string{"Fix main.publish"}},
 
+		{"a holder that computes, beside a goroutine that has a CPU to itself", func(s *Story) {
+			s.CPUs = "cores=3 cpu=200ms"
+			broadcast(s, "running", "main.publish:2")
+			s.Go(0, 20, 1, "main.main:2")
+			each(10, func(now, _ int) { s.Span(20, now, now+10, "running", "main.hash:1") })
+		}, verdict.Fix, 2, 0, nil},
+
+		{"full CPUs", func(s *Story) {
+			s.CPUs = "cores=1 cpu=100ms"
+			for g := 11; g <= 14; g++ {
+				each(40, func(now, _ int) {
+					s.Span(g, now, now+30, "runnable", "main.serve:1")
+					s.Span(g, now+30, now+40, "running", "main.match:1,main.serve:2")
+					s.Request(g, now, now+40, "get")
+				})
+			}
+		}, verdict.CPUs, 2, 0, []string{"100% inside main.match", "get spends 75% of its time waiting for a CPU"}},
+
+		{"a semaphore, and the lock inside it", func(s *Story) {
+			borrow(s, "main.list:1", map[string]int{"main.a": 8, "main.b": 10})
+			s.Hold(40, 0, 20, "db", "main.list:2")
+			s.Wait(41, 0, 20, "db", "main.list:1")
+		}, verdict.Capacity, 4, 2, []string{"Enlarge it"}},
+
 		{"a holder that writes to a slow receiver", func(s *Story) {
 			broadcast(s, "network", asleep(s, "at", "internal/poll.(*FD).Write", "main.publish"))
 		}, verdict.Stage, 1000, 0, []string{"The receiver of main.publish (main.go:10) sets the pace"}},
@@ -235,4 +259,28 @@ func TestALockThatHasHadNoWaitersMayBeNext(t *testing.T) {
 	n := &network{resources: []resource{{name: "main.first", slots: 1}, {name: "main.second", slots: 1}}}
 	n.stages = []stage{{name: "main.work", goroutines: 8, holds: []int{12, 6}}}
 	Contains(t, n.report(t, 0, simulated, nil).Verdict.Gain, "far less if all the work needs the same main.second")
+}
+
+func TestAnOuterLockGainsNothingWhileItsHolderWaitsForAnother(t *testing.T) {
+	var s Story
+	each(20, func(now, _ int) {
+		s.Span(30, now, now+15, "syscall", "main.audit:2")
+		s.Hold(30, now, now+15, "main.inner", "main.audit:3")
+		s.Wait(11, now, now+15, "main.inner", "main.book:2")
+		s.Hold(11, now, now+15, "main.outer", "main.book:3")
+		s.Wait(12, now, now+15, "main.outer", "main.book:1")
+	})
+	s.Go(0, 30, 1, "main.main:1")
+	r := reportOf(t, &s, 1000)
+	Equal(t, "the verdict, and the outer lock's gain", []any{r.Verdict.Lock, r.Lock("main.outer").Ratio},
+		[]any{"main.inner", 1.0})
+}
+
+func TestWaitsThatAreStillOpenCount(t *testing.T) {
+	var s Story
+	for g := 11; g <= 13; g++ {
+		s.At(100, "contend lock=main.mu g=%d stack=main.save:1", g)
+		s.At(1000, "found g=%d stack=main.save:1 text=lock span=900ms", g)
+	}
+	Equal(t, "their share", reportOf(t, &s, 1000).Verdict.Share, 1.0)
 }

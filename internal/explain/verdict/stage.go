@@ -33,6 +33,8 @@ func (r *Report) onStage(p explain.Prospect) Verdict {
 		}
 		if p.IsInput() && blame.Cause(part.Main.Cause) == blame.Sleeping && part.Main.WaitsIn == "" {
 			v.Advice = "If it sleeps to keep a pace, all is well. If not, it is what to speed up."
+			v.Gain = ""
+			return v
 		}
 	}
 	if p.Share > 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -112,11 +113,12 @@ func (ss *stalls) add(seen *blame.Sighting) {
 	}
 }
 
-// worst returns the surest stall that has most goroutines, in a trace that ends at end; or nil.
-func (ss *stalls) worst(end int64) (worst *stall) {
+// worst returns the surest stall that has most goroutines, or nil.
+func (ss *stalls) worst(t *query.Totals) (worst *stall) {
 	for _, h := range ss.byCall {
-		h.nanos = min(h.nanos, end-h.latest)
-		if h.answers < fewAnswers || h.nanos < max(format.HangTime, stallFactor*h.longest) || !h.isSure && ss.isIdle {
+		h.nanos = min(h.nanos, t.End-h.latest)
+		isLong := h.nanos-t.Stopped >= max(format.HangTime, stallFactor*h.longest)
+		if h.answers < fewAnswers || !isLong || !h.isSure && ss.isIdle {
 			continue
 		}
 		if worst == nil || h.isSure && !worst.isSure ||

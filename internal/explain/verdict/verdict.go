@@ -62,7 +62,7 @@ func (r *Report) decide(t *query.Totals, filtered bool) Verdict {
 	if f := r.finding(""); f != nil && f.Kind != explain.Negligible {
 		return r.retell(CPUs, f)
 	}
-	if t.Stopped > 0 {
+	if t.Stopped > 0 && !filtered {
 		return wasStopped(t)
 	}
 	if l := r.firstLock(func(l *explain.Lock) bool { return l.Matters(t) }); l != nil {

@@ -117,7 +117,7 @@ var edits = map[string][]edit{
 	"runtime/chan.go": {
 		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
 		{"func makechan(", `c\.dataqsiz = uint\(size\)`, "$0; c.lcttraceMade()"},
-		{chanSend, lockChan, declareReturn + "$0"},
+		{chanSend, lockChan, "lcttraceNoteSender(); " + declareReturn + "$0"},
 		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender +
 			", &returned); $0; returned.report()"},
 		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
@@ -138,7 +138,7 @@ var edits = map[string][]edit{
 	},
 	"runtime/select.go": {
 		{"import (", `^import \($`, `$0 lcttracesys "internal/runtime/sys"`},
-		{selectGo, `^\tscases := .*`, "$0; " + declareReturn},
+		{selectGo, `^\tscases := .*`, "$0; if nsends > 0 { lcttraceNoteSender() }; " + declareReturn},
 		{selectGo, `c\.sendq\.enqueue\(sg\)`, "c.lcttraceSleep(true, " + selector + "); $0"},
 		{selectGo, `c\.recvq\.enqueue\(sg\)`, "c.lcttraceSleep(false, " + selector + "); $0"},
 		{selectGo, `^\tgopark\(selparkcommit,`, "LcttraceCountSleep(); $0"},

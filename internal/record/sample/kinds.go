@@ -141,7 +141,8 @@ type Goroutine struct {
 	Since    Time     // it has been doing that since about then, unless it is running
 	Tokens   Tokens
 	Loan     Loan
-	IsAsking bool // it sleeps on a channel that it has made itself, and has not slept on before
+	Parent   uint64 // that has started it
+	IsAsking bool   // it has made a channel, has sent something, and now sleeps on that for the first time
 }
 
 // A Taker is the call that has a connection of a database.

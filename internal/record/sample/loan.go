@@ -33,10 +33,10 @@ func (l *Loan) Take(ts *Tokens, op *Op, pc uintptr) {
 	}
 }
 
-// EndRequest notes that the goroutine's request ends.
+// EndRequest notes that the goroutine's request ends. One that has never given a part back may pass them on.
 //
 //go:norace
-func (l *Loan) EndRequest(ts *Tokens) { l.IsForgotten = l.isOpen(ts) }
+func (l *Loan) EndRequest(ts *Tokens) { l.IsForgotten = l.isOpen(ts) && ts.HasGivenBack(Addr(l.key)) }
 
 // AskAgain notes that the goroutine waits for a pool at the site.
 //

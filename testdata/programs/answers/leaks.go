@@ -38,10 +38,39 @@ func forgetSlot() { conns <- struct{}{} }
 func releaseUnit() { limit.Acquire(context.Background(), 1); limit.Release(1) }
 func forgetUnit()  { limit.Acquire(context.Background(), 1) }
 
-// unanswered leaves one goroutine waiting for an answer, and another for its second job.
+// slowHolders has a pool whose holders are stuck, and have leaked nothing.
+func slowHolders() {
+	for {
+		acquire()
+		go func() { acquire(); select {} }()
+		time.Sleep(step)
+		<-conns
+	}
+}
+
+//go:noinline
+func acquire() { conns <- struct{}{} }
+
+// passedOn leaves its connections to goroutines that are stuck.
+func passedOn() {
+	for {
+		var taker sync.WaitGroup
+		taker.Go(func() {
+			conn, _ := database().Conn(context.Background())
+			go keep(conn)
+		})
+		taker.Wait()
+	}
+}
+
+func keep(*sql.Conn) { select {} }
+
+// unanswered leaves one goroutine waiting for an answer, and others for something to do.
 func unanswered() {
 	offers := make(chan chan int)
 	go takeJobs(offers)
+	go subscribe()
+	go await(nil)
 	<-offers <- 1
 	ask()
 }
@@ -53,7 +82,24 @@ func takeJobs(offers chan<- chan int) {
 	}
 }
 
-func ask() { <-make(chan int) }
+func ask() {
+	calls, reply := make(chan chan int, 1), make(chan int)
+	calls <- reply
+	<-reply
+}
+
+func subscribe() { <-make(chan int) }
+
+func await(jobs <-chan int) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	done := ctx.Done()
+	os.Stat(".")
+	select {
+	case <-jobs:
+	case <-done:
+	}
+}
 
 // paused is stopped twice, for a second each time.
 func paused() {

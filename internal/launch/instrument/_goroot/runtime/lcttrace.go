@@ -41,7 +41,8 @@ type lcttraceState struct {
 	yielded   bool // it last left its thread to sleep, and was not preempted
 	paused    bool // it last left its thread for the world to be stopped
 	unsampled bool // it has been running where no signal could take its stack
-	asking    bool // its latest sleep on channels was on the one that it had made
+	hasSent   bool // on a channel, or by a system call, since it last made a channel
+	asking    bool // // its latest sleep on channels was on the one that it had made, after that
 	muted     bool // it must not enter the recorder
 	own       bool // it is one of the recorder's
 	system    bool // it is known to be that, or one of the runtime's

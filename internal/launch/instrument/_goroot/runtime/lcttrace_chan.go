@@ -24,6 +24,9 @@ func (c *hchan) lcttraceShape() sample.Shape {
 // lcttraceSite returns the site of the call that has this stack pointer and return address.
 func lcttraceSite(sp, pc uintptr) sample.Site { return sample.Site((getg().stack.hi-sp)<<6 + pc) }
 
+// lcttraceNoteSender notes that the caller is about to send.
+func lcttraceNoteSender() { getg().lcttrace.hasSent = true }
+
 // lcttraceNoteReceiver notes the address from which the caller is about to receive. Unlike
 // chansend, chanrecv is not told that.
 func lcttraceNoteReceiver(pc uintptr) { getg().lcttrace.receiver = sample.Site(pc) }
@@ -60,14 +63,19 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 	return undone
 }
 
-// lcttraceMade notes that the caller has made c. If it then sleeps on that, it is waiting for an answer.
-func (c *hchan) lcttraceMade() { getg().lcttrace.made = uint32(c.lcttraceAddr()) }
+// lcttraceMade notes that the caller has made c. If it sends something and then sleeps on c, it waits for an answer.
+func (c *hchan) lcttraceMade() {
+	s := &getg().lcttrace
+	s.made = uint32(c.lcttraceAddr())
+	s.hasSent = false
+}
 
 // LcttraceMakeDone makes the channel of a context, on which no answer comes.
 func LcttraceMakeDone() chan struct{} {
-	made := getg().lcttrace.made
+	s := &getg().lcttrace
+	made, hasSent := s.made, s.hasSent
 	done := make(chan struct{})
-	getg().lcttrace.made = made
+	s.made, s.hasSent = made, hasSent
 	return done
 }
 
@@ -75,7 +83,7 @@ func LcttraceMakeDone() chan struct{} {
 func (c *hchan) lcttraceSleep(send bool, sp, pc uintptr) {
 	if s := &getg().lcttrace; s.made == uint32(c.lcttraceAddr()) {
 		s.made = 0
-		s.asking = !send && c.timer == nil
+		s.asking = s.hasSent && !send && c.timer == nil
 	}
 	if c.dataqsiz != 0 && (send || c.lcttrace.IsWatched()) {
 		c.lcttraceQueueUp(send, sp, pc)

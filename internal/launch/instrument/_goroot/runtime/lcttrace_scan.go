@@ -97,6 +97,7 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 			found.Tokens = s.tokens
 		}
 		found.IsAsking = s.asking
+		found.Parent = gp.parentGoid
 		switch {
 		case lcttraceFrozen.Load() && s.depth > 0: // it is ending the program, and waits for this trace
 			found.Doing = sample.Running

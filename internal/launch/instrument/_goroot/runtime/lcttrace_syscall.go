@@ -33,6 +33,7 @@ func lcttraceIsInCall(mp *m, gp *g) bool {
 //
 //go:nosplit
 func lcttraceEnterSyscall(gp *g) {
+	gp.lcttrace.hasSent = true
 	if gp.m.lcttrace.sender.Load() != 0 {
 		lcttraceAwaitSignal(gp.m)
 	}
