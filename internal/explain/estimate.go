@@ -72,6 +72,7 @@ func (e *estimator) limits() (limits []*flow.Class) {
 		if k := e.classes[name]; k != nil {
 			l.Kind = limitKinds[k.Queue]
 			l.Waited = float64(k.Nanos)
+			l.Wall = float64(k.Wall)
 			l.Longest = k.Waits.Max
 			l.IsSingle = k.Instances == 1 && k.Waits.Count >= fewWaits
 			l.IsSeveral = k.Instances > 1

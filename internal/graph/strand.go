@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -18,7 +17,8 @@ type Strand struct {
 	bases          map[base]int64 // the time at each
 	lives, squares float64        // the sums of its goroutines' lives, and of the squares of those
 	total          float64        // of its stints
-	parent         *Goroutine     // of one of its goroutines
+	parent         *Goroutine     // of one of its goroutines, and like that of most
+	lead           int            // of such parents over others
 	all            *Strands
 }
 
@@ -132,7 +132,7 @@ func (ss *Strands) find(g *Goroutine, stack *symbol.Stack) *Strand {
 		ss.byKey[key] = &Strand{Creator: key.creator, Begin: never, End: always, bases: map[base]int64{}, all: ss}
 	}
 	strand := ss.byKey[key]
-	strand.parent = cmp.Or(strand.parent, g.parent)
+	strand.voteFor(g.parent)
 	return strand
 }
 
@@ -191,7 +191,20 @@ func (s *Strand) addLives(count, length int64) {
 // how long the goroutine lives that has a random moment of their time.
 func (s *Strand) Lives() (sum, squares float64) { return s.lives, s.squares }
 
-// Parent returns the strand of the goroutine that has started one of s's, or nil.
+// voteFor counts the parent of a goroutine, which may be nil. One in whose place an earlier ancestor stands must not
+// decide for all.
+func (s *Strand) voteFor(parent *Goroutine) {
+	switch {
+	case parent == nil:
+	case s.lead == 0 || parent.Creator == s.parent.Creator:
+		s.parent = parent
+		s.lead++
+	default:
+		s.lead--
+	}
+}
+
+// Parent returns the strand of the goroutines that have started most of s's, or nil.
 func (s *Strand) Parent() *Strand {
 	if s.parent == nil {
 		return nil

@@ -19,7 +19,8 @@ type Effect struct {
 	// instance; or "".
 	Unseen string
 
-	saved float64 // of the flow's time
+	saved  float64 // of the flow's time
+	relief float64 // how many times as quick its work would be; at least the gain
 }
 
 // MaxGain bounds every gain.
@@ -47,6 +48,7 @@ func (m *Model) effect(f *Flow, x *Limit) *Effect {
 	} else if x.isHeld() && !e.IsOwn && f.Group.isStage && f.Group.hasPhases() {
 		e.Next = m.stageLimit(f.Group) // the rest of its time is its own work
 	}
+	e.relief = e.Gain
 	if e.Gain < 1+trifle { // there may be thousands such
 		return e
 	}
@@ -64,6 +66,10 @@ func (m *Model) effect(f *Flow, x *Limit) *Effect {
 		if !m.maySpin {
 			e.bound(m.cpus, f.cpuNeed)
 		}
+	}
+	e.relief = e.Gain
+	if x.isHeld() && x.Class != nil {
+		e.bound(nil, m.unhindered(e))
 	}
 	e.Unseen = m.unseenLimit(e)
 	return e

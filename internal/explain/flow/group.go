@@ -182,7 +182,6 @@ func (g *Group) measure(a *account) {
 		if l.firstTurn().how == joins {
 			g.joining += l.nanos
 		}
-
 	}
 	g.serving += a.serving
 	for _, nanos := range a.worked {

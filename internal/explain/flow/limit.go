@@ -47,6 +47,7 @@ type Class struct {
 	Kind    Kind
 	Busy    float64       // nanoseconds for which its busiest instance is known to have been held
 	Waited  float64       // by all its waiters
+	Wall    float64       // for which it has had any
 	Demand  *query.Series // when that was
 	Longest int64         // wait
 

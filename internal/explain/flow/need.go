@@ -33,6 +33,21 @@ func (m *Model) needOfItself(f *Flow, x *Limit) float64 {
 	return m.heldBy(f, x, func(*leg) float64 { return 1 }) * holding / (holding + x.Class.Waited)
 }
 
+// unhindered returns the share of the time for which the lock or the pool of e has been no obstacle, as far as others
+// have held it. A job that keeps a lock for half of the time may be nearly all of a request's latency. But the other
+// half would serve no more requests without it.
+func (m *Model) unhindered(e *Effect) float64 {
+	f, class := e.Flow, e.Limit.Class
+	behindOthers := f.Group.sum(func(l *leg) bool {
+		return l.isSavedBy(e.Limit) && slices.ContainsFunc(l.turns, func(t turn) bool {
+			holder := m.byStrand[t.strand]
+			return t.class == class.Name && holder != nil && !m.grows(f, holder)
+		})
+	})
+	free := 1 - class.Wall*f.period.share(class.Demand)/f.period.length()
+	return free * min(behindOthers/(e.saved*f.time), 1)
+}
+
 // unseenLimit returns the class that the flow of e is most inside of, if a single lock could not keep up with the gain.
 func (m *Model) unseenLimit(e *Effect) (class string) {
 	most := backgroundGain / e.Gain
@@ -91,7 +106,9 @@ func (m *Model) needOfCPUs(f *Flow) float64 {
 // boundByStages finds the stage of the flow that would be full first.
 func (m *Model) boundByStages(e *Effect) {
 	f, x := e.Flow, e.Limit
-	stages := slices.DeleteFunc(slices.Clone(f.members[1:]), func(g *Group) bool { return g == x.Stage })
+	// The goroutines of the requests are as many as the clients that come.
+	isNoLimit := func(g *Group) bool { return g == x.Stage || f.Requests != nil && g != f.server && g.serves() }
+	stages := slices.DeleteFunc(slices.Clone(f.members[1:]), isNoLimit)
 	left := 1 - e.saved // of the time that the flow takes now
 	for _, g := range stages {
 		if !g.hasPhases() {

@@ -79,7 +79,6 @@ func (m *Model) rank() {
 // greatestEffect returns that of x on the flow which would save most, of those that fit; or nil. A stage that waits for
 // it only through another goes at the pace of that one, which says more.
 func (m *Model) greatestEffect(x *Limit, fits func(*Flow) bool) *Effect {
-
 	var best *Flow
 	most := -1.0
 	for _, f := range m.flows {
@@ -111,12 +110,12 @@ func (m *Model) worthOf(e *Effect) Worth {
 	switch {
 	case !e.isLimiting(), e.isNegligible():
 		return Nothing
-	case isBackground && x.isHeld() && !e.IsFact() && e.Gain >= backgroundGain &&
+	case isBackground && x.isHeld() && !e.IsFact() && e.relief >= backgroundGain &&
 		e.amount(Something) >= noticedShare*m.served:
 		return Background
 	case isBackground:
 		return Nothing
-	case e.Gain >= NoGain:
+	case e.relief >= NoGain:
 		return Something
 	case e.saved >= noticedShare && e.Next != nil:
 		return Blocked
@@ -163,7 +162,7 @@ func (e *Effect) IsFact() bool {
 // amount returns the time that e would save, by the weight of its flow. A fact counts for no more than the least gain
 // that is worth a change, unless requests suffer, and for less if few wait.
 func (e *Effect) amount(w Worth) float64 {
-	saved := 1 - 1/max(e.Gain, 1)
+	saved := 1 - 1/max(e.relief, 1)
 	if w == Nothing || w == Blocked {
 		saved = e.saved
 	}

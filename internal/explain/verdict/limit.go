@@ -27,15 +27,15 @@ func (r *Report) onLimit(p explain.Prospect) Verdict {
 		v = onReceiver(p)
 	case x.Kind == flow.Peers:
 		v = r.onPeers(p)
-		v.weigh(p)
-		v.Speedup = 0 // no change is advised
-		return v
 	case x.Setting != nil:
 		v = onSetting(p)
 	default:
 		return unexplained(x.Name)
 	}
 	v.weigh(p)
+	if v.Gain == "" { // no change is advised
+		v.Speedup = 0
+	}
 	return v
 }
 
@@ -82,8 +82,7 @@ func onReceiver(p explain.Prospect) Verdict {
 
 func (r *Report) onPeers(p explain.Prospect) Verdict {
 	v := Verdict{
-		Kind: Unclear,
-
+		Kind:     Unclear,
 		Headline: p.Flow.Name + " waits for other requests, on something that is no lock.",
 		Cost:     p.Cost("that"),
 		Advice:   "If that is a limit, see whether it is too low. A shared call or a batch is as it should be.",

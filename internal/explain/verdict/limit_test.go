@@ -164,6 +164,30 @@ func TestEachKindOfLimit(t *testing.T) {
 			each(10, func(now, _ int) { s.Span(20, now, now+10, "running", "main.hash:1") })
 		}, verdict.Fix, 2, 0, nil},
 
+		{"a job that keeps a lock for half of the time, and so takes most of a request's", func(s *Story) {
+			s.Go(0, 20, 1, "main.main:2")
+			each(100, func(now, _ int) {
+				s.Span(20, now, now+50, "syscall", "main.export:2")
+				s.Hold(20, now, now+50, "main.mu", "main.export:3")
+				s.Span(20, now+50, now+100, "sleep", "main.export:4")
+				for g := 11; g <= 14; g++ {
+					s.Wait(g, now, now+50, "main.mu", "main.serve:1")
+					s.Span(g, now+50, now+55, "syscall", "main.serve:2")
+					s.Request(g, now, now+55, "get")
+				}
+			})
+		}, verdict.Fix, 2.1, 0, []string{"Fix main.export", "get spends 91% of its time"}},
+
+		{"a source that sleeps", func(s *Story) {
+			s.Go(0, 10, 1, "main.main:1")
+			s.Go(0, 20, 1, "main.main:2")
+			each(10, func(now, _ int) {
+				s.Span(10, now, now+10, "sleep", "main.publish:1")
+				s.Span(20, now, now+2, "syscall", "main.consume:2")
+				s.Sleep(20, now+2, now+10, "chan receive", "main.consume:1", 10)
+			})
+		}, verdict.Stage, 0, 1, []string{"If it sleeps to keep a pace, all is well"}},
+
 		{"full CPUs", func(s *Story) {
 			s.CPUs = "cores=1 cpu=100ms"
 			for g := 11; g <= 14; g++ {
@@ -283,4 +307,22 @@ func TestWaitsThatAreStillOpenCount(t *testing.T) {
 		s.At(1000, "found g=%d stack=main.save:1 text=lock span=900ms", g)
 	}
 	Equal(t, "their share", reportOf(t, &s, 1000).Verdict.Share, 1.0)
+}
+
+func TestTheGoroutinesOfRequestsAreNoNextLimit(t *testing.T) {
+	var s Story
+	s.Go(0, 11, 1, "net/http.(*Server).Serve:1")
+	s.Go(0, 20, 1, "main.main:1")
+	s.Go(0, 30, 1, "main.main:2")
+	each(40, func(now, _ int) {
+		s.Span(30, now, now+30, "syscall", "main.export:2")
+		s.Hold(30, now, now+30, "main.mu", "main.export:3")
+		s.Wait(20, now, now+30, "main.mu", "main.cashier:2")
+		s.Sleep(20, now+30, now+40, "chan receive", "main.cashier:1", 11)
+		s.Wait(11, now, now+10, "main.mu", "main.order:1,net/http.(*conn).serve:2")
+		s.Sleep(11, now+10, now+30, "chan receive", "main.order:2,net/http.(*conn).serve:2", 20)
+		s.Request(11, now, now+30, "order")
+		s.Span(11, now+30, now+40, "syscall", "net/http.(*conn).serve:1")
+	})
+	Equal(t, "the next limit", reportOf(t, &s, 1000).Lock("main.mu").Limit, "load")
 }

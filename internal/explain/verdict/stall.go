@@ -45,9 +45,8 @@ type stall struct {
 
 	// These are for the goroutines that are there as the trace ends.
 	waiters int64
-
-	nanos  int64 // since any has come or gone
-	isSure bool  // one has asked for something, and is not just in a call that may be a long poll
+	nanos   int64 // since any has come or gone
+	isSure  bool  // one has asked for something, and is not just in a call that may be a long poll
 }
 
 func (ss *stalls) at(stack *symbol.Stack) call {
@@ -106,9 +105,7 @@ func (ss *stalls) add(seen *blame.Sighting) {
 	}
 	h.waiters += 1 + seen.More - seen.Woken
 	if seen.IsAsking() || seen.IsCalling() {
-
 		h.isSure = h.isSure || seen.IsAsking()
-
 		h.nanos = max(h.nanos, seen.Time-seen.Since)
 	}
 }
