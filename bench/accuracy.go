@@ -98,7 +98,7 @@ func accuracy() {
 	printHead("Contest", "Tool", "Timed share, %",
 		"Error, points", "Worst run", "Total / timed", "Waits over 1 ms missed")
 	for _, name := range contests {
-		for _, v := range variants {
+		for _, v := range tracers {
 			judged := v == recording || name != "contest-call" && (v.tracer == "lcttrace" || v.tracer == "profiles")
 			if judged && regexp.MustCompile(*only).MatchString(name) && regexp.MustCompile(*among).MatchString(v.name) {
 				judge(cell{name, v})

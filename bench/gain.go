@@ -38,7 +38,7 @@ func gain() {
 			g = predict(trace, twin.class)
 			speed := func(workload string) float64 {
 				s, _ := runWorkload(plain.binary(workload, round), cell{workload, baseline}, "-for=1s")
-				return s["ops_per_s"]
+				return 1 / s["wall_ns"]
 			}
 			real := speed(twin.workload+"-fixed") / speed(twin.workload)
 			predicted = append(predicted, math.Log(g.Gain))

@@ -1,6 +1,6 @@
 // Bench measures lcttrace and its peers. Run it from this directory:
 //
-//	go run . [flags] [overhead|accuracy|gain|verdicts|disturbance|memory|reading|limits|setup|stdlib|soak]...
+//	go run . [flags] [overhead|idle|accuracy|gain|verdicts|disturbance|memory|reading|limits|setup|stdlib|soak]...
 //
 // It prints Markdown. Without an argument it measures overhead.
 package main
@@ -18,16 +18,16 @@ import (
 )
 
 var (
-	rounds  = flag.Int("rounds", 30, "interleaved rounds of each comparison")
-	layouts = flag.Int("layouts", 10, "orders of the functions in each build, which take turns")
+	rounds  = flag.Int("rounds", 30, "interleaved rounds of each comparison, in each layout")
+	layouts = flag.Int("layouts", 12, "orders of the functions in each build")
 	only    = flag.String("only", "", "a pattern for the workloads that are measured")
-	among   = flag.String("variants", "", "a pattern for the variants that are compared with plain sync")
+	among   = flag.String("variants", "", "a pattern for the variants that are measured")
 
 	scratch string
 )
 
 var measures = map[string]func(){
-	"overhead": overhead, "accuracy": accuracy, "memory": memory, "reading": reading,
+	"overhead": overhead, "idle": idle, "accuracy": accuracy, "memory": memory, "reading": reading,
 	"limits": limits, "setup": setup, "stdlib": stdlib, "soak": soak,
 	"gain": gain, "verdicts": verdicts, "disturbance": disturbance,
 }
@@ -109,5 +109,5 @@ func spellRatio(logs []float64) string {
 		return "–"
 	}
 	mean, margin := interval(logs)
-	return fmt.Sprintf("%.2f ± %.2f", math.Exp(mean), math.Exp(mean+margin)-math.Exp(mean))
+	return fmt.Sprintf("%.3f ± %.3f", math.Exp(mean), math.Exp(mean+margin)-math.Exp(mean))
 }

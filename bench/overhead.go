@@ -2,15 +2,13 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"log"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 )
@@ -22,32 +20,37 @@ type variant struct {
 	tracer string
 }
 
-// showsLoss reports whether v has a row in the table of lost events.
-func (v variant) showsLoss() bool { return v.build == noEdit && v.tracer != "none" }
+func (v variant) isOurs() bool { return strings.HasPrefix(v.tracer, "lcttrace") }
 
 var (
 	baseline  = variant{"sync", plain, "none"}
-	control   = variant{"sync again (A/A)", plain, "none"}
 	recording = variant{"lcttrace no-edit", noEdit, "lcttrace"}
-	variants  = []variant{
-		control,
-		{"lcttrace idle", noEdit, "none"},
-		{"lcttrace swapped", swapped, "lcttrace"},
+
+	// tracers are compared with themselves, turned off.
+	tracers = []variant{
+		{"none (A/A)", plain, "none"},
 		recording,
+		{"lcttrace swapped", swapped, "lcttrace"},
 		{"lcttrace mode all", noEdit, "lcttrace-all"},
 		{"mutex and block profiles", plain, "profiles"},
 		{"runtime/trace", plain, "exectrace"},
+	}
+
+	// builds are compared with the baseline.
+	builds = []variant{
+		{"sync again (A/A)", plain, "none"},
+		{"lcttrace no-edit", noEdit, "none"},
+		{"lcttrace swapped", swapped, "none"},
 		{"go-deadlock", deadlock, "none"},
 	}
 
-	microWorkloads = []string{"mutex", "rwmutex-read", "rwmutex-write"}
-	tightWorkloads = []string{"tight", "tight-half", "brief"}
-	realWorkloads  = []string{"bbolt", "lru", "nats", "http", "logrus", "go-cache"}
-	queueWorkloads = []string{"channels", "idle-server"}
+	realWorkloads = []string{"bbolt", "lru", "nats", "logrus", "go-cache"}
+	allWorkloads  = slices.Concat(realWorkloads, []string{
+		"etcd", "http", "proxy", "parser",
+		"mutex", "rwmutex-read", "rwmutex-write", "tight", "brief",
+		"channels", "jobs", "semaphore", "reply",
+	})
 )
-
-// A sample has the figures of one run, by name.
-type sample map[string]float64
 
 // A cell is one workload in one variant.
 type cell struct {
@@ -55,83 +58,132 @@ type cell struct {
 	variant  variant
 }
 
-// A comparison has a sample of each cell for each round.
+// isPossible is false where a swap would change nothing.
+func (c cell) isPossible() bool {
+	inStandard := []string{"etcd", "http", "proxy", "parser", "channels", "jobs", "semaphore", "reply"}
+	return swaps[c.variant.build] == "" || !slices.Contains(inStandard, c.workload)
+}
+
+// A comparison has a sample of each cell for each layout. Its times are the logarithms of ratios.
 type comparison struct {
-	variants  []variant // but for the baseline
-	workloads []string
-	samples   map[cell][]sample
+	variants []variant
+	samples  map[cell][]sample
 }
 
-// readRounds is how many rounds have their traces read, to count lost events.
-const readRounds = 3
-
-// overhead runs every variant once in each round, in a new order and a new
-// process, and compares it with plain sync in the same round.
-func overhead() {
+// compare has measure take the samples of each workload, in each layout.
+func compare(variants []variant, measure func(cells []cell, layout int) []sample) *comparison {
 	c := &comparison{samples: map[cell][]sample{}}
-	for _, v := range variants {
-		if regexp.MustCompile(*among).MatchString(v.name) {
-			c.variants = append(c.variants, v)
-		}
-	}
-	for _, w := range slices.Concat(microWorkloads, tightWorkloads, realWorkloads, queueWorkloads, []string{"etcd"}) {
-		if regexp.MustCompile(*only).MatchString(w) {
-			c.workloads = append(c.workloads, w)
-		}
-	}
-	for round := range *rounds {
-		log.Printf("round %d of %d", round+1, *rounds)
-		c.play(round)
-	}
-	c.printRatios("wall_ns")
-	c.printRatios("cpu_ns")
-	c.printOutput()
-	c.printLoss()
-}
-
-func (c *comparison) play(round int) {
-	all := append([]variant{baseline}, c.variants...)
-	for _, w := range c.workloads {
-		for _, i := range rand.Perm(len(all)) {
-			v := all[i]
-			inStandard := w == "http" || w == "etcd" || slices.Contains(queueWorkloads, w)
-			if inStandard && swaps[v.build] != "" { // the standard library's locks cannot be swapped
+	isLeftOut := func(v variant) bool { return !regexp.MustCompile(*among).MatchString(v.name) }
+	c.variants = slices.DeleteFunc(slices.Clone(variants), isLeftOut)
+	for layout := range *layouts {
+		log.Printf("layout %d of %d", layout+1, *layouts)
+		for _, w := range allWorkloads {
+			var cells []cell
+			for _, v := range c.variants {
+				if key := (cell{w, v}); key.isPossible() && regexp.MustCompile(*only).MatchString(w) {
+					cells = append(cells, key)
+				}
+			}
+			if cells == nil {
 				continue
 			}
-			layout := round
-			if v == control { // the others have layouts of their own too
-				layout++
+			for i, s := range measure(cells, layout) {
+				c.samples[cells[i]] = append(c.samples[cells[i]], s)
 			}
-			key := cell{w, v}
-			c.samples[key] = append(c.samples[key], measure(v.build.binary(w, layout), key, round < readRounds))
 		}
 	}
+	return c
 }
 
-func measure(binary string, c cell, read bool) sample {
-	// The warm-up lets the ticks slow down, and mode all fault in its buffers.
-	times := []string{"-warm-up=400ms", "-for=400ms"}
-	if c.variant.tracer != "lcttrace-all" && slices.Contains(microWorkloads, c.workload) {
-		times = []string{"-warm-up=10ms", "-for=100ms"}
+// A slice is so short that the machine's speed hardly changes from one to the next.
+const sliceLength = "-for=25ms"
+
+// onForOff slices are traced for each one that is not. The recorder's budgets go on while it is off, so
+// they are a little wider than in earnest.
+const onForOff = 3
+
+// overhead measures what each tracer costs, by turning it on and off inside one process.
+func overhead() {
+	c := compare(tracers, func(cells []cell, layout int) (samples []sample) {
+		for _, key := range cells {
+			samples = append(samples, alternate(key, layout))
+		}
+		return samples
+	})
+	c.printRatios("Wall time", "wall_ns")
+	c.printRatios("CPU time", "cpu_ns")
+	c.print("Own measure", variant.isOurs, func(runs []sample) string { return fmt.Sprintf("%.1f%%", 100*mean(runs, "own")) })
+	c.print("Events lost", variant.isOurs, func(runs []sample) string { return fmt.Sprintf("%.1f%%", 100*mean(runs, "lost")) })
+	c.print("Output a second", func(v variant) bool { return v.isOurs() || v.tracer == "exectrace" },
+		func(runs []sample) string {
+			return spell.Bytes(int64(mean(runs, "bytes_per_s") * (1 + onForOff) / onForOff))
+		})
+}
+
+func alternate(c cell, layout int) sample {
+	warmUp := "-warm-up=50ms"
+	if c.variant.isOurs() { // the first ticks are quick
+		warmUp = "-warm-up=500ms"
 	}
-	if c.workload == "etcd" {
-		times = []string{"-warm-up=500ms", "-for=1s"}
+	p := startProcess(c, layout, warmUp, sliceLength)
+	slices := map[setting][]sample{}
+	for range *rounds {
+		for _, i := range rand.Perm(1 + onForOff) {
+			tracing := on
+			if i == 0 {
+				tracing = off
+			}
+			slices[tracing] = append(slices[tracing], p.slice(tracing))
+		}
 	}
-	s, trace := runWorkload(binary, c, times...)
-	if read && c.variant.showsLoss() {
+	whole, trace := p.end()
+	s := logRatios(slices[on], slices[off])
+	s["bytes_per_s"] = whole["bytes_per_s"]
+	if c.variant.isOurs() {
 		totals := analyze(bytes.NewReader(trace))
 		s["lost"] = float64(totals.Lost) / float64(max(1, totals.Lost+totals.Events))
+		s["own"] = float64(totals.OwnCPU) / (whole["traced_cpu_ns"] - float64(totals.OwnCPU))
 	}
 	return s
 }
 
-// runWorkload returns the figures that a run prints, and what its tracer wrote.
-func runWorkload(binary string, c cell, flags ...string) (s sample, trace []byte) {
-	path := filepath.Join(scratch, "trace")
-	defer os.Remove(path)
-	args := slices.Concat([]string{binary, "-tracer=" + c.variant.tracer, "-out=" + path}, flags)
-	check(json.Unmarshal(output("", append(args, c.workload)...), &s))
-	return s, must(os.ReadFile(path))
+// idle measures what each build costs while nothing is recorded. Their processes take turns.
+func idle() {
+	compare(builds, takeTurns).printRatios("Wall time", "wall_ns")
+}
+
+func takeTurns(cells []cell, layout int) (samples []sample) {
+	processes := []*process{startProcess(cell{cells[0].workload, baseline}, layout, sliceLength)}
+	for _, c := range cells {
+		processes = append(processes, startProcess(c, layout+1, sliceLength)) // so that the control's differs too
+	}
+	slices := make([][]sample, len(processes))
+	for range *rounds {
+		for _, i := range rand.Perm(len(processes)) {
+			slices[i] = append(slices[i], processes[i].slice(on))
+		}
+	}
+	for i, p := range processes {
+		p.end()
+		samples = append(samples, logRatios(slices[i], slices[0]))
+	}
+	return samples[1:]
+}
+
+// logRatios compares the times for one operation in some slices with those in others.
+func logRatios(slices, base []sample) sample {
+	s := sample{"base_ns": mean(base, "wall_ns")}
+	for _, figure := range []string{"wall_ns", "cpu_ns"} {
+		s[figure] = meanLog(slices, figure) - meanLog(base, figure)
+	}
+	return s
+}
+
+func meanLog(samples []sample, figure string) (mean float64) {
+	for _, s := range samples {
+		mean += math.Log(s[figure]) / float64(len(samples))
+	}
+	return mean
 }
 
 func mean(samples []sample, figure string) (mean float64) {
@@ -141,72 +193,60 @@ func mean(samples []sample, figure string) (mean float64) {
 	return mean
 }
 
-// printMeans prints a row of what spell makes of v's samples of each workload.
-func (c *comparison) printMeans(v variant, spell func([]sample) string) {
-	row := []string{v.name}
-	for _, w := range c.workloads {
-		row = append(row, spell(c.samples[cell{w, v}]))
+// print prints a table with a column for each variant that fits. spell makes a cell of its samples.
+func (c *comparison) print(title string, fits func(variant) bool, spell func([]sample) string) {
+	variants := slices.DeleteFunc(slices.Clone(c.variants), func(v variant) bool { return !fits(v) })
+	head := []string{title}
+	for _, v := range variants {
+		head = append(head, v.name)
 	}
-	printRow(row...)
-}
-
-func (c *comparison) printOutput() {
-	printHead(append([]string{"bytes a second"}, c.workloads...)...)
-	for _, v := range c.variants {
-		if v.tracer == "exectrace" || v.tracer == "lcttrace" && v.build == noEdit {
-			c.printMeans(v, func(runs []sample) string { return spell.Bytes(int64(mean(runs, "bytes_per_s"))) })
-		}
-	}
-	fmt.Println()
-}
-
-func (c *comparison) printLoss() {
-	printHead(append([]string{"events lost"}, c.workloads...)...)
-	for _, v := range c.variants {
-		if v.showsLoss() {
-			c.printMeans(v, func(runs []sample) string {
-				return fmt.Sprintf("%.1f%%", 100*mean(runs[:min(len(runs), readRounds)], "lost"))
-			})
-		}
-	}
-}
-
-func (c *comparison) printRatios(figure string) {
-	printHead(slices.Concat([]string{figure + " per operation"}, c.workloads, []string{"libraries together"})...)
-	c.printMeans(baseline, func(runs []sample) string { return fmt.Sprintf("%.1f", mean(runs, figure)) })
-	for _, v := range c.variants {
-		row := []string{v.name}
-		var libraries [][]float64
-		for _, w := range c.workloads {
-			logs := c.logRatios(cell{w, v}, figure)
-			row = append(row, spellRatio(logs))
-			if logs != nil && slices.Contains(realWorkloads, w) {
-				libraries = append(libraries, logs)
+	printHead(head...)
+	for _, w := range append(slices.Clone(allWorkloads), together) {
+		row, isEmpty := []string{w}, true
+		for _, v := range variants {
+			text := "no swap"
+			if runs := c.samplesOf(cell{w, v}); runs != nil {
+				text, isEmpty = spell(runs), false
 			}
+			row = append(row, text)
 		}
-		printRow(append(row, spellRatio(meanByRound(libraries)))...)
+		if !isEmpty {
+			printRow(row...)
+		}
 	}
 	fmt.Println()
 }
 
-// logRatios returns, for each round, the logarithm of a figure's ratio to the baseline's.
-func (c *comparison) logRatios(key cell, figure string) (logs []float64) {
-	base := c.samples[cell{key.workload, baseline}]
-	for round, s := range c.samples[key] {
-		logs = append(logs, math.Log(s[figure]/base[round][figure]))
-	}
-	return logs
-}
+// together stands for the real workloads.
+const together = "libraries together"
 
-func meanByRound(series [][]float64) []float64 {
-	if len(series) == 0 {
-		return nil
+func (c *comparison) samplesOf(key cell) []sample {
+	if key.workload != together {
+		return c.samples[key]
 	}
-	means := make([]float64, len(series[0]))
-	for _, values := range series {
-		for round, value := range values {
-			means[round] += value / float64(len(series))
+	var means []sample
+	for layout := range *layouts {
+		var runs []sample
+		for _, w := range realWorkloads {
+			if c.samples[cell{w, key.variant}] == nil {
+				return nil
+			}
+			runs = append(runs, c.samples[cell{w, key.variant}][layout])
+		}
+		means = append(means, sample{})
+		for figure := range runs[0] {
+			means[layout][figure] = mean(runs, figure)
 		}
 	}
 	return means
+}
+
+func (c *comparison) printRatios(title, figure string) {
+	c.print(title, func(variant) bool { return true }, func(runs []sample) string {
+		var logs []float64
+		for _, s := range runs {
+			logs = append(logs, s[figure])
+		}
+		return spellRatio(logs)
+	})
 }

@@ -105,6 +105,13 @@ func (w *Writer) Flush() {
 	w.flush(asked)
 }
 
+// Hold calls f, during which there is no flush.
+func (w *Writer) Hold(f func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	f()
+}
+
 // A reason says why the writer flushes.
 type reason uint8
 

@@ -4,14 +4,19 @@ import (
 	"bufio"
 	"encoding/binary"
 	"fmt"
+	"go/parser"
+	"go/token"
 	"io"
 	"log"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -139,5 +144,34 @@ func store(string) []worker {
 			}
 		}
 		return 100
+	}}, 16)
+}
+
+// parsers has 8 goroutines parse a Go file again and again, with one set of files.
+func parsers(string) []worker {
+	const function = "func f(a, b int) int {\n\t// Add them.\n\tif a > b {\n\t\treturn g(a, b+1)\n\t}\n\treturn a + b\n}\n"
+	source := "package p\n" + strings.Repeat(function, 20)
+	files := token.NewFileSet()
+	return slices.Repeat([]worker{func() int {
+		parsed := must(parser.ParseFile(files, "p.go", source, parser.ParseComments))
+		for _, declaration := range parsed.Decls {
+			files.Position(declaration.Pos())
+		}
+		files.RemoveFile(files.File(parsed.Pos()))
+		return 1
+	}}, 8)
+}
+
+// proxy has 16 clients get 16 kB from a server, through a reverse proxy.
+func proxy(string) []worker {
+	body := make([]byte, 16<<10)
+	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { must(w.Write(body)) }))
+	forwarder := httputil.NewSingleHostReverseProxy(must(url.Parse(origin.URL)))
+	forwarder.Transport = &http.Transport{MaxIdleConnsPerHost: 16}
+	s := httptest.NewServer(forwarder)
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}
+	return slices.Repeat([]worker{func() int {
+		get(client, s.URL)
+		return 1
 	}}, 16)
 }

@@ -35,7 +35,12 @@ var workloads = map[string]workload{
 	"http":          webServer,
 	"logrus":        logger,
 	"go-cache":      store,
+	"parser":        parsers,
+	"proxy":         proxy,
 	"channels":      pipeline,
+	"jobs":          tinyJobs,
+	"semaphore":     semaphore,
+	"reply":         replyChannel,
 	"idle-server":   idleServer,
 
 	// Programs and their twins, in which nobody waits for the lock.

@@ -45,6 +45,52 @@ func pipeline(string) []worker {
 	}}, 8)
 }
 
+// tinyJobs has 8 callers hand 4 workers one job at a time, each with a new channel for the reply.
+func tinyJobs(string) []worker {
+	jobs := make(chan chan uint64, 16)
+	for range 4 {
+		go func() {
+			for reply := range jobs {
+				reply <- steps(1, 16)
+			}
+		}()
+	}
+	return slices.Repeat([]worker{func() int {
+		for range 100 {
+			reply := make(chan uint64, 1)
+			jobs <- reply
+			<-reply
+		}
+		return 100
+	}}, 8)
+}
+
+// semaphore takes and gives back a place in a channel, and never waits.
+func semaphore(string) []worker {
+	places := make(chan struct{}, 8)
+	return []worker{func() int {
+		for range batch {
+			places <- struct{}{}
+			<-places
+		}
+		return batch
+	}}
+}
+
+// replyChannel uses each new channel once, and never waits.
+func replyChannel(string) []worker {
+	return []worker{func() int {
+		for n := range batch / 2 {
+			reply, done := make(chan int, 1), make(chan struct{}, 1)
+			reply <- n
+			<-reply
+			done <- struct{}{}
+			<-done
+		}
+		return batch
+	}}
+}
+
 // idleServer has 1,000 idle workers and as many open connections, and 200 requests a
 // second. Only its CPU time can differ.
 func idleServer(string) []worker {

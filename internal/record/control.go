@@ -31,6 +31,10 @@ type Control interface {
 
 	Snapshot(dst io.Writer) error
 
+	// Without calls f while nothing is recorded or written, and then goes on with the same stream. It is for
+	// measuring what recording costs, since the trace has a gap that it does not declare.
+	Without(f func())
+
 	// Subscribe sends dst every chunk of this and later recordings. catchUp
 	// waits briefly for dst to have everything up to now.
 	Subscribe(dst io.Writer) (catchUp func(), cancel func() error)
@@ -213,6 +217,21 @@ func (c *controller) Snapshot(dst io.Writer) error {
 		return errNotRecording
 	}
 	return s.writer.Snapshot(dst)
+}
+
+func (c *controller) Without(f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := current()
+	if s == nil {
+		f()
+		return
+	}
+	s.writer.Hold(func() {
+		activate(nil)
+		defer activate(s)
+		f()
+	})
 }
 
 func (c *controller) Subscribe(dst io.Writer) (catchUp func(), cancel func() error) {

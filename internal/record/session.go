@@ -169,6 +169,7 @@ func activate(s *session) {
 	sample.Marked.SetCommonGrid(0)
 	rt.SetGate(s != nil, s != nil && s.all)
 	if s != nil {
+		sample.Marked.SetCommonGrid(s.budget.floor)
 		s.buffers.Sleeps.Store(s.sleeps)
 		rt.StartGraph(s.sleeps)
 	}

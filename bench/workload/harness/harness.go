@@ -4,26 +4,23 @@ package harness
 import (
 	"bufio"
 	"cmp"
+	"encoding/json"
 	"flag"
-	"fmt"
 	"log"
 	"os"
 	"runtime"
-	"runtime/pprof"
-	"runtime/trace"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
-
-	"github.com/lcttrace/lcttrace/contention"
 )
 
 var (
-	tracer = flag.String("tracer", "none", "none, lcttrace, lcttrace-all, profiles or exectrace")
-	length = flag.Duration("for", 2*time.Second, "how long to measure")
-	warmUp = flag.Duration("warm-up", 0, "how long to run before that")
-	keep   = flag.String("out", "", "where to keep the tracer's output")
+	tracerName = flag.String("tracer", "none", "none, lcttrace, lcttrace-all, profiles or exectrace")
+	length     = flag.Duration("for", 2*time.Second, "how long to measure")
+	warmUp     = flag.Duration("warm-up", 0, "how long to run before that")
+	keep       = flag.String("out", "", "where to keep the tracer's output")
+	sliced     = flag.Bool("slices", false, "after the warm-up, measure once for each line of input: on, or off")
 )
 
 // A Worker does some operations at each call, and returns their number.
@@ -46,23 +43,42 @@ func Must[T any](v T, err error) T {
 	return v
 }
 
+// Figures are what a run has achieved, by name.
+type Figures = map[string]float64
+
 // Measure returns what the workers achieve. It may keep a file in dir.
-func Measure(workers []Worker, dir string) map[string]float64 {
+func Measure(workers []Worker, dir string) Figures {
 	out := Must(os.Create(cmp.Or(*keep, dir+"/trace")))
-	traced := time.Now()
-	stop := start(*tracer, out)
+	t := tracerNamed(*tracerName, out)
+	began, cpu := time.Now(), cpuTime()
+	t.start()
 	run(workers, *warmUp)
-	began := time.Now()
-	cpu := cpuTime()
-	ops := run(workers, *length)
-	wall := time.Since(began)
-	stop() // what is still buffered counts as CPU time
-	return map[string]float64{
-		"ops_per_s":   float64(ops) / wall.Seconds(),
-		"wall_ns":     float64(wall) / float64(ops),
-		"cpu_ns":      float64(cpuTime()-cpu) / float64(ops),
-		"bytes_per_s": float64(Must(out.Stat()).Size()) / time.Since(traced).Seconds(),
+	var figures Figures
+	if *sliced {
+		figures = serveSlices(t, workers, cpu)
+	} else {
+		figures = run(workers, *length)
 	}
+	t.stop()
+	figures["bytes_per_s"] = float64(Must(out.Stat()).Size()) / time.Since(began).Seconds()
+	return figures
+}
+
+// serveSlices runs the workers once for each line of input, with or without the tracer, and prints the figures.
+// It returns the CPU time of the process, but for that without the tracer.
+func serveSlices(t tracer, workers []Worker, cpuAtStart time.Duration) Figures {
+	var figures Figures
+	var without time.Duration
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		if lines.Text() == "on" {
+			figures = run(workers, *length)
+		} else {
+			t.without(func() { figures = run(workers, *length) })
+			without += time.Duration(figures["cpu_ns"] * figures["ops"])
+		}
+		Check(json.NewEncoder(os.Stdout).Encode(figures))
+	}
+	return Figures{"traced_cpu_ns": float64(cpuTime() - without - cpuAtStart)}
 }
 
 // FaultIn touches the memory that the heap will grow into, so that no run pays for that.
@@ -76,38 +92,8 @@ func FaultIn() {
 	runtime.GC()
 }
 
-func start(tracer string, out *os.File) (stop func()) {
-	switch tracer {
-	case "lcttrace", "lcttrace-all":
-		o := contention.Options{Writer: out}
-		if tracer == "lcttrace-all" {
-			o.Mode = contention.All
-		}
-		Check(contention.Start(o))
-		return func() {
-			if err := contention.Stop(); err != nil {
-				log.Print(err) // the trace counts what was lost
-			}
-		}
-	case "profiles":
-		runtime.SetMutexProfileFraction(1)
-		runtime.SetBlockProfileRate(1)
-		return func() { Check(pprof.Lookup("mutex").WriteTo(out, 0)) }
-	case "exectrace":
-		buffered := bufio.NewWriter(out)
-		Check(trace.Start(buffered))
-		return func() {
-			trace.Stop()
-			Check(buffered.Flush())
-		}
-	case "none":
-	default:
-		Check(fmt.Errorf("unknown tracer %q", tracer))
-	}
-	return func() {}
-}
-
-func run(workers []Worker, length time.Duration) int64 {
+func run(workers []Worker, length time.Duration) Figures {
+	began, cpu := time.Now(), cpuTime()
 	var ops atomic.Int64
 	var over atomic.Bool
 	var group sync.WaitGroup
@@ -123,7 +109,8 @@ func run(workers []Worker, length time.Duration) int64 {
 	time.Sleep(length)
 	over.Store(true)
 	group.Wait()
-	return ops.Load()
+	done := float64(max(ops.Load(), 1))
+	return Figures{"ops": done, "wall_ns": float64(time.Since(began)) / done, "cpu_ns": float64(cpuTime()-cpu) / done}
 }
 
 func cpuTime() time.Duration {
