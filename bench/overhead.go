@@ -48,7 +48,7 @@ var (
 	allWorkloads  = slices.Concat(realWorkloads, []string{
 		"etcd", "http", "proxy", "parser",
 		"mutex", "rwmutex-read", "rwmutex-write", "tight", "brief",
-		"channels", "jobs", "semaphore", "reply",
+		"channels", "jobs", "semaphore", "reply", "done",
 	})
 )
 
@@ -60,7 +60,7 @@ type cell struct {
 
 // isPossible is false where a swap would change nothing.
 func (c cell) isPossible() bool {
-	inStandard := []string{"etcd", "http", "proxy", "parser", "channels", "jobs", "semaphore", "reply"}
+	inStandard := []string{"etcd", "http", "proxy", "parser", "channels", "jobs", "semaphore", "reply", "done"}
 	return swaps[c.variant.build] == "" || !slices.Contains(inStandard, c.workload)
 }
 

@@ -40,7 +40,8 @@ var workloads = map[string]workload{
 	"channels":      pipeline,
 	"jobs":          tinyJobs,
 	"semaphore":     semaphore,
-	"reply":         replyChannel,
+	"reply":         usedOnce[int],
+	"done":          usedOnce[struct{}],
 	"idle-server":   idleServer,
 
 	// Programs and their twins, in which nobody waits for the lock.

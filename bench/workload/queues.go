@@ -77,15 +77,14 @@ func semaphore(string) []worker {
 	}}
 }
 
-// replyChannel uses each new channel once, and never waits.
-func replyChannel(string) []worker {
+// usedOnce sends one item on each new channel, and never waits.
+func usedOnce[T any](string) []worker {
+	var item T
 	return []worker{func() int {
-		for n := range batch / 2 {
-			reply, done := make(chan int, 1), make(chan struct{}, 1)
-			reply <- n
-			<-reply
-			done <- struct{}{}
-			<-done
+		for range batch {
+			c := make(chan T, 1)
+			c <- item
+			<-c
 		}
 		return batch
 	}}

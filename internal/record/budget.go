@@ -28,18 +28,21 @@ const (
 	narrowestCell = 2 * time.Microsecond
 )
 
-// A lock is sampled by ticks if it changes hands so often that reading the clock each
-// time would show. That is so if a third of its points have a change right after them.
+// A lock is sampled by ticks if it changes hands so often that reading the clock each time would show. That is so
+// from when a third of its points have a prompt change after them, and until hardly any have.
 const (
-	promptChange  = time.Microsecond
 	promptSamples = 24
-
-	// So is one that has a wait in each busyWait, where waits can go unlisted.
-	busyWait = 25 * time.Microsecond
-
-	// tickingTime later it is looked at again, on the grid.
-	tickingTime = 500 * time.Millisecond
+	manyPrompt    = promptSamples / 3
+	fewPrompt     = promptSamples / 12
 )
+
+// promptChange returns how soon that is. A patched runtime has ticks in any case.
+func promptChange() time.Duration {
+	if rt.Instrumented {
+		return 5 * time.Microsecond
+	}
+	return time.Microsecond
+}
 
 // A budget says how many events each lock may record.
 type budget struct {
@@ -47,8 +50,7 @@ type budget struct {
 	rate              atomic.Uint64 // bits of a float64: base, or less under pressure
 	burst, review     sample.Time
 	widest, narrowest sample.Time
-	prompt, ticking   sample.Time
-	busy              sample.Time
+	prompt            sample.Time
 	floor             sample.Time // the narrowest grid that the governor allows; 0 for none
 }
 
@@ -62,9 +64,7 @@ func (b *budget) init(perSecond int, clock *buffer.Clock) {
 	b.review = clock.Span(reviewTime)
 	b.widest = powerOfTwoBelow(clock.Span(widestCell))
 	b.narrowest = clock.Span(narrowestCell)
-	b.prompt = clock.Span(promptChange)
-	b.busy = clock.Span(busyWait)
-	b.ticking = clock.Span(tickingTime)
+	b.prompt = clock.Span(promptChange())
 }
 
 // press lowers every lock's budget while all together record more than one
@@ -104,26 +104,23 @@ func (s *session) spend(m *monitor, now sample.Time, events int32) {
 //
 //go:norace
 func (s *session) choosePoints(m *monitor, now sample.Time) {
-	if m.ticksUntil != 0 {
+	if m.wantsTicks {
 		s.ticker.Want()
-		if now > m.ticksUntil {
-			m.ticksUntil = 0
-		}
-		return
 	}
-	cell, ago := sample.GridPoint(now, max(m.width, 1))
-	if cell <= m.changed {
+	point, ago := sample.GridPoint(now, max(m.width, 1))
+	if s.usesTicks(m) {
+		_, point = s.ticker.Cell(now)
+		ago = now - point
+	}
+	if point <= m.changed {
 		return
 	}
 	m.samples++
 	if ago < s.budget.prompt {
 		m.prompt++
 	}
-	if 3*m.prompt >= promptSamples {
-		m.ticksUntil = now + s.budget.ticking
-		s.ticker.Want()
-	}
-	if m.ticksUntil != 0 || m.samples >= promptSamples {
+	if m.prompt >= manyPrompt || m.samples >= promptSamples {
+		m.wantsTicks = m.prompt >= manyPrompt || m.wantsTicks && m.prompt > fewPrompt
 		m.samples = 0
 		m.prompt = 0
 	}
@@ -138,10 +135,6 @@ func (m *monitor) review(b *budget, now sample.Time, ticking bool) {
 	allowed := rate * float64(now-m.reviewed)
 	burst := rate * float64(b.burst)
 	debt := min(max(float64(m.debt)+spent-allowed, 0), burst)
-	if rt.Instrumented && m.width != 0 && m.ticksUntil == 0 && sample.Time(m.waits)*b.busy > now-m.reviewed {
-		m.ticksUntil = now + b.ticking
-	}
-	m.waits = 0
 	m.spent = 0
 	m.reviewed = now
 	m.debt = float32(debt)
@@ -153,7 +146,7 @@ func (m *monitor) review(b *budget, now sample.Time, ticking bool) {
 		m.width = min(2*width, b.widest)
 	case spent < allowed/16, spent < allowed/4 && width <= b.narrowest:
 		m.width = 0
-		m.ticksUntil = 0
+		m.wantsTicks = false
 	case spent < allowed/4:
 		m.width = width / 2
 	}

@@ -81,13 +81,13 @@ func (c *census) addPools(g *rt.Goroutine, seen buffer.Entry) {
 			c.takers[seen.Goroutine][i] = by(e)
 		}
 	}
-	for i := range g.Tokens {
-		key := g.Tokens[i].Key()
+	for _, token := range g.Tokens.All() {
+		key := token.Key()
 		wait, waitedFor := c.pools[key]
 		if !waitedFor || wait.Queue == sample.Database {
 			continue
 		}
-		if g.Tokens[i].IsInherited() {
+		if token.IsInherited() {
 			c.heirs[wait.Object] = true
 		}
 		units, isShared := g.Tokens.Holds(sample.Addr(key), wait.Queue)

@@ -29,7 +29,7 @@ type monitor struct {
 	stream     streamSerial  // that has heard of the lock
 	serial     buffer.MonitorSerial
 	width      sample.Time // of the grid: a power of two, or 0 for none
-	ticksUntil sample.Time // 0 unless its points are to be ticks
+	wantsTicks bool        // as its points
 	full       bool        // mode all covers it
 	shed       bool        // it did, and gave the lock up
 	contended  bool        // somebody has had to wait
@@ -44,7 +44,6 @@ type monitor struct {
 	entriesAt       int64   // in all buffers, when spent was last reset in mode all
 	debt            float32 // events over budget
 	spent           int32   // events since the review
-	waits           int32   // since then, recorded or not
 	samples, prompt int16   // see choosePoints
 }
 

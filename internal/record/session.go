@@ -19,7 +19,7 @@ const (
 
 	// tickDelay is more than it takes to give a core back, and for the goroutines that were held up
 	// meanwhile to get back into step. It is less than the shortest gap.
-	tickDelay = 250 * time.Microsecond
+	tickDelay = 100 * time.Microsecond
 
 	// maxRounding is more than thinning rounds a time down by: two slow ticks.
 	maxRounding = 18 * time.Millisecond

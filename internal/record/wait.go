@@ -111,7 +111,6 @@ func (s *session) enter(m *monitor, start, now sample.Time, w *Wait, how sample.
 	if slept {
 		e.Value = int64(rt.Runnable())
 	}
-	m.waits++
 	unseen := !slept && how&(sample.Queued|sample.Reading) == 0 // by the holder, which saw no queue
 	if !unseen || m.full {
 		e.Marks = buffer.AwaitsRelease

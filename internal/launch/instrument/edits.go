@@ -30,7 +30,7 @@ var edits = map[string][]edit{
 		{lockSlow, `runtime_doSpin\(\)`, "$0; wait.Retry()"},
 		{lockSlow, `runtime_SemacquireMutex\(.*\)`, "wait.Park(&m.state, 0); $0; wait.Retry()"},
 		{lockSlow, `^\tif race\.Enabled \{$`,
-			"if wait.Begun() || runtime.LcttraceWanted(&m.state) { wait.End(&m.state, m.LcttraceQueue()) }; $0"},
+			"if wait.Begun() || runtime.LcttraceWanted(m.LcttraceID()) { m.lcttraceLocked(&wait) }; $0"},
 		{"func (m *Mutex) Unlock(", `new != 0`, "new != runtime.LcttraceGate.Free"},
 		{"func (m *Mutex) unlockSlow(", `^\tif new&mutexStarving == 0 \{$`,
 			"if runtime.LcttraceWanted(m.LcttraceID()) { m.lcttraceUnlocked(new) }; $0"},
@@ -44,7 +44,7 @@ var edits = map[string][]edit{
 		{"func (rw *RWMutex) RUnlock(", `; r < 0 \{`, "; r < runtime.LcttraceGate.Floor {"},
 		{"func (rw *RWMutex) rUnlockSlow(", `rw\.readerWait\.Add\(-1\) == 0`, "rw.lcttraceRUnlocked(r) && $0"},
 		{writeLock, `rw\.w\.Lock\(\)`,
-			"slow := !rw.w.mu.LcttraceFastLock(); if slow && rw.lcttraceQueue() { $0; lcttraceUnmute() }"},
+			"slow := !rw.w.mu.LcttraceFastLock(); if slow && rw.lcttraceQueue() { $0 }"},
 		{writeLock, `^\tr := .*$`, "$0; if r != 0 { rw.lcttraceClaim() }"},
 		{writeLock, `race\.Enabled \{\n\t\trace\.Enable\(\)`, "slow || r != 0 { rw.lcttraceLocked(r) }; if $0"},
 		{tryWriteLock, `rw\.w\.TryLock\(\)`, "rw.w.mu.LcttraceTryLock()"},
@@ -118,41 +118,36 @@ var edits = map[string][]edit{
 		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
 		{"func makechan(", `c\.dataqsiz = uint\(size\)`, "$0; c.lcttraceMade()"},
 		{chanSend, lockChan, "lcttraceNoteSender(); " + declareReturn + "$0"},
-		{chanSend, `send\(c, sg, .*`, "c.lcttraceHandOver(sg.g, true, " + sender +
-			", &returned); $0; returned.report()"},
-		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`,
-			"c.qcount++; c.lcttraceMoved(true, " + sender + ", &returned)$1; returned.report()"},
-		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceCountSleep(); c.lcttraceSleep(true, " + sender + "); $0"},
+		{chanSend, `send\(c, sg, .*`, sender.handOver() + "$0; returned.report()"},
+		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`, "c.qcount++; " + sender.moved() + "$1; returned.report()"},
+		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceCountSleep(); " + sender.sleep() + "$0"},
 		{chanSend, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
 		{"func chanrecv1(", opening, noteReceiver},
 		{"func chanrecv2(", opening, noteReceiver},
 		{"func selectnbrecv(", opening, noteReceiver},
 		{chanReceive, lockChan, declareReturn + "$0"},
-		{chanReceive, `recv\(c, sg, .*`,
-			"c.lcttraceHandOver(sg.g, false, " + receiver + ", &returned); $0; returned.report()"},
-		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`,
-			"c.qcount--; c.lcttraceMoved(false, " + receiver + ", &returned)$1; returned.report()"},
-		{chanReceive, `c\.recvq\.enqueue\(mysg\)`,
-			"LcttraceCountSleep(); c.lcttraceSleep(false, " + receiver + "); $0"},
+		{chanReceive, `recv\(c, sg, .*`, receiver.handOver() + "$0; returned.report()"},
+		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`, "c.qcount--; " + receiver.moved() + "$1; returned.report()"},
+		{chanReceive, `c\.recvq\.enqueue\(mysg\)`, "LcttraceCountSleep(); " + receiver.sleep() + "$0"},
 		{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
 	},
 	"runtime/select.go": {
 		{"import (", `^import \($`, `$0 lcttracesys "internal/runtime/sys"`},
 		{selectGo, `^\tscases := .*`, "$0; if nsends > 0 { lcttraceNoteSender() }; " + declareReturn},
-		{selectGo, `c\.sendq\.enqueue\(sg\)`, "c.lcttraceSleep(true, " + selector + "); $0"},
-		{selectGo, `c\.recvq\.enqueue\(sg\)`, "c.lcttraceSleep(false, " + selector + "); $0"},
+		{selectGo, `c\.sendq\.enqueue\(sg\)`, sendCase.sleep() + "$0"},
+		{selectGo, `c\.recvq\.enqueue\(sg\)`, receiveCase.sleep() + "$0"},
 		{selectGo, `^\tgopark\(selparkcommit,`, "LcttraceCountSleep(); $0"},
-		{selectGo, `c\.qcount--`, "$0; c.lcttraceMoved(false, " + selector + ", &returned)"},
-		{selectGo, `c\.qcount\+\+`, "$0; c.lcttraceMoved(true, " + selector + ", &returned)"},
-		{selectGo, `^\trecv\(c, sg,`, "c.lcttraceHandOver(sg.g, false, " + selector + ", &returned); $0"},
-		{selectGo, `^\tsend\(c, sg,`, "c.lcttraceHandOver(sg.g, true, " + selector + ", &returned); $0"},
+		{selectGo, `c\.qcount--`, "$0; " + receiveCase.moved()},
+		{selectGo, `c\.qcount\+\+`, "$0; " + sendCase.moved()},
+		{selectGo, `^\trecv\(c, sg,`, receiveCase.handOver() + "$0"},
+		{selectGo, `^\tsend\(c, sg,`, sendCase.handOver() + "$0"},
 		{selectGo, `^retc:$`, "$0 returned.report(); " + leaveSelect},
 		{selectGo, `panic\(plainError\("send on closed`, leaveSelect + "; $0"},
 	},
 	"runtime/coro.go": {
 		{"func coroswitch_m(", `^\tmp := gp\.m$`,
 			"$0; if next := c.gp.ptr(); next != nil { lcttraceSwitch(gp, next) }"},
-		{"func coroswitch_m(", `gogo\(&gnext\.sched\)`, "lcttraceRestart(gnext); $0"},
+		{"func coroswitch_m(", `gogo\(&gnext\.sched\)`, "if gnext.lcttrace.restart() { lcttraceLogRestart(gnext) }; $0"},
 	},
 	"runtime/runtime2.go": {
 		{"type g struct", closing, "lcttrace lcttraceState"},
@@ -162,9 +157,9 @@ var edits = map[string][]edit{
 		{"func main(", `^\tfn := main_main\b`, "lcttraceStarted(); $0"},
 		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin(callergp)"},
 		{"func gdestroy(", opening, "$0 lcttraceEnd(gp)"},
-		{"func dropg(", opening, "$0 lcttraceStop(getg().m.curg)"},
-		{"func casgstatus(", opening, "$0 if newval == _Grunnable { lcttraceReady(gp) }"},
-		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "lcttraceRestart(gp); $0"},
+		{"func dropg(", opening, "$0 if LcttraceGate.Recording { lcttraceStop(getg().m.curg) }"},
+		{"func casgstatus(", opening, "$0 if newval == _Grunnable && gp.lcttrace.timesReady() { lcttraceReady(gp) }"},
+		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "if gp.lcttrace.restart() { lcttraceLogRestart(gp) }; $0"},
 		{"func reentersyscall(", `^\tgp\.m\.locks--$`, "lcttraceEnterSyscall(gp); $0"},
 		{"func entersyscallblock(", `casgstatus\(gp, _Grunning, _Gsyscall\)`, "$0; lcttraceEnterSyscall(gp)"},
 		{"func exitsyscall(", `casgstatus\(gp, _Gsyscall, _Grunning\)\n\t\}`, "$0; lcttraceExitSyscall(gp)"},
@@ -236,6 +231,32 @@ type fileEdit struct {
 	edit
 }
 
+// A channelOp is a send or a receive, as the arguments of its hooks. Each hook is a test, which is inlined, and a call.
+type channelOp struct{ send, sp, pc string }
+
+var (
+	sender      = channelOp{"true", "sys.GetCallerSP()", "callerpc"}
+	receiver    = channelOp{"false", "sys.GetCallerSP()", "lcttraceReceiver()"}
+	sendCase    = channelOp{"true", "lcttracesys.GetCallerSP()", "lcttracesys.GetCallerPC()"}
+	receiveCase = channelOp{"false", sendCase.sp, sendCase.pc}
+)
+
+func (o channelOp) moved() string {
+	return o.spell("if c.lcttraceUse() && !c.lcttraceRepeats(SEND, PC) { c.lcttraceVote(SEND, SP, PC, &returned) }")
+}
+
+func (o channelOp) handOver() string {
+	return o.spell("if c.lcttraceWantsHandOver(sg.g) { c.lcttraceHandOver(sg.g, SEND, SP, PC, &returned) }; ")
+}
+
+func (o channelOp) sleep() string {
+	return o.spell("if c.lcttraceSleep(SEND) { c.lcttraceQueueUp(SEND, SP, PC) }; ")
+}
+
+func (o channelOp) spell(code string) string {
+	return strings.NewReplacer("SEND", o.send, "SP,", o.sp+",", "PC", o.pc).Replace(code)
+}
+
 var importRuntime = edit{"import (", `^import \($`, `$0 "runtime"`}
 
 const (
@@ -252,9 +273,6 @@ const (
 	selectGo    = "func selectgo("
 
 	lockChan      = `^\tlock\(&c\.lock\)$`
-	sender        = "sys.GetCallerSP(), callerpc"
-	receiver      = "sys.GetCallerSP(), lcttraceReceiver()"
-	selector      = "lcttracesys.GetCallerSP(), lcttracesys.GetCallerPC()"
 	noteReceiver  = "$0 lcttraceNoteReceiver(sys.GetCallerPC())"
 	declareReturn = "var returned lcttraceReturn; "
 	leaveChan     = "lcttraceLeaveQueue(); KeepAlive(c); "

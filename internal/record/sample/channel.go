@@ -45,7 +45,22 @@ const (
 	streamScore   = -32
 	sleepsToRetry = 16
 	retryScore    = -8
+
+	// A channel with room for one item is most often made for one reply. So each of its first two operations only
+	// takes newScore off its score.
+	newScore = -64
 )
+
+// NewChannel returns the evidence on one that has just been made.
+//
+//go:nosplit
+//go:norace
+func NewChannel(shape Shape) (c Channel) {
+	if shape.IsSingle() {
+		c.score = 2 * newScore
+	}
+	return c
+}
 
 // An Op is a goroutine's operation on a queue.
 type Op struct {
@@ -54,6 +69,9 @@ type Op struct {
 	Stamp     Time // the latest tick
 	Site      Site
 	Send      bool
+
+	Move     Move // 0 if it is not to be repeated unseen
+	IsSingle bool // the queue has room for one item, and its first operations have not been seen
 }
 
 // IsWatched reports whether the channel's operations are to be given to [Channel.Vote].
@@ -61,6 +79,18 @@ type Op struct {
 //go:nosplit
 //go:norace
 func (c *Channel) IsWatched() bool { return c.score > streamScore }
+
+// Use counts an operation, and reports whether the channel was watched.
+//
+//go:nosplit
+//go:norace
+func (c *Channel) Use() bool {
+	if c.score <= newScore {
+		c.score -= newScore
+		return false
+	}
+	return c.score > streamScore
+}
 
 // Vote notes an operation of the goroutine that has the tokens. If that undoes its last one,
 // Vote returns the stamp of that.
@@ -90,6 +120,7 @@ func (c *Channel) Vote(tokens *Tokens, op *Op) (stamp Time, undone bool) {
 		c.flags |= hasReceived
 	}
 	tokens.put(op, 1, c.flags&hasWaiters != 0 || c.score > 0)
+	tokens.Routine.learn(op, undone && stamp == op.Stamp && c.score == topScore)
 	return stamp, undone
 }
 
@@ -141,6 +172,12 @@ type Shape struct {
 	HasData  bool // its elements have a size
 }
 
+// IsSingle reports whether the channel has room for one item.
+//
+//go:nosplit
+//go:norace
+func (s Shape) IsSingle() bool { return s.Capacity == 1 && s.HasData }
+
 // sendersQueue returns what a goroutine that cannot send is waiting for.
 //
 //go:norace
@@ -159,6 +196,9 @@ func (c *Channel) sendersQueue(shape Shape) QueueKind {
 //
 //go:norace
 func (c *Channel) Reconsider() {
+	if c.score <= newScore {
+		return
+	}
 	c.score++
 	if c.IsWatched() {
 		c.score = retryScore

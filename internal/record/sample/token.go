@@ -22,19 +22,41 @@ const (
 	inherited            // it is a copy of such a token
 	personal             // it is never shared
 	givenBack            // the goroutine has undone one of its own sends
+	single               // its queue has one item, so its last operation says all
 )
 
-// Tokens are those of one goroutine. The second half is for queues that have had waiters
-// or turns, so that channels which are used once do not push those out.
-type Tokens [4]Token
+// Tokens are those of one goroutine.
+type Tokens struct {
+	Routine Routine
+
+	// The second half is for queues that have had waiters or turns, so that channels which are used once do not
+	// push those out.
+	tokens [4]Token
+}
+
+// All returns them all, some of which may be none.
+//
+//go:norace
+func (ts *Tokens) All() *[4]Token {
+	if ts.Routine.next != 0 {
+		ts.endRoutine()
+	}
+	return &ts.tokens
+}
 
 // Find returns the token for queue, or nil.
 //
 //go:norace
 func (ts *Tokens) Find(queue Addr) *Token {
-	for i := range ts {
-		if ts[i].key == uint32(queue) {
-			return &ts[i]
+	ts.All()
+	return ts.find(queue)
+}
+
+//go:norace
+func (ts *Tokens) find(queue Addr) *Token {
+	for i := range ts.tokens {
+		if ts.tokens[i].key == uint32(queue) {
+			return &ts.tokens[i]
 		}
 	}
 	return nil
@@ -49,18 +71,29 @@ func (ts *Tokens) put(op *Op, units int, matters bool) *Token {
 		t = ts.spare(op.Queue, matters)
 		*t = Token{key: uint32(op.Queue)}
 	}
+	if op.IsSingle {
+		t.flags |= single
+	}
+	t.move(op, units)
+	return t
+}
+
+//go:norace
+func (t *Token) move(op *Op, units int) {
 	t.Stamp = op.Stamp
 	t.site = op.Site
 	if !op.Send && t.balance > 0 {
 		t.flags |= givenBack
 	}
-	t.flags = t.flags&givenBack | sent
+	t.flags = t.flags&(givenBack|single) | sent
 	if !op.Send {
 		t.flags &^= sent
 		units = -units
 	}
+	if t.flags&single != 0 {
+		t.balance = 0
+	}
 	t.balance = int8(min(max(int(t.balance)+units, -maxBalance), maxBalance))
-	return t
 }
 
 const maxBalance = 127
@@ -69,9 +102,9 @@ const maxBalance = 127
 //
 //go:norace
 func (ts *Tokens) spare(queue Addr, matters bool) *Token {
-	half := ts[:2]
+	half := ts.tokens[:2]
 	if matters {
-		half = ts[2:]
+		half = ts.tokens[2:]
 	}
 	first := queue.place() % 2
 	if half[first].mayHold() && !half[1-first].mayHold() {
@@ -116,12 +149,13 @@ func (ts *Tokens) GiveBack(queue Addr, units int64) (stamp Time, known bool) {
 //
 //go:norace
 func (ts *Tokens) Inherit(parent *Tokens) {
-	for i := range parent {
-		if t := &parent[i]; t.key != 0 && t.flags&(shared|personal) == 0 {
+	all := parent.All()
+	for i := range all {
+		if t := &all[i]; t.key != 0 && t.flags&(shared|personal) == 0 {
 			t.flags |= shared
-			ts[i] = *t
-			ts[i].flags = t.flags&^givenBack | inherited
-			ts[i].balance = 0
+			ts.tokens[i] = *t
+			ts.tokens[i].flags = t.flags&^givenBack | inherited
+			ts.tokens[i].balance = 0
 		}
 	}
 }

@@ -20,12 +20,13 @@ import (
 type lcttraceState struct {
 	track    sample.Track
 	holds    sample.Holds
+	quiet    sample.Quiet
 	tokens   sample.Tokens
 	loan     sample.Loan
 	wanted   sample.Addr // the lock that it waits for, parked or not
 	parked   lcttraceParked
 	queued   lcttraceQueued
-	writing  LcttraceWait // for an RWMutex, whose fast path would otherwise have to clear it
+	writing  LcttraceWait // for an RWMutex, once it has the writers' Mutex
 	runnable sample.Time  // while watched
 	request  unsafe.Pointer
 	opener   *LcttraceOpener // for whom it gives back a connection
@@ -35,6 +36,7 @@ type lcttraceState struct {
 	sleeps, queueWaits sample.Count // on channels, Conds and WaitGroups; of those, in queues
 	depth              int16        // calls into the recorder, and locks of the recorder's that it holds
 	spared             int8         // reasons for which the exit must not freeze it
+	writer             lcttraceWriter
 
 	away      bool // it is off its thread or in a system call, or has yet to log that it was
 	watched   bool // its time spent runnable is being counted
@@ -42,7 +44,7 @@ type lcttraceState struct {
 	paused    bool // it last left its thread for the world to be stopped
 	unsampled bool // it has been running where no signal could take its stack
 	hasSent   bool // on a channel, or by a system call, since it last made a channel
-	asking    bool // // its latest sleep on channels was on the one that it had made, after that
+	asking    bool // its latest sleep on channels was on the one that it had made, after that
 	muted     bool // it must not enter the recorder
 	own       bool // it is one of the recorder's
 	system    bool // it is known to be that, or one of the runtime's

@@ -34,23 +34,33 @@ func lcttraceNoteReceiver(pc uintptr) { getg().lcttrace.receiver = sample.Site(p
 func lcttraceReceiver() uintptr { return uintptr(getg().lcttrace.receiver) }
 
 func (c *hchan) lcttraceOp(gp *g, send bool, site sample.Site) sample.Op {
-	return sample.Op{Queue: c.lcttraceAddr(), Goroutine: gp.goid, Stamp: LcttraceStore.Latest(), Site: site, Send: send}
-}
-
-// lcttraceMoved notes that the caller, from the call at sp and pc, has sent to c's buffer or received
-// from it. c is locked, here and below. r is set if it has given back what others waited for.
-func (c *hchan) lcttraceMoved(send bool, sp, pc uintptr, r *lcttraceReturn) {
-	if c.lcttrace.IsWatched() && LcttraceGate.Recording {
-		c.lcttraceVote(send, sp, pc, r)
+	return sample.Op{
+		Queue:     c.lcttraceAddr(),
+		Goroutine: gp.goid,
+		Stamp:     LcttraceStore.Latest(),
+		Site:      site,
+		Send:      send,
+		IsSingle:  c.lcttraceShape().IsSingle(),
 	}
 }
 
-// lcttraceVote does the work of lcttraceMoved, and reports whether the caller has undone its last operation.
+// lcttraceUse comes with each operation on c's buffer, and reports whether that is of any interest. c is locked, here
+// and below. This and the next are inlined.
+func (c *hchan) lcttraceUse() bool { return LcttraceGate.Recording && c.lcttrace.Use() }
+
+// lcttraceRepeats reports whether the caller's operation, from the call at pc, is the next of its routine.
+func (c *hchan) lcttraceRepeats(send bool, pc uintptr) bool {
+	return getg().lcttrace.tokens.Routine.Repeats(sample.MoveOf(c.lcttraceAddr(), send, pc, LcttraceStore.Latest()))
+}
+
+// lcttraceVote notes that the caller, from the call at sp and pc, has sent to c's buffer or received from it. It
+// reports whether that has undone its last operation. r is set if it has given back what others waited for.
 func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool {
 	if !c.lcttrace.IsWatched() || !c.lcttraceCanQueue() {
 		return false
 	}
 	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
+	op.Move = sample.MoveOf(op.Queue, send, pc, op.Stamp)
 	if s := &getg().lcttrace; send && c.elemsize == 0 {
 		s.loan.Take(&s.tokens, &op, pc)
 	}
@@ -65,6 +75,7 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 
 // lcttraceMade notes that the caller has made c. If it sends something and then sleeps on c, it waits for an answer.
 func (c *hchan) lcttraceMade() {
+	c.lcttrace = sample.NewChannel(c.lcttraceShape())
 	s := &getg().lcttrace
 	s.made = uint32(c.lcttraceAddr())
 	s.hasSent = false
@@ -79,15 +90,14 @@ func LcttraceMakeDone() chan struct{} {
 	return done
 }
 
-// lcttraceSleep comes as the caller is about to sleep until it can send or receive.
-func (c *hchan) lcttraceSleep(send bool, sp, pc uintptr) {
+// lcttraceSleep comes as the caller is about to sleep until it can send or receive. It reports whether that may be a wait
+// in a queue.
+func (c *hchan) lcttraceSleep(send bool) (mayQueue bool) {
 	if s := &getg().lcttrace; s.made == uint32(c.lcttraceAddr()) {
 		s.made = 0
 		s.asking = s.hasSent && !send && c.timer == nil
 	}
-	if c.dataqsiz != 0 && (send || c.lcttrace.IsWatched()) {
-		c.lcttraceQueueUp(send, sp, pc)
-	}
+	return LcttraceGate.Recording && c.dataqsiz != 0 && (send || c.lcttrace.IsWatched())
 }
 
 func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
@@ -110,15 +120,16 @@ func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 	}
 }
 
-// lcttraceHandOver notes that the caller is about to send to, or receive from, the sleeper gp. On a stream
+// lcttraceWantsHandOver comes as the caller is about to send to, or receive from, the sleeper gp. On a stream
 // that matters only if the sleep has covered a tick.
-func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceReturn) {
-	if c.dataqsiz != 0 && (c.lcttrace.IsWatched() || gp.lcttrace.hasMissedTick()) && c.lcttraceCanQueue() {
-		c.lcttraceServe(gp, send, sp, pc, r)
-	}
+func (c *hchan) lcttraceWantsHandOver(gp *g) bool {
+	return LcttraceGate.Recording && (c.lcttrace.Use() || gp.lcttrace.track.HasMissedTick(LcttraceStore.Latest()))
 }
 
-func (c *hchan) lcttraceServe(gp *g, send bool, sp, pc uintptr, r *lcttraceReturn) {
+func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceReturn) {
+	if !c.lcttraceCanQueue() {
+		return
+	}
 	w := &gp.lcttrace.queued
 	if !c.lcttrace.IsWatched() {
 		w.isServed = w.queue == c.lcttraceAddr()

@@ -43,20 +43,18 @@ func lcttraceIsDue(lock *int32, how sample.How, w *LcttraceWait) bool {
 
 // LcttraceWanted reports whether anything has to be noted as lock changes hands.
 func LcttraceWanted(lock *int32) bool {
-	addr := sample.Addr(uintptr(unsafe.Pointer(lock)))
-	return LcttraceGate.Recording && (!sample.Marked.Has(addr) || !getg().lcttrace.isCurrent(addr))
+	return LcttraceGate.Recording && !getg().lcttrace.quiet.Has(lcttraceAddr(lock))
 }
 
-// isCurrent reports whether the goroutine has taken or released lock since the latest tick.
-func (s *lcttraceState) isCurrent(lock sample.Addr) bool { return s.holds.IsCurrent(lock, s.stamp()) }
-
-func (s *lcttraceState) stamp() sample.Time { return s.track.Stamp(LcttraceStore.Latest()) }
-
-// take notes that the goroutine has just got lock.
-func (s *lcttraceState) take(lock sample.Addr) {
-	if !s.isCurrent(lock) {
-		s.holds.Change(lock, s.stamp())
+// change notes that the goroutine has just taken or released lock. It returns its stamp now, and that of the
+// last time.
+func (s *lcttraceState) change(lock sample.Addr) (previous, stamp sample.Time) {
+	s.quiet.Copy(lock) // first, so that a tick meanwhile makes it stale
+	stamp = s.track.Stamp(LcttraceStore.Latest())
+	if s.holds.IsCurrent(lock, stamp) {
+		return stamp, stamp
 	}
+	return s.holds.Change(lock, stamp), stamp
 }
 
 // lcttraceMayRecord reports whether the caller may tell the recorder about lock.
@@ -68,7 +66,7 @@ func LcttraceAcquire(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
-	getg().lcttrace.take(lcttraceAddr(lock))
+	getg().lcttrace.change(lcttraceAddr(lock))
 	if lcttraceIsDue(lock, how, nil) {
 		LcttraceEnter()
 		lcttraceHooks.Acquire((*int32)(noescape(unsafe.Pointer(lock))), how)
@@ -81,10 +79,8 @@ func LcttraceRelease(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
-	s := &getg().lcttrace
 	addr := lcttraceAddr(lock)
-	stamp := s.stamp()
-	since := s.holds.Change(addr, stamp)
+	since, stamp := getg().lcttrace.change(addr)
 	if how&sample.Queued != 0 {
 		if since = LcttraceStore.HeldSince(addr, how, since, stamp); since < stamp {
 			how |= sample.Sampled
@@ -93,14 +89,6 @@ func LcttraceRelease(lock *int32, how sample.How) {
 	if how&sample.Sampled != 0 || lcttraceIsDue(lock, how, nil) {
 		LcttraceEnter()
 		lcttraceHooks.Release(lock, how, since)
-		LcttraceLeave()
-	}
-}
-
-// LcttraceClaim notes that the caller, a writer, now waits only for readers.
-func LcttraceClaim(lock *int32) {
-	if LcttraceGate.Recording && lcttraceIsDue(lock, sample.Queued, nil) && lcttraceTryEnter() {
-		lcttraceHooks.Claim(lock)
 		LcttraceLeave()
 	}
 }

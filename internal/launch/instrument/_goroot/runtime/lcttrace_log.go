@@ -71,6 +71,7 @@ func lcttraceSpan(gp *g, pcs []uintptr) sample.Row {
 func lcttraceLog(gp *g, row *sample.Row) {
 	row.Goroutine = gp.goid
 	row.Creator = gp.gopc
+	gp.lcttrace.quiet = sample.Quiet{}
 	if lcttraceMayWakeThread() {
 		lcttraceSampler.raise(&lcttraceSampler.active)
 	}

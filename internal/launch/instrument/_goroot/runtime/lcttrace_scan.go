@@ -89,12 +89,13 @@ func LcttraceCensus(yield func(*LcttraceGoroutine)) {
 		}
 		found.Seen = s.track.IsIntroduced()
 		found.Loan = s.loan
+		tokens := s.tokens // to look at them may change them
 		if s.queued.queue != 0 {
-			found.Loan.AskAgain(&s.tokens, s.queued.queue, s.queued.site)
+			found.Loan.AskAgain(&tokens, s.queued.queue, s.queued.site)
 		}
 		// A dispatcher may have passed on what it took.
-		if s.queued.queue == 0 || !s.queued.repeats || s.tokens.HasGivenBack(s.queued.queue) {
-			found.Tokens = s.tokens
+		if s.queued.queue == 0 || !s.queued.repeats || tokens.HasGivenBack(s.queued.queue) {
+			found.Tokens = tokens
 		}
 		found.IsAsking = s.asking
 		found.Parent = gp.parentGoid

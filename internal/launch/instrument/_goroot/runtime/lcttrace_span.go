@@ -35,17 +35,16 @@ func LcttraceCountSleep() { getg().lcttrace.sleeps.Add() }
 //
 //go:nosplit
 func (s *lcttraceState) hasMissedTick() bool {
-	return s.track.HasMissedTick(LcttraceStore.Latest()) && LcttraceGate.Recording
+	return LcttraceGate.Recording && s.track.HasMissedTick(LcttraceStore.Latest())
 }
 
-// lcttraceReady runs as gp becomes runnable.
+// timesReady reports whether lcttraceReady is to run, as the goroutine becomes runnable.
 //
 //go:nosplit
-func lcttraceReady(gp *g) {
-	if s := &gp.lcttrace; s.hasMissedTick() || s.watched {
-		s.track.Ready(lcttraceNow())
-	}
-}
+func (s *lcttraceState) timesReady() bool { return s.hasMissedTick() || s.watched }
+
+//go:nosplit
+func lcttraceReady(gp *g) { gp.lcttrace.track.Ready(lcttraceNow()) }
 
 // lcttraceWake runs on the goroutine that is about to make gp runnable, if gp has missed a tick.
 //
@@ -84,17 +83,21 @@ func lcttraceSwitch(from, to *g) {
 	}
 }
 
-// lcttraceRestart runs on the scheduler's stack as gp is about to run again.
+// restart runs on the scheduler's stack as the goroutine is about to run again. It reports whether
+// lcttraceLogRestart must follow.
 //
 //go:nosplit
-func lcttraceRestart(gp *g) {
-	if s := &gp.lcttrace; s.hasMissedTick() || s.unsampled {
-		lcttraceLogRestart(gp)
-	}
-	gp.lcttrace.away = false
+func (s *lcttraceState) restart() (mustLog bool) {
+	s.away = s.hasMissedTick() || s.unsampled
+	return s.away
 }
 
 func lcttraceLogRestart(gp *g) {
+	lcttraceLogReturn(gp)
+	gp.lcttrace.away = false
+}
+
+func lcttraceLogReturn(gp *g) {
 	s := &gp.lcttrace
 	if !LcttraceGate.Recording || !lcttraceHasRows(gp) {
 		return

@@ -24,8 +24,30 @@ type lcttraceParked struct {
 // One in lcttraceWatchEvery waits for a hot lock pays to have its time spent runnable counted.
 const lcttraceWatchEvery = 8
 
-// LcttraceWriting returns the caller's wait to lock an RWMutex for writing.
-func LcttraceWriting() *LcttraceWait { return &getg().lcttrace.writing }
+// A lcttraceWriter says whether a goroutine waits for the Mutex inside an RWMutex. That wait goes on until the
+// readers have left.
+type lcttraceWriter uint8
+
+const (
+	lcttraceNoWriter lcttraceWriter = iota
+	lcttraceWriterAlone
+	lcttraceWriterBehindReaders // which have queued for the writer before it
+)
+
+// LcttraceQueueAsWriter comes before the caller locks the Mutex inside an RWMutex.
+func LcttraceQueueAsWriter(isBehindReaders bool) {
+	getg().lcttrace.writer = lcttraceWriterAlone
+	if isBehindReaders {
+		getg().lcttrace.writer = lcttraceWriterBehindReaders
+	}
+}
+
+// LcttraceWriting comes after that, and returns the caller's wait. It must be cleared once it has ended.
+func LcttraceWriting() *LcttraceWait {
+	s := &getg().lcttrace
+	s.writer = lcttraceNoWriter
+	return &s.writing
+}
 
 // Begin notes that the caller has to wait for lock, unless it has said so already.
 func (w *LcttraceWait) Begin(lock *int32) {
@@ -65,9 +87,21 @@ func (w *LcttraceWait) Begun() bool { return w.start != 0 }
 // Lead notes that the caller is about to be the only one in lock's queue. A holder
 // that took the fast path has had the lock since before this wait began.
 func (w *LcttraceWait) Lead(lock *int32) {
-	if w.start != 0 {
+	if w.start != 0 && getg().lcttrace.writer != lcttraceWriterBehindReaders {
 		LcttraceStore.Lead(lcttraceAddr(lock), w.start)
 	}
+}
+
+// Claim notes that the caller, a writer, now waits only for readers.
+func (w *LcttraceWait) Claim(lock *int32) {
+	w.Begin(lock)
+	w.Lead(lock)
+	w.paused = 0
+	if LcttraceWanted(lock) && lcttraceIsDue(lock, sample.Queued, nil) && lcttraceTryEnter() {
+		lcttraceHooks.Claim(lock)
+		LcttraceLeave()
+	}
+	w.Park(lock, 0)
 }
 
 // Park notes that the caller is about to sleep.
@@ -80,10 +114,10 @@ func (w *LcttraceWait) Park(lock *int32, how sample.How) {
 func (w *LcttraceWait) park(lock *int32, how sample.How) {
 	s := &getg().lcttrace
 	w.slept = true
-	w.isKept = !sample.Marked.IsOnCommonGrid(lcttraceAddr(lock)) && !lcttraceIsMarked(lock)
+	w.isKept = LcttraceWanted(lock) && !sample.Marked.IsOnCommonGrid(lcttraceAddr(lock)) && !lcttraceIsMarked(lock)
 	if w.isKept {
 		w.scale = 1
-	} else if cheaprandn(lcttraceWatchEvery) == 0 {
+	} else if w.random()%lcttraceWatchEvery == 0 {
 		w.scale = lcttraceWatchEvery
 	}
 	s.parked = lcttraceParked{lcttraceAddr(lock), w.start, how}
@@ -93,16 +127,29 @@ func (w *LcttraceWait) park(lock *int32, how sample.How) {
 	lcttraceSampler.raise(&lcttraceSampler.waits)
 }
 
+// EndUnseen comes once the caller has lock, and reports whether that is all. If not, [LcttraceWait.End] must follow.
+func (w *LcttraceWait) EndUnseen(lock *int32) bool {
+	s := &getg().lcttrace
+	switch {
+	case s.writer != lcttraceNoWriter:
+		s.writing = *w
+	case LcttraceWanted(lock), w.start != 0 && (w.isKept || w.isDrawn()):
+		return false
+	default:
+		w.finish(s)
+		KeepAlive(lock)
+	}
+	return true
+}
+
 // End notes that the caller has lock, whether or not it had to wait.
 func (w *LcttraceWait) End(lock *int32, how sample.How) {
 	if w.start == 0 {
-		if LcttraceWanted(lock) {
-			LcttraceAcquire(lock, how)
-		}
+		LcttraceAcquire(lock, how)
 		return
 	}
 	s := &getg().lcttrace
-	s.take(lcttraceAddr(lock))
+	s.change(lcttraceAddr(lock))
 	if w.slept {
 		how |= sample.Slept
 		s.runnable *= sample.Time(w.scale)
@@ -110,7 +157,7 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 	switch {
 	case w.isKept || lcttraceIsDue(lock, how, w):
 		w.enter(lock, how)
-	case lcttraceIsMarked(lock) && w.isDrawn():
+	case w.isDrawn() && lcttraceIsMarked(lock):
 		w.enter(lock, how|sample.Drawn)
 	}
 	w.finish(s)
@@ -126,7 +173,10 @@ func (w *LcttraceWait) end() sample.Time {
 }
 
 // isDrawn draws the wait for the sample, with a chance in proportion to its length.
-func (w *LcttraceWait) isDrawn() bool { return sample.Marked.Keeps(w.end()-w.start, cheaprand()) }
+func (w *LcttraceWait) isDrawn() bool { return sample.Marked.Keeps(w.end()-w.start, w.random()) }
+
+// random returns bits that the low ones of the clock decide, and that say nothing of the wait's length.
+func (w *LcttraceWait) random() uint32 { return uint32(uint64(w.start) * 0x9e3779b97f4a7c15 >> 32) }
 
 func (w *LcttraceWait) enter(lock *int32, how sample.How) {
 	LcttraceEnter()

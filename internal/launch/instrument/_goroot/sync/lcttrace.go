@@ -13,40 +13,29 @@ import (
 
 func (rw *RWMutex) lcttraceID() *int32 { return (*int32)(unsafe.Pointer(rw)) }
 
-// lcttraceQueue takes the writers' lock if that is free. If not, the caller's wait
-// begins, and it must lock and then call lcttraceUnmute.
+// lcttraceQueue takes the writers' lock if that is free. If not, the caller must lock it.
 func (rw *RWMutex) lcttraceQueue() (mustLock bool) {
 	if rw.w.mu.LcttraceTryLock() {
 		return false
 	}
-	wait := runtime.LcttraceWriting()
-	wait.Begin(rw.lcttraceID())
 	readers := rw.readerCount.Load() // not negative while the holder is on its way in or out
-	if rw.w.mu.LcttraceQueue() == 0 && (readers >= 0 || readers == -rwmutexMaxReaders) {
-		wait.Lead(rw.lcttraceID())
-	}
-	wait.Park(rw.lcttraceID(), 0)
-	lcttraceMute()
+	runtime.LcttraceQueueAsWriter(-rwmutexMaxReaders < readers && readers < 0)
 	return true
 }
 
 // lcttraceClaim is for a writer that has found readers inside.
-func (rw *RWMutex) lcttraceClaim() {
-	wait := runtime.LcttraceWriting()
-	wait.Begin(rw.lcttraceID())
-	wait.Lead(rw.lcttraceID())
-	runtime.LcttraceClaim(rw.lcttraceID())
-	wait.Park(rw.lcttraceID(), 0)
-}
+func (rw *RWMutex) lcttraceClaim() { runtime.LcttraceWriting().Claim(rw.lcttraceID()) }
 
 // lcttraceLocked ends the slow path of a writer that found so many readers.
 func (rw *RWMutex) lcttraceLocked(readers int32) {
-	how := rw.w.mu.LcttraceQueue()
-	if readers != 0 { // they saw the claim
-		how = sample.Queued
-	}
 	wait := runtime.LcttraceWriting()
-	wait.End(rw.lcttraceID(), how)
+	if !wait.EndUnseen(rw.lcttraceID()) {
+		how := rw.w.mu.LcttraceQueue()
+		if readers != 0 { // they saw the claim
+			how = sample.Queued
+		}
+		wait.End(rw.lcttraceID(), how)
+	}
 	*wait = runtime.LcttraceWait{}
 }
 
@@ -77,7 +66,9 @@ func (rw *RWMutex) lcttraceRLock(count int32) {
 		wait.Park(rw.lcttraceID(), sample.Reading)
 		runtime_SemacquireRWMutexR(&rw.readerSem, false, 1)
 	}
-	wait.End(rw.lcttraceID(), sample.Reading)
+	if !wait.EndUnseen(rw.lcttraceID()) {
+		wait.End(rw.lcttraceID(), sample.Reading)
+	}
 }
 
 // lcttraceRUnlocked is for a reader that has counted itself out. It reports whether a

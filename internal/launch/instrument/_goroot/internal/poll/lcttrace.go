@@ -35,7 +35,9 @@ func (mu *fdMutex) lcttracePark(wait *lcttraceWait, state uint64) {
 func (mu *fdMutex) lcttraceLocked(wait *lcttraceWait, state uint64) {
 	closed := state&mutexClosed != 0
 	if wait.Begun() || !closed && (lcttraceQueue(state) != 0 || runtime.LcttraceGate.Free != 0) {
-		wait.End(mu.lcttraceID(), lcttraceQueue(state))
+		if !wait.EndUnseen(mu.lcttraceID()) {
+			wait.End(mu.lcttraceID(), lcttraceQueue(state))
+		}
 		if closed {
 			mu.lcttraceUnlocked(state)
 		}

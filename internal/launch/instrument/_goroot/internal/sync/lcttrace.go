@@ -49,6 +49,13 @@ func (m *Mutex) LcttraceTried() {
 	}
 }
 
+// lcttraceLocked ends the slow path of Lock.
+func (m *Mutex) lcttraceLocked(wait *runtime.LcttraceWait) {
+	if !wait.EndUnseen(m.LcttraceID()) {
+		wait.End(m.LcttraceID(), m.LcttraceQueue())
+	}
+}
+
 // lcttraceUnlocked is for a caller that has left word in m.
 func (m *Mutex) lcttraceUnlocked(word int32) {
 	how := sample.Released
