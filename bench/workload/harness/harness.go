@@ -64,17 +64,27 @@ func Measure(workers []Worker, dir string) Figures {
 	return figures
 }
 
+// settling is how long a tracer takes to get back to its usual state, after a change.
+const settling = 6 * time.Millisecond
+
 // serveSlices runs the workers once for each line of input, with or without the tracer, and prints the figures.
 // It returns the CPU time of the process, but for that without the tracer.
 func serveSlices(t tracer, workers []Worker, cpuAtStart time.Duration) Figures {
 	var figures Figures
 	var without time.Duration
-	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		if lines.Text() == "on" {
+	latest := "on"
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); latest = lines.Text() {
+		measure := func() {
+			if lines.Text() != latest {
+				run(workers, settling)
+			}
 			figures = run(workers, *length)
+		}
+		if began := cpuTime(); lines.Text() == "on" {
+			measure()
 		} else {
-			t.without(func() { figures = run(workers, *length) })
-			without += time.Duration(figures["cpu_ns"] * figures["ops"])
+			t.without(measure)
+			without += cpuTime() - began
 		}
 		Check(json.NewEncoder(os.Stdout).Encode(figures))
 	}

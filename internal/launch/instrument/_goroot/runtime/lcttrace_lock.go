@@ -34,7 +34,7 @@ func lcttraceIsDue(lock *int32, how sample.How, w *LcttraceWait) bool {
 	case !sample.Marked.IsOnCommonGrid(addr):
 		return !lcttraceIsMarked(lock)
 	case w != nil:
-		return !LcttraceStore.IsBetweenPoints(addr, how, w.start, w.end())
+		return !LcttraceStore.IsBetweenPoints(addr, how, w.start, w.paused)
 	default:
 		now := lcttraceNow()
 		return !LcttraceStore.IsBetweenPoints(addr, how, now, now)

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"internal/runtime/sample"
+	"internal/runtime/sys"
 	"unsafe"
 )
 
@@ -49,20 +50,22 @@ func lcttraceReady(gp *g) { gp.lcttrace.track.Ready(lcttraceNow()) }
 // lcttraceWake runs on the goroutine that is about to make gp runnable, if gp has missed a tick.
 //
 //go:nosplit
+//go:noinline
 func lcttraceWake(gp *g) {
 	if waker := getg(); waker == waker.m.curg { // timers run on the scheduler's stack
-		systemstack(func() { lcttraceNoteWaker(gp, waker) })
+		call := lcttraceCall{sys.GetCallerPC(), lcttraceCallersFrame(getfp())}
+		systemstack(func() { lcttraceNoteWaker(gp, waker, call) })
 	}
 }
 
-func lcttraceNoteWaker(gp, waker *g) {
+func lcttraceNoteWaker(gp, waker *g, call lcttraceCall) {
 	if !lcttraceHasRows(gp) || !lcttraceHasRows(waker) {
 		return
 	}
 	var stack sample.Ref
 	if lcttraceActivityOf(gp.waitreason).IsSleep() {
 		var pcs sample.Stack
-		stack = LcttraceStore.Log.Intern(pcs[:lcttraceCallersOf(waker, pcs[:])])
+		stack = LcttraceStore.Log.Intern(pcs[:lcttraceWalk(waker, call.pc, call.fp, pcs[:])])
 	}
 	gp.lcttrace.track.WakeBy(lcttraceName(waker), stack)
 }

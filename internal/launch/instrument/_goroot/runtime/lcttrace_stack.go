@@ -13,6 +13,19 @@ func lcttraceCallersOf(gp *g, pcs []uintptr) int {
 	return tracebackPCs(&u, 1, pcs)
 }
 
+// A lcttraceCall is a return address, and the frame pointer of the function that has it.
+type lcttraceCall struct{ pc, fp uintptr }
+
+// lcttraceCallersFrame returns the frame pointer before fp, or 0 where there are none.
+//
+//go:nosplit
+func lcttraceCallersFrame(fp uintptr) uintptr {
+	if !framepointer_enabled {
+		return 0
+	}
+	return **(**uintptr)(unsafe.Pointer(&fp))
+}
+
 // lcttraceCallers returns the caller's own stack.
 //
 //go:noinline
@@ -21,8 +34,7 @@ func lcttraceCallers(pcs []uintptr) (depth int) {
 		return callers(1, pcs)
 	}
 	mp := acquirem() // the stack must not move
-	fp := getfp()
-	depth = lcttraceWalk(getg(), sys.GetCallerPC(), **(**uintptr)(unsafe.Pointer(&fp)), pcs)
+	depth = lcttraceWalk(getg(), sys.GetCallerPC(), lcttraceCallersFrame(getfp()), pcs)
 	releasem(mp)
 	return depth
 }

@@ -8,7 +8,7 @@ import "internal/runtime/sample"
 // sample. [LcttraceScan] finds those that are open.
 type LcttraceWait struct {
 	start  sample.Time
-	paused sample.Time // until then it last spun or slept, if that is known
+	paused sample.Time // until then it last spun or slept
 	scale  uint8       // for how many waits its time spent runnable stands
 	slept  bool
 	isKept bool // its lock was quiet when it parked, so it is not drawn
@@ -59,6 +59,7 @@ func (w *LcttraceWait) Begin(lock *int32) {
 func (w *LcttraceWait) begin(lock *int32) {
 	if lcttraceMayRecord(lock) {
 		w.start = lcttraceNow()
+		w.paused = w.start
 		getg().lcttrace.wanted = lcttraceAddr(lock)
 	}
 }
@@ -78,7 +79,7 @@ func (w *LcttraceWait) Nanotime() int64 {
 	if w.start == 0 {
 		return nanotime()
 	}
-	return 1 + int64(float64(max(w.paused-w.start, 0))*LcttraceNanosPerUnit) // to a Mutex, 0 is no time
+	return int64(float64(w.paused-w.start)*LcttraceNanosPerUnit) | 1 // to a Mutex, 0 is no time
 }
 
 // Begun reports whether the wait is being recorded.
@@ -96,7 +97,6 @@ func (w *LcttraceWait) Lead(lock *int32) {
 func (w *LcttraceWait) Claim(lock *int32) {
 	w.Begin(lock)
 	w.Lead(lock)
-	w.paused = 0
 	if LcttraceWanted(lock) && lcttraceIsDue(lock, sample.Queued, nil) && lcttraceTryEnter() {
 		lcttraceHooks.Claim(lock)
 		LcttraceLeave()
@@ -164,16 +164,8 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 	KeepAlive(lock) // for a scan, which may have seen its address
 }
 
-// end returns the end of a wait whose goroutine has just got the lock.
-func (w *LcttraceWait) end() sample.Time {
-	if w.paused == 0 {
-		w.paused = lcttraceNow()
-	}
-	return w.paused
-}
-
 // isDrawn draws the wait for the sample, with a chance in proportion to its length.
-func (w *LcttraceWait) isDrawn() bool { return sample.Marked.Keeps(w.end()-w.start, w.random()) }
+func (w *LcttraceWait) isDrawn() bool { return sample.Marked.Keeps(w.paused-w.start, w.random()) }
 
 // random returns bits that the low ones of the clock decide, and that say nothing of the wait's length.
 func (w *LcttraceWait) random() uint32 { return uint32(uint64(w.start) * 0x9e3779b97f4a7c15 >> 32) }

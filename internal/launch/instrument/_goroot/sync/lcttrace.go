@@ -29,6 +29,9 @@ func (rw *RWMutex) lcttraceClaim() { runtime.LcttraceWriting().Claim(rw.lcttrace
 // lcttraceLocked ends the slow path of a writer that found so many readers.
 func (rw *RWMutex) lcttraceLocked(readers int32) {
 	wait := runtime.LcttraceWriting()
+	if readers != 0 {
+		wait.Retry()
+	}
 	if !wait.EndUnseen(rw.lcttraceID()) {
 		how := rw.w.mu.LcttraceQueue()
 		if readers != 0 { // they saw the claim
@@ -65,6 +68,7 @@ func (rw *RWMutex) lcttraceRLock(count int32) {
 		}
 		wait.Park(rw.lcttraceID(), sample.Reading)
 		runtime_SemacquireRWMutexR(&rw.readerSem, false, 1)
+		wait.Retry()
 	}
 	if !wait.EndUnseen(rw.lcttraceID()) {
 		wait.End(rw.lcttraceID(), sample.Reading)

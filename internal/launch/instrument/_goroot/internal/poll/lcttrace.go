@@ -35,6 +35,7 @@ func (mu *fdMutex) lcttracePark(wait *lcttraceWait, state uint64) {
 func (mu *fdMutex) lcttraceLocked(wait *lcttraceWait, state uint64) {
 	closed := state&mutexClosed != 0
 	if wait.Begun() || !closed && (lcttraceQueue(state) != 0 || runtime.LcttraceGate.Free != 0) {
+		wait.Retry()
 		if !wait.EndUnseen(mu.lcttraceID()) {
 			wait.End(mu.lcttraceID(), lcttraceQueue(state))
 		}
