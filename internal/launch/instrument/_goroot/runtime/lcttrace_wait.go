@@ -72,6 +72,17 @@ func (w *LcttraceWait) Retry() {
 	}
 }
 
+// Queue notes that the caller has joined the queue of a Mutex, and returns [LcttraceWait.Nanotime]. It stands where Go
+// reads the clock. That gives a short hold the time to end, so that the caller need not sleep after all.
+func (w *LcttraceWait) Queue(lock *int32, isFirst bool) int64 {
+	w.Begin(lock)
+	if isFirst {
+		w.Lead(lock)
+	}
+	w.Park(lock, 0)
+	return w.Nanotime()
+}
+
 // Nanotime stands in for nanotime where a Mutex asks whether its waiter is starving. A wait that
 // is being recorded has just read a clock there, and need not read another. The two clocks have
 // different origins, so a wait must not begin once this has been called.
