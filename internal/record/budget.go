@@ -29,19 +29,21 @@ const (
 )
 
 // A lock is sampled by ticks if it changes hands so often that reading the clock each time would show. That is so
-// from when a third of its points have a prompt change after them, and until hardly any have.
+// if busyChanges of them come within busyTime. Only one in countEvery is counted, since all cores share the count.
 const (
-	promptSamples = 24
-	manyPrompt    = promptSamples / 3
-	fewPrompt     = promptSamples / 12
+	busyChanges = 256
+	countEvery  = 16
+
+	// tickingTime later it is looked at again, on the grid.
+	tickingTime = 500 * time.Millisecond
 )
 
-// promptChange returns how soon that is. A patched runtime has ticks in any case.
-func promptChange() time.Duration {
+// busyTime is longer for a patched runtime, which has ticks in any case.
+func busyTime() time.Duration {
 	if rt.Instrumented {
-		return 5 * time.Microsecond
+		return busyChanges * 10 * time.Microsecond
 	}
-	return time.Microsecond
+	return busyChanges * 2 * time.Microsecond
 }
 
 // A budget says how many events each lock may record.
@@ -50,7 +52,7 @@ type budget struct {
 	rate              atomic.Uint64 // bits of a float64: base, or less under pressure
 	burst, review     sample.Time
 	widest, narrowest sample.Time
-	prompt            sample.Time
+	busy, ticking     sample.Time
 	floor             sample.Time // the narrowest grid that the governor allows; 0 for none
 }
 
@@ -64,7 +66,8 @@ func (b *budget) init(perSecond int, clock *buffer.Clock) {
 	b.review = clock.Span(reviewTime)
 	b.widest = powerOfTwoBelow(clock.Span(widestCell))
 	b.narrowest = clock.Span(narrowestCell)
-	b.prompt = clock.Span(promptChange())
+	b.busy = clock.Span(busyTime())
+	b.ticking = clock.Span(tickingTime)
 }
 
 // press lowers every lock's budget while all together record more than one
@@ -91,38 +94,30 @@ func (s *session) spend(m *monitor, now sample.Time, events int32) {
 			s.considerShedding(m, now)
 		}
 	case s.budget.base != 0:
-		if m.width != 0 {
-			s.choosePoints(m, now)
-		}
 		if m.spent >= reviewEvents || now-m.reviewed >= s.budget.review {
 			m.review(&s.budget, now, s.usesTicks(m))
 		}
 	}
 }
 
-// choosePoints moves m between the grid and the ticker.
+// choosePoints comes with each change of hands of a thinned lock, and moves it between the grid and the ticker.
 //
 //go:norace
 func (s *session) choosePoints(m *monitor, now sample.Time) {
-	if m.wantsTicks {
+	if m.ticksUntil != 0 && now > m.ticksUntil {
+		m.ticksUntil = 0
+	}
+	if m.ticksUntil == 0 && randomAt(now)%countEvery == 0 {
+		if now-m.counted > s.budget.busy {
+			m.counted = now
+			m.changes = 0
+		}
+		if m.changes += countEvery; m.changes > busyChanges {
+			m.ticksUntil = now + s.budget.ticking
+		}
+	}
+	if m.ticksUntil != 0 {
 		s.ticker.Want()
-	}
-	point, ago := sample.GridPoint(now, max(m.width, 1))
-	if s.usesTicks(m) {
-		_, point = s.ticker.Cell(now)
-		ago = now - point
-	}
-	if point <= m.changed {
-		return
-	}
-	m.samples++
-	if ago < s.budget.prompt {
-		m.prompt++
-	}
-	if m.prompt >= manyPrompt || m.samples >= promptSamples {
-		m.wantsTicks = m.prompt >= manyPrompt || m.wantsTicks && m.prompt > fewPrompt
-		m.samples = 0
-		m.prompt = 0
 	}
 }
 
@@ -146,7 +141,7 @@ func (m *monitor) review(b *budget, now sample.Time, ticking bool) {
 		m.width = min(2*width, b.widest)
 	case spent < allowed/16, spent < allowed/4 && width <= b.narrowest:
 		m.width = 0
-		m.wantsTicks = false
+		m.ticksUntil = 0
 	case spent < allowed/4:
 		m.width = width / 2
 	}

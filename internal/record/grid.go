@@ -15,7 +15,7 @@ func randomAt(now sample.Time) uint32 { return uint32(sample.Mix(uint64(now)) >>
 // usesTicks reports whether m's points are ticks now, and not those of its grid.
 //
 //go:norace
-func (s *session) usesTicks(m *monitor) bool { return m.wantsTicks && s.ticker.Running() }
+func (s *session) usesTicks(m *monitor) bool { return m.ticksUntil != 0 && s.ticker.Running() }
 
 // cell returns the dates of m's latest two points up to now.
 //
@@ -41,6 +41,7 @@ const lateness = 2 * time.Microsecond
 //
 //go:norace
 func (s *session) isFirst(m *monitor, l rt.Lock, e *buffer.Entry, now sample.Time) bool {
+	s.choosePoints(m, now)
 	epoch := sample.Marked.Epoch()
 	previous, point := s.cell(m, now)
 	e.Time = point

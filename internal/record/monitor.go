@@ -29,7 +29,7 @@ type monitor struct {
 	stream     streamSerial  // that has heard of the lock
 	serial     buffer.MonitorSerial
 	width      sample.Time // of the grid: a power of two, or 0 for none
-	wantsTicks bool        // as its points
+	ticksUntil sample.Time // 0 unless its points are to be ticks
 	full       bool        // mode all covers it
 	shed       bool        // it did, and gave the lock up
 	contended  bool        // somebody has had to wait
@@ -37,14 +37,15 @@ type monitor struct {
 	retiring   bool        // by that sweep
 
 	// These change with each event, which for a thinned lock is once in a cell.
-	changed         sample.Time // the time given to the latest change of hands
-	opener          ids.Goroutine
-	opened          sample.Time // see isFirst
-	reviewed        sample.Time
-	entriesAt       int64   // in all buffers, when spent was last reset in mode all
-	debt            float32 // events over budget
-	spent           int32   // events since the review
-	samples, prompt int16   // see choosePoints
+	changed   sample.Time // the time given to the latest change of hands
+	opener    ids.Goroutine
+	opened    sample.Time // see isFirst
+	reviewed  sample.Time
+	entriesAt int64   // in all buffers, when spent was last reset in mode all
+	debt      float32 // events over budget
+	spent     int32   // events since the review
+	changes   int32   // of hands, since counted
+	counted   sample.Time
 }
 
 // maxSkew is the most that after corrects. A clock further behind has been

@@ -161,6 +161,7 @@ func (s *session) enter(m *monitor, start, now sample.Time, w *Wait, how sample.
 func (s *session) thin(
 	m *monitor, e *buffer.Entry, start, now sample.Time, w *Wait, how sample.How,
 ) (keep, first bool) {
+	s.choosePoints(m, now)
 	previous, point := s.cell(m, now)
 	first = point > m.changed
 	e.End = max(point, m.changed)

@@ -22,7 +22,7 @@ var edits = map[string][]edit{
 		{"func (m *Mutex) Lock(", `&m\.state, 0,`, "&m.state, runtime.LcttraceGate.Free,"},
 		{"func (m *Mutex) TryLock(", `TryLock\(\) bool`, "Lcttrace$0"},
 		{lockSlow, `^\tfor \{$`, "var wait runtime.LcttraceWait; $0"},
-		{lockSlow, `runtime_doSpin\(\)`, "wait.Begin(m.LcttraceID()); $0; wait.Retry()"},
+		{lockSlow, `runtime_doSpin\(\)`, "if waitStartTime == 0 { wait.Begin(m.LcttraceID()) }; $0; wait.Retry()"},
 		{lockSlow, `waitStartTime = runtime_nanotime\(\)`,
 			"waitStartTime = wait.Queue(m.LcttraceID(), old>>mutexWaiterShift == 0)"},
 		{lockSlow, `runtime_SemacquireMutex\(.*\)`, "$0; wait.Retry()"},

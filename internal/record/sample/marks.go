@@ -67,20 +67,20 @@ const epochStep = 0x6a09e667
 
 // A Quiet has the marks of the few locks that one goroutine has nothing to note of either, until the next tick. The
 // zero Quiet has none.
-type Quiet [4]uintptr
+type Quiet [8]uint32
 
 // Has reports whether the goroutine need do nothing as it takes or releases the lock.
 //
 //go:nosplit
 //go:norace
-func (q *Quiet) Has(lock Addr) bool { return q[lock/8%4] == uintptr(lock)+uintptr(Marked.epoch) }
+func (q *Quiet) Has(lock Addr) bool { return q[lock/8%8] == uint32(lock)+uint32(Marked.epoch) }
 
 // Copy copies the lock's mark, if it has one.
 //
 //go:norace
 func (q *Quiet) Copy(lock Addr) {
 	if mark := uintptr(lock) + uintptr(Marked.epoch); Marked.marks[lock.place()] == mark {
-		q[lock/8%4] = mark
+		q[lock/8%8] = uint32(mark)
 	}
 }
 
