@@ -21,7 +21,8 @@ import (
 // contests are the workloads that time their own waits and holds.
 var contests = []string{
 	"contest-3to1", "contest-9to1", "contest-3to1-two", "contest-rare",
-	"contest-grid", "contest-tick", "contest-readers", "contest-call",
+	"contest-grid", "contest-tick", "contest-readers", "contest-3to1-10us", "contest-3to1-1ms",
+	"cause-1us", "cause-1us-call-first", "cause-5us", "cause-20us", "cause-200us", "cause-2ms", "cause-10ms",
 }
 
 // An estimate is what a tool says of a contest, in nanoseconds of waiting.
@@ -39,9 +40,9 @@ func (v *estimate) charge(function string, nanos int64) {
 	}
 }
 
-// chargeCause takes a system call as the slow holder, and computing as the fast one.
+// chargeCause takes a system call or a sleep as the slow holder, and the rest as the fast one.
 func (v *estimate) chargeCause(cause blame.Cause, nanos int64) {
-	if cause == blame.Syscall {
+	if cause == blame.Syscall || cause == blame.Sleeping {
 		v.slow += float64(nanos)
 	} else if cause != "" {
 		v.fast += float64(nanos)
@@ -69,7 +70,7 @@ func readTrace(data []byte) (v estimate) {
 			v.longWaits++
 		}
 		for _, s := range w.Shares {
-			if strings.HasSuffix(s.Holder.Name(), "computeAndCall") {
+			if strings.HasSuffix(s.Holder.Name(), "mixedHolder") {
 				v.chargeCause(s.Cause.Cause, s.Nanos)
 			}
 			v.charge(s.Holder.Name(), s.Nanos)
@@ -99,7 +100,7 @@ func accuracy() {
 		"Error, points", "Worst run", "Total / timed", "Waits over 1 ms missed")
 	for _, name := range contests {
 		for _, v := range tracers {
-			judged := v == recording || name != "contest-call" && (v.tracer == "lcttrace" || v.tracer == "profiles")
+			judged := v == recording || !strings.HasPrefix(name, "cause") && (v.tracer == "lcttrace" || v.tracer == "profiles")
 			if judged && regexp.MustCompile(*only).MatchString(name) && regexp.MustCompile(*among).MatchString(v.name) {
 				judge(cell{name, v})
 			}
@@ -110,7 +111,7 @@ func accuracy() {
 func judge(c cell) {
 	var shares, errs, sizes, totals []float64
 	var missed, long float64
-	for range max(5, *rounds/6) {
+	for range max(3, *rounds/6) {
 		s, data := runWorkload(c.variant.build.binary(c.workload, 0), c, "-for=3s")
 		timed := estimate{s["slow_ns"], s["fast_ns"], s["waited_ns"], s["long_waits"]}
 		read := readTrace

@@ -22,20 +22,29 @@ type contest struct {
 const unit = 400
 
 var contests = map[string]contest{
-	"contest-3to1":     {8, alternate(3)},
-	"contest-9to1":     {8, alternate(9)},
-	"contest-3to1-two": {2, alternate(3)},
-	"contest-rare":     {8, rarely(1000)},
-	"contest-grid":     {8, periodic(10*unit, counterPhase)},
-	"contest-tick":     {8, periodic(unit, clockPhase)},
-	"contest-readers":  {8, readOrWrite},
-	"contest-call":     {8, computeAndCall},
+	"contest-3to1":      {8, alternate(3, unit)},
+	"contest-9to1":      {8, alternate(9, unit)},
+	"contest-3to1-two":  {2, alternate(3, unit)},
+	"contest-rare":      {8, rarely(1000)},
+	"contest-grid":      {8, periodic(10*unit, counterPhase)},
+	"contest-tick":      {8, periodic(unit, clockPhase)},
+	"contest-readers":   {8, readOrWrite},
+	"contest-3to1-10us": {8, alternate(3, 10*unit)},
+	"contest-3to1-1ms":  {8, alternate(3, 1000*unit)},
+
+	"cause-1us":            {8, mixed(compute(unit), call(8))},
+	"cause-1us-call-first": {8, mixed(call(8), compute(unit))},
+	"cause-5us":            {8, mixed(compute(4*unit), call(8), allocate(16), call(8))},
+	"cause-20us":           {8, mixed(compute(40*unit), call(32<<10))},
+	"cause-200us":          {8, mixed(allocate(1000), call(1<<20), compute(100*unit))},
+	"cause-2ms":            {8, mixed(sleep(time.Millisecond), compute(2000*unit))},
+	"cause-10ms":           {8, mixed(compute(6000*unit), sleep(5*time.Millisecond), allocate(20_000))},
 }
 
-func alternate(ratio int) func(*player, int) {
+func alternate(ratio, steps int) func(*player, int) {
 	return func(p *player, _ int) {
-		p.slowHolder(&p.table.mu, unit*ratio)
-		p.fastHolder(&p.table.mu, unit)
+		p.slowHolder(&p.table.mu, steps*ratio)
+		p.fastHolder(&p.table.mu, steps)
 	}
 }
 
@@ -83,17 +92,6 @@ func readOrWrite(p *player, _ int) {
 	p.state = steps(p.state, unit)
 }
 
-// computeAndCall computes for some 20 µs in each hold, and then makes a quick system call. The
-// time of that counts as the slow holder's.
-func computeAndCall(p *player, _ int) {
-	p.hold(&p.table.mu, 40*unit, holdingFast)
-	began := p.table.now()
-	must(syscall.Pwrite(int(p.table.file.Fd()), p.table.block[:], 0))
-	p.spans = append(p.spans, span{holdingSlow, began, p.table.now()})
-	p.table.mu.Unlock()
-	p.state = steps(p.state, 10*unit)
-}
-
 type tryLocker interface {
 	sync.Locker
 	TryLock() bool
@@ -111,8 +109,8 @@ type table struct {
 	rw    sync.RWMutex
 	_     [128]byte
 	began time.Time
-	file  *os.File
-	block [32 << 10]byte
+	fd    int
+	block [1 << 20]byte
 }
 
 func (t *table) now() time.Duration { return time.Since(t.began) }
@@ -136,11 +134,19 @@ type player struct {
 	number int
 	state  uint64
 	spans  []span
+	kept   []byte
 	_      [128]byte
 }
 
 // hold takes l and works for n steps. The caller, whose name is blamed, unlocks.
 func (p *player) hold(l tryLocker, n int, a activity) {
+	entered := p.take(l)
+	p.state = steps(p.state, n)
+	p.spans = append(p.spans, span{a, entered, p.table.now()})
+}
+
+// take takes l, and returns when it had that.
+func (p *player) take(l tryLocker) time.Duration {
 	var asked time.Duration
 	if !l.TryLock() {
 		asked = p.table.now()
@@ -150,9 +156,7 @@ func (p *player) hold(l tryLocker, n int, a activity) {
 	if asked != 0 {
 		p.spans = append(p.spans, span{waiting, asked, entered})
 	}
-	p.spans = append(p.spans, span{activity: a, from: entered})
-	p.state = steps(p.state, n)
-	p.spans[len(p.spans)-1].to = p.table.now()
+	return entered
 }
 
 func (p *player) slowHolder(l tryLocker, n int) {
@@ -168,7 +172,7 @@ func (p *player) fastHolder(l tryLocker, n int) {
 // seat returns the players of c, and their workers.
 func (c contest) seat(dir string) (players []*player, workers []worker) {
 	rt.Calibrate()
-	t := &table{began: time.Now(), file: must(os.Create(dir + "/block"))}
+	t := &table{began: time.Now(), fd: must(syscall.Open(dir+"/block", os.O_CREATE|os.O_WRONLY, 0o600))}
 	for number := range c.goroutines {
 		p := &player{table: t, number: number, spans: make([]span, 1<<23/c.goroutines)}
 		clear(p.spans) // so that no page faults come later
