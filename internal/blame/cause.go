@@ -83,20 +83,41 @@ type causeKey struct {
 type activity struct {
 	lock       ids.Object
 	start, end int64
+	tick       int64 // at which it was seen
 	cause      *Caller
 	isLockWait bool
 	isOld      bool // its chunk is over
 }
 
-// Holds that have no sample of their own borrow one from a hold of about their length,
-// since a rare long hold does other things than the usual short one. These are the limits.
-var lengthClasses = [...]int64{128e3, 512e3, 2e6}
+// A hold that has no sample of its own borrows one from a hold of about its length, since a rare long hold does
+// other things than the usual one. Each class of lengths goes lengthStep times as far as the last, from the usual
+// length on. A sample makes its hold a little longer, so a fixed limit near that would sort holds by their samples.
+const (
+	lengthClasses = 4
+	lengthStep    = 4
+
+	shortHold = 128e3 // or less: the first class has all such
+)
 
 // A recent has the latest sample of each length of hold, for one class of lock and one holder.
 type recent struct {
-	latest [len(lengthClasses) + 1]*Caller
+	latest [lengthClasses]*Caller
 	any    *Caller
 	place  *symbol.Stack // where it was last seen running
+	usual  int64         // a running median of the lengths
+}
+
+// classOf returns the class of a further hold that has lasted so long.
+func (p *recent) classOf(nanos int64) (class int) {
+	if step := p.usual/16 + 1e3; nanos > p.usual {
+		p.usual += step
+	} else {
+		p.usual = max(p.usual-step, 0)
+	}
+	for limit := max(lengthStep*p.usual, shortHold); nanos > limit && class < lengthClasses-1; limit *= lengthStep {
+		class++
+	}
+	return class
 }
 
 type recentKey struct {
@@ -160,7 +181,7 @@ func (s *stream) foresee(x *sample) {
 		p.any = cause
 	}
 	if !x.isUnreleased {
-		a := activity{x.lock.Object, x.End - x.Length, x.End, cause, isLockWait, false}
+		a := activity{x.lock.Object, x.End - x.Length, x.End, x.Tick, cause, isLockWait, false}
 		x.g.activities = append(x.g.activities, a)
 	}
 }
@@ -217,22 +238,24 @@ func (g *goroutine) takeActivities(l *lock, now int64) (taken []activity) {
 // explain finds what the goroutine of o did while it had l.
 func (s *stream) explain(o *ownership, l *lock, holder *symbol.Stack) {
 	own := o.g.takeActivities(l, o.to)
-	length := 0
-	if o.to-o.from > o.blur { // or all that is known is that it was short
-		length, _ = slices.BinarySearch(lengthClasses[:], o.to-o.from)
+	nanos := o.to - o.from
+	if nanos <= o.blur { // all that is known is that it was short
+		nanos = 0
 	}
 	p := s.recentOf(l, holder)
+	length := p.classOf(nanos)
+	isLong := length > 0 || nanos > 0 && p.usual > shortHold
 	// A short hold borrows even if it has a sample. Longer ones are likelier to have one,
 	// so they would count twice: for themselves, and for those that borrow from them.
 	o.cause = p.draw(length)
 	for _, a := range own {
-		explained := a.isLockWait && o.blur == 0 || o.g.blockedAt((a.start+a.end)/2)
-		if explained || length > 0 && a.end < o.from-o.blur {
+		explained := a.isLockWait && o.blur == 0 || o.g.blockedAt(a.tick)
+		if explained || isLong && a.end < o.from-o.blur {
 			continue
 		}
 		p.add(length, a.cause)
-		if length > 0 {
-			a.start = max(a.start, o.from-usualTick/2)
+		if isLong {
+			a.start = min(max(a.start, o.from), a.end)
 			o.activities = append(o.activities, a)
 		}
 	}

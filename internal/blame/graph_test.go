@@ -43,6 +43,31 @@ func TestATickBeforeARestStandsForIt(t *testing.T) {
 	Equal(t, "causes", trace.Rows(t, "cause"), Rows{"sleep": time.Second, "cpu": 10 * time.Millisecond})
 }
 
+// Every tenth hold has a sample, which is of computing and of a system call by turns. A signal makes its hold longer.
+func TestHoldsAreNotSortedByTheirSamples(t *testing.T) {
+	text := "chunk end=1s final graph causes\n0 contend lock=main.mu g=2 stack=main.get:1\n"
+	now := 0 // microseconds
+	for i := range 1000 {
+		length, doing := 120, map[int]string{0: "running", 10: "syscall"}[i%20]
+		text += fmt.Sprintf("%dus enter lock=main.mu g=3\n", now)
+		if doing != "" {
+			text += fmt.Sprintf("%dus tick span=1ms\n%dus span g=3 span=50us text=%s stack=main.save:1\n", now+50, now+60, doing)
+		}
+		if doing == "running" {
+			length += 20
+		}
+		now += length
+		text += fmt.Sprintf("%dus release lock=main.mu g=3 stack=main.save:9\n", now)
+		if doing != "" {
+			text += fmt.Sprintf("%dus held lock=main.mu g=3 stack=main.save:9 span=%dus\n", now, length)
+		}
+	}
+	rows := Parse(t, text+fmt.Sprintf("%dus enter lock=main.mu g=2", now)).Rows(t, "cause")
+	if ratio := float64(rows["cpu"]) / float64(rows["syscall"]); ratio < 0.95 || ratio > 1.05 {
+		t.Errorf("the causes are %v", rows)
+	}
+}
+
 // The signal of the tick lands in the hold after, which only lends its stack.
 func TestASampleCountsOnlyForTheHoldInWhichItLands(t *testing.T) {
 	trace := Parse(t, `

@@ -24,6 +24,7 @@ type released struct {
 // foreseeActivity takes in the activity with index i.
 func (s *stream) foreseeActivity(c *scene, i int, e *event) {
 	part := graph.Part{End: e.time - e.Value, Length: e.Span, Doing: c.doing(e), Stack: e.stack}
+	part.Tick = part.End - part.Length/2
 	s.foresee(&sample{part, i, e.by.state, s.lockOf(c, e.Lock), c.stacks[e.Holder], e.is(format.Weighted)})
 }
 

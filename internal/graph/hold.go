@@ -81,7 +81,8 @@ func (t *Table) holdAt(s *Span, i Tick) (*Hold, int) {
 
 // A Part is what a holder was doing at some ticks that follow one another.
 type Part struct {
-	End, Length int64 // of the time that they stand for
+	End, Length int64 // of the time that they stand for, which may begin before the hold
+	Tick        int64 // the middle one
 	Doing       format.Doing
 	Stack       *symbol.Stack
 }
@@ -97,14 +98,18 @@ func (t *Table) During(h Hold, parts []Part) []Part {
 			return append(parts, Part{End: h.End, Doing: format.Running, Stack: g.spans[i].Stack})
 		}
 	}
-	for first < limit {
+	for begin := t.From(first); first < limit; {
 		s := t.ownSpanAt(g, t.At(first))
 		next := min(max(t.after(s.End), first+1), limit)
 		if s.Doing == format.Running && s.End > h.End {
 			s.Stack = nil
 		}
-		end := min(t.From(next), h.End)
-		parts = append(parts, Part{end, end - t.From(first), s.Doing, s.Stack})
+		end := h.End
+		if next < limit { // the change is as likely to have come early as late
+			end = max(t.From(next), (t.At(next-1)+t.At(next))/2)
+		}
+		parts = append(parts, Part{end, end - begin, t.At((first + next) / 2), s.Doing, s.Stack})
+		begin = end
 		first = next
 	}
 	return parts

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 )
@@ -155,4 +156,59 @@ func (ts *Tokens) ownUnits(kind QueueKind) int {
 		return units
 	}
 	return 0
+}
+
+// A goroutine with a routine has the same tokens at each step as one that has every operation voted on.
+func TestARoutineLeavesTheSameTokens(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var skipped int
+	for range 200 {
+		var channels [2]Channel
+		var tokens [2]Tokens
+		op := Op{Queue: channel, Stamp: 1}
+		for range 200 {
+			op.Send = op.Send == (random.IntN(100) == 0) // by turns, but for a leak now and then
+			op.Stamp += Time(random.IntN(20) / 19)
+			op.Site = Site(1 + random.IntN(30)/29)
+			op.Move = MoveOf(channel, op.Send, uintptr(op.Site)<<12, op.Stamp)
+			channels[0].Vote(&tokens[0], &op)
+			if tokens[1].Routine.Repeats(op.Move) {
+				skipped++
+			} else {
+				channels[1].Vote(&tokens[1], &op)
+			}
+			if census := tokens[1]; *census.All() != *tokens[0].All() {
+				t.Fatalf("after %+v the tokens are %v, want %v", op, census.All(), tokens[0].All())
+			}
+		}
+	}
+	if skipped < 10_000 {
+		t.Errorf("only %d of 40,000 operations were routine", skipped)
+	}
+}
+
+func TestAChannelForOneReplyIsNotWatched(t *testing.T) {
+	for shape, want := range map[Shape][3]bool{
+		{Capacity: 1, HasData: true}: {false, false, true},
+		{Capacity: 2, HasData: true}: {true, true, true},
+		{Capacity: 1}:                {true, true, true},
+	} {
+		c := NewChannel(shape)
+		c.Reconsider()
+		if got := [3]bool{c.Use(), c.Use(), c.Use()}; got != want {
+			t.Errorf("of %+v the operations that are watched are %v, want %v", shape, got, want)
+		}
+	}
+}
+
+// Its first send has not been seen.
+func TestTheHolderOfOneItemIsKnownByItsLastOperation(t *testing.T) {
+	var c Channel
+	var tokens Tokens
+	for _, send := range []bool{false, true} {
+		c.Vote(&tokens, &Op{Queue: channel, Send: send, IsSingle: true})
+	}
+	if units, _ := tokens.Holds(channel, ChanLock); units != 1 {
+		t.Errorf("it holds %d", units)
+	}
 }

@@ -183,6 +183,22 @@ func (p *Pace) Tick(now int64, d Demand) Tick {
 	return t
 }
 
+// longestDither is more than a thread takes to find that it has nothing to do.
+const longestDither = 32_000
+
+// Dither returns for how long the sampler is to spin before a tick, if it would keep no goroutine from running. The
+// system may have let it have its CPU only when another thread was done, which an Unlock had woken. Without this it would
+// then look at the same moment of the next hold, each time.
+//
+//go:nosplit
+//go:norace
+func (p *Pace) Dither(random uint32) (nanos int64) {
+	if p.contended == 0 {
+		return 0
+	}
+	return int64(random % longestDither)
+}
+
 // countDown returns from if restart is set, and otherwise one less than n, down to 0.
 //
 //go:nosplit

@@ -106,6 +106,10 @@ func lcttraceRunSampler() {
 		pace.Resume(nanotime())
 		for !pace.IsAtRest() {
 			usleep(uint32(pace.Next(uint64(cheaprand())<<32|uint64(cheaprand())) / 1000))
+			if sched.npidle.Load() > 0 {
+				for until := nanotime() + pace.Dither(cheaprand()); nanotime() < until; {
+				}
+			}
 			s.tick(&pace)
 		}
 		s.rest()
