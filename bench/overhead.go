@@ -96,7 +96,7 @@ func compare(variants []variant, measure func(cells []cell, layout int) []sample
 }
 
 // A slice is so short that the machine's speed hardly changes from one to the next.
-const sliceLength = "-for=25ms"
+const sliceLength = "-for=20ms"
 
 // onForOff slices are traced for each one that is not. The recorder's budgets go on while it is off, so
 // they are a little wider than in earnest.

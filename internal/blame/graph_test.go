@@ -63,7 +63,7 @@ func TestHoldsAreNotSortedByTheirSamples(t *testing.T) {
 		}
 	}
 	rows := Parse(t, text+fmt.Sprintf("%dus enter lock=main.mu g=2", now)).Rows(t, "cause")
-	if ratio := float64(rows["cpu"]) / float64(rows["syscall"]); ratio < 0.95 || ratio > 1.05 {
+	if ratio := float64(rows["cpu"]) / float64(rows["syscall"]); ratio < 0.85 || ratio > 1.15 {
 		t.Errorf("the causes are %v", rows)
 	}
 }

@@ -72,10 +72,10 @@ func (g *governor) review(own, used, period time.Duration, entries int) restrain
 //
 //go:norace
 func (s *session) govern(entries int, period time.Duration) {
-	ticking := s.ticker.CPUTime()
-	s.buffers.Spend(max(ticking-s.ticked, 0))
-	s.ticked = ticking
-	r := s.governor.review(time.Duration(s.buffers.Spent()), time.Duration(rt.CPUTime()), period, entries)
+	s.spendHooks()
+	// To hold back would not make the hooks any cheaper between ticks.
+	own := time.Duration(s.buffers.Spent() - s.betweenTicks)
+	r := s.governor.review(own, time.Duration(rt.CPUTime()), period, entries)
 	if s.all || s.budget.base == 0 || s.isFake {
 		r = restraints[0]
 	}
@@ -85,6 +85,20 @@ func (s *session) govern(entries int, period time.Duration) {
 		s.budget.floor = s.budget.widest
 	}
 }
+
+// spendHooks counts what the ticker and the runtime's hooks have taken since the last call.
+//
+//go:norace
+func (s *stream) spendHooks() {
+	betweenTicks, forTicks := rt.HookTime()
+	now := hookTime{betweenTicks, forTicks + s.ticker.CPUTime()}
+	s.betweenTicks += now.betweenTicks - s.counted.betweenTicks
+	s.buffers.Spend(now.betweenTicks - s.counted.betweenTicks + max(now.forTicks-s.counted.forTicks, 0))
+	s.counted = now
+}
+
+// A hookTime is nanoseconds, as in [rt.HookTime].
+type hookTime struct{ betweenTicks, forTicks int64 }
 
 const (
 	// One in timeEvery of the events that goroutines record is timed.

@@ -51,9 +51,10 @@ type stream struct {
 	isFake bool // its clock is
 
 	// These are the writer's own.
-	governor governor
-	ticked   int64                 // the ticker's CPU time, as far as it is counted
-	pools    map[uint32]waitedPool // an open wait for each, by the low half of its address
+	governor     governor
+	counted      hookTime
+	betweenTicks int64                 // of what the stream has spent
+	pools        map[uint32]waitedPool // an open wait for each, by the low half of its address
 }
 
 // newStream begins a stream. But for tests, fake is nil.
@@ -72,6 +73,7 @@ func newStream(interval time.Duration, fake func() sample.Time) *stream {
 		isFake:   fake != nil,
 		governor: governor{used: time.Duration(rt.CPUTime())},
 	}
+	s.counted.betweenTicks, s.counted.forTicks = rt.HookTime()
 	latestStream = s.serial
 	if fake == nil {
 		s.ticker.Start(rt.Durations{Certain: s.clock.Span(longWait), Delay: s.clock.Span(tickDelay)})

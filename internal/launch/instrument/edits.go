@@ -112,36 +112,8 @@ var edits = map[string][]edit{
 		{"func (b *B) StopTimer(", `b\.duration \+= .*`, "$0; b.lcttrace.stopTimer()"},
 		{"func (b *B) ResetTimer(", `b\.duration = 0`, "$0; b.lcttrace.resetTimer()"},
 	},
-	"runtime/chan.go": {
-		{"type hchan struct", `^\telemsize +uint16\b`, "$0; lcttrace lcttraceChan"}, // where there is padding
-		{"func makechan(", `c\.dataqsiz = uint\(size\)`, "$0; c.lcttraceMade()"},
-		{chanSend, lockChan, "lcttraceNoteSender(); " + declareReturn + "$0"},
-		{chanSend, `send\(c, sg, .*`, sender.handOver() + "$0; returned.report()"},
-		{chanSend, `c\.qcount\+\+(\s+unlock\(&c\.lock\))`, "c.qcount++; " + sender.moved() + "$1; returned.report()"},
-		{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceCountSleep(); " + sender.sleep() + "$0"},
-		{chanSend, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
-		{"func chanrecv1(", opening, noteReceiver},
-		{"func chanrecv2(", opening, noteReceiver},
-		{"func selectnbrecv(", opening, noteReceiver},
-		{chanReceive, lockChan, declareReturn + "$0"},
-		{chanReceive, `recv\(c, sg, .*`, receiver.handOver() + "$0; returned.report()"},
-		{chanReceive, `c\.qcount--(\s+unlock\(&c\.lock\))`, "c.qcount--; " + receiver.moved() + "$1; returned.report()"},
-		{chanReceive, `c\.recvq\.enqueue\(mysg\)`, "LcttraceCountSleep(); " + receiver.sleep() + "$0"},
-		{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
-	},
-	"runtime/select.go": {
-		{"import (", `^import \($`, `$0 lcttracesys "internal/runtime/sys"`},
-		{selectGo, `^\tscases := .*`, "$0; if nsends > 0 { lcttraceNoteSender() }; " + declareReturn},
-		{selectGo, `c\.sendq\.enqueue\(sg\)`, sendCase.sleep() + "$0"},
-		{selectGo, `c\.recvq\.enqueue\(sg\)`, receiveCase.sleep() + "$0"},
-		{selectGo, `^\tgopark\(selparkcommit,`, "LcttraceCountSleep(); $0"},
-		{selectGo, `c\.qcount--`, "$0; " + receiveCase.moved()},
-		{selectGo, `c\.qcount\+\+`, "$0; " + sendCase.moved()},
-		{selectGo, `^\trecv\(c, sg,`, receiveCase.handOver() + "$0"},
-		{selectGo, `^\tsend\(c, sg,`, sendCase.handOver() + "$0"},
-		{selectGo, `^retc:$`, "$0 returned.report(); " + leaveSelect},
-		{selectGo, `panic\(plainError\("send on closed`, leaveSelect + "; $0"},
-	},
+	"runtime/chan.go":   chanEdits,
+	"runtime/select.go": selectEdits,
 	"runtime/coro.go": {
 		{"func coroswitch_m(", `^\tmp := gp\.m$`,
 			"$0; if next := c.gp.ptr(); next != nil { lcttraceSwitch(gp, next) }"},
@@ -154,7 +126,7 @@ var edits = map[string][]edit{
 	"runtime/proc.go": {
 		{"func main(", `^\tfn := main_main\b`, "lcttraceStarted(); $0"},
 		{"func newproc1(", `^\tnewg\.gopc = callerpc$`, "$0; newg.lcttrace.begin(callergp)"},
-		{"func gdestroy(", opening, "$0 lcttraceEnd(gp)"},
+		{"func gdestroy(", opening, "$0 if LcttraceGate.Recording { lcttraceEnd(gp) }"},
 		{"func dropg(", opening, "$0 if LcttraceGate.Recording { lcttraceStop(getg().m.curg) }"},
 		{"func casgstatus(", opening, "$0 if newval == _Grunnable && gp.lcttrace.timesReady() { lcttraceReady(gp) }"},
 		{"func execute(", `^\tgogo\(&gp\.sched\)$`, "if gp.lcttrace.restart() { lcttraceLogRestart(gp) }; $0"},
@@ -229,32 +201,6 @@ type fileEdit struct {
 	edit
 }
 
-// A channelOp is a send or a receive, as the arguments of its hooks. Each hook is a test, which is inlined, and a call.
-type channelOp struct{ send, sp, pc string }
-
-var (
-	sender      = channelOp{"true", "sys.GetCallerSP()", "callerpc"}
-	receiver    = channelOp{"false", "sys.GetCallerSP()", "lcttraceReceiver()"}
-	sendCase    = channelOp{"true", "lcttracesys.GetCallerSP()", "lcttracesys.GetCallerPC()"}
-	receiveCase = channelOp{"false", sendCase.sp, sendCase.pc}
-)
-
-func (o channelOp) moved() string {
-	return o.spell("if c.lcttraceUse() && !c.lcttraceRepeats(SEND, PC) { c.lcttraceVote(SEND, SP, PC, &returned) }")
-}
-
-func (o channelOp) handOver() string {
-	return o.spell("if c.lcttraceWantsHandOver(sg.g) { c.lcttraceHandOver(sg.g, SEND, SP, PC, &returned) }; ")
-}
-
-func (o channelOp) sleep() string {
-	return o.spell("if c.lcttraceSleep(SEND) { c.lcttraceQueueUp(SEND, SP, PC) }; ")
-}
-
-func (o channelOp) spell(code string) string {
-	return strings.NewReplacer("SEND", o.send, "SP,", o.sp+",", "PC", o.pc).Replace(code)
-}
-
 var importRuntime = edit{"import (", `^import \($`, `$0 "runtime"`}
 
 const (
@@ -265,16 +211,7 @@ const (
 	writeUnlock  = "func (rw *RWMutex) Unlock("
 	fileLock     = "func (mu *fdMutex) rwlock("
 
-	getConn     = "func (db *DB) conn("
-	chanSend    = "func chansend("
-	chanReceive = "func chanrecv("
-	selectGo    = "func selectgo("
-
-	lockChan      = `^\tlock\(&c\.lock\)$`
-	noteReceiver  = "$0 lcttraceNoteReceiver(sys.GetCallerPC())"
-	declareReturn = "var returned lcttraceReturn; "
-	leaveChan     = "lcttraceLeaveQueue(); KeepAlive(c); "
-	leaveSelect   = "lcttraceLeaveQueue(); KeepAlive(cas0)"
+	getConn = "func (db *DB) conn("
 
 	spare            = "LcttraceSpare(); $0"
 	unspare          = "$0; LcttraceUnspare()"

@@ -56,6 +56,10 @@ func Runnable() sample.Time { return 0 }
 // Introduce records the caller's start, unless that has been done, and so will record its end.
 func Introduce() {}
 
+// HookTime returns the nanoseconds that the hooks of a patched runtime have taken so far, outside the recorder. Only
+// the second would be less with fewer ticks.
+func HookTime() (betweenTicks, forTicks int64) { return 0, 0 }
+
 // ProcTime estimates the nanoseconds that Ps have spent, while somebody waited, on the
 // program's code, and on spinning for locks or scheduling. It returns 0 if that is not known.
 func ProcTime() (working, wasted int64) { return 0, 0 }

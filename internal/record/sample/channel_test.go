@@ -169,7 +169,9 @@ func TestARoutineLeavesTheSameTokens(t *testing.T) {
 		for range 200 {
 			op.Send = op.Send == (random.IntN(100) == 0) // by turns, but for a leak now and then
 			op.Stamp += Time(random.IntN(20) / 19)
-			op.Site = Site(1 + random.IntN(30)/29)
+			if op.Site = 1; op.Send {
+				op.Site += Site(random.IntN(30) / 29)
+			}
 			op.Move = MoveOf(channel, op.Send, uintptr(op.Site)<<12, op.Stamp)
 			channels[0].Vote(&tokens[0], &op)
 			if tokens[1].Routine.Repeats(op.Move) {

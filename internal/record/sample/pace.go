@@ -35,6 +35,9 @@ const (
 	spanCost = 80_000
 )
 
+// LongestGap is the most that comes between two samples, unless the process is stopped.
+const LongestGap = mostSteps * (shortestStep + stepSpread)
+
 // MaxStretch bounds [Demand.Stretch].
 const MaxStretch = 3
 

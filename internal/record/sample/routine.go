@@ -1,6 +1,6 @@
 package sample
 
-// A Move is a hash of an operation on a channel: the channel, the direction, the line and the latest tick.
+// A Move is a hash of an operation on a channel: the channel, the latest tick and, for a send, the line.
 type Move uint32
 
 // MoveOf returns one.
@@ -8,8 +8,8 @@ type Move uint32
 //go:nosplit
 //go:norace
 func MoveOf(queue Addr, send bool, pc uintptr, latest Time) Move {
-	if send {
-		pc = ^pc
+	if !send {
+		pc = 0
 	}
 	return Move(queue) + Move(pc) + Move(latest)
 }

@@ -32,7 +32,6 @@ type lcttraceState struct {
 	opener   *LcttraceOpener // for whom it gives back a connection
 
 	made               uint32       // the low bits of the channel that it last made, until it sleeps on that
-	receiver           sample.Site  // the low bits of the address from which it last received
 	sleeps, queueWaits sample.Count // on channels, Conds and WaitGroups; of those, in queues
 	depth              int16        // calls into the recorder, and locks of the recorder's that it holds
 	spared             int8         // reasons for which the exit must not freeze it

@@ -25,23 +25,33 @@ func (c *hchan) lcttraceShape() sample.Shape {
 func lcttraceSite(sp, pc uintptr) sample.Site { return sample.Site((getg().stack.hi-sp)<<6 + pc) }
 
 // lcttraceNoteSender notes that the caller is about to send.
-func lcttraceNoteSender() { getg().lcttrace.hasSent = true }
-
-// lcttraceNoteReceiver notes the address from which the caller is about to receive. Unlike
-// chansend, chanrecv is not told that.
-func lcttraceNoteReceiver(pc uintptr) { getg().lcttrace.receiver = sample.Site(pc) }
-
-func lcttraceReceiver() uintptr { return uintptr(getg().lcttrace.receiver) }
-
-func (c *hchan) lcttraceOp(gp *g, send bool, site sample.Site) sample.Op {
-	return sample.Op{
-		Queue:     c.lcttraceAddr(),
-		Goroutine: gp.goid,
-		Stamp:     LcttraceStore.Latest(),
-		Site:      site,
-		Send:      send,
-		IsSingle:  c.lcttraceShape().IsSingle(),
+func lcttraceNoteSender() {
+	if s := &getg().lcttrace; !s.hasSent { // a store would hold up the atomic operation that follows
+		s.hasSent = true
 	}
+}
+
+// lcttraceReceiver returns the address from which chanrecv's caller was called, or 0 where there are no frame pointers.
+// Unlike chansend, chanrecv is not told that. Its caller has c locked, so the stack cannot move.
+//
+//go:noinline
+//go:nosplit
+func lcttraceReceiver() uintptr {
+	if !framepointer_enabled {
+		return 0
+	}
+	fp := lcttraceCallersFrame(lcttraceCallersFrame(getfp()))
+	return (*(**[2]uintptr)(unsafe.Pointer(&fp)))[1]
+}
+
+// lcttraceDescribe fills in op. To return one would copy it, which costs as much as the rest of a vote.
+func (c *hchan) lcttraceDescribe(op *sample.Op, gp *g, send bool, site sample.Site) {
+	op.Queue = c.lcttraceAddr()
+	op.Goroutine = gp.goid
+	op.Stamp = LcttraceStore.Latest()
+	op.Site = site
+	op.Send = send
+	op.IsSingle = c.lcttraceShape().IsSingle()
 }
 
 // lcttraceUse comes with each operation on c's buffer, and reports whether that is of any interest. c is locked, here
@@ -59,7 +69,8 @@ func (c *hchan) lcttraceVote(send bool, sp, pc uintptr, r *lcttraceReturn) bool 
 	if !c.lcttrace.IsWatched() || !c.lcttraceCanQueue() {
 		return false
 	}
-	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
+	var op sample.Op
+	c.lcttraceDescribe(&op, getg(), send, lcttraceSite(sp, pc))
 	op.Move = sample.MoveOf(op.Queue, send, pc, op.Stamp)
 	if s := &getg().lcttrace; send && c.elemsize == 0 {
 		s.loan.Take(&s.tokens, &op, pc)
@@ -109,7 +120,8 @@ func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 		return
 	}
 	s := &getg().lcttrace
-	op := c.lcttraceOp(getg(), send, lcttraceSite(sp, pc))
+	var op sample.Op
+	c.lcttraceDescribe(&op, getg(), send, lcttraceSite(sp, pc))
 	kind := c.lcttrace.Sleep(&s.tokens, &op, c.lcttraceShape())
 	s.queued.site = op.Site
 	if send && c.elemsize == 0 {
@@ -144,7 +156,8 @@ func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceRe
 	}
 	undone := c.lcttraceVote(send, sp, pc, r)
 	if c.lcttrace.IsWatched() {
-		op := c.lcttraceOp(gp, !send, w.site)
+		var op sample.Op
+		c.lcttraceDescribe(&op, gp, !send, w.site)
 		c.lcttrace.Vote(&gp.lcttrace.tokens, &op)
 	}
 	if w.queue != c.lcttraceAddr() || !w.isServed {

@@ -119,7 +119,7 @@ func lcttraceEnd(gp *g) {
 	s := &gp.lcttrace
 	s.away = true // a signal would add a row after the last
 	LcttraceStore.EndLoan(&s.loan, &s.tokens)
-	if s.track.MustLogEnd(LcttraceStore.Latest()) && LcttraceGate.Recording && lcttraceHasRows(gp) {
+	if s.track.MustLogEnd(LcttraceStore.Latest()) && lcttraceHasRows(gp) {
 		now := lcttraceNow()
 		lcttraceLog(gp, &sample.Row{Kind: sample.GoEndRow, Begin: now, End: now})
 	}

@@ -137,6 +137,7 @@ func (s *lcttraceSamplerState) tick(pace *sample.Pace) {
 	}
 	var row sample.Row
 	if t.Sample > 0 {
+		lcttraceCost.standsFor.Store(min(t.Sample, sample.LongestGap))
 		row = LcttraceStore.Tick(now, sample.Time(float64(t.Sample)/LcttraceNanosPerUnit))
 	}
 	working, wasted := s.visitProcs(t.Sample > 0)

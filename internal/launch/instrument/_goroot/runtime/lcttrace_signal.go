@@ -21,6 +21,8 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	if s := &mp.curg.lcttrace; s.depth > 0 || s.away || readgstatus(mp.curg)&^_Gscan == _Gcopystack {
 		return
 	}
+	began := lcttraceNow()
+	lcttraceChargeSample(pc)
 	var u unwinder
 	var pcs sample.Stack
 	switch {
@@ -32,4 +34,5 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 		u.initAt(pc, sp, lr, gp, unwindSilentErrors|unwindTrap|unwindJumpStack)
 	}
 	lcttraceLogBusy(mp.curg, sample.Running, pcs[:tracebackPCs(&u, 0, pcs[:])])
+	lcttraceChargeTick(began)
 }

@@ -96,7 +96,9 @@ func (s *lcttraceState) restart() (mustLog bool) {
 }
 
 func lcttraceLogRestart(gp *g) {
+	began := lcttraceNow()
 	lcttraceLogReturn(gp)
+	lcttraceChargeTick(began)
 	gp.lcttrace.away = false
 }
 

@@ -77,6 +77,8 @@ func AllAsleep() bool { return runtime.LcttraceAllAsleep() }
 
 func ProcTime() (working, wasted int64) { return runtime.LcttraceProcTime() }
 
+func HookTime() (betweenTicks, forTicks int64) { return runtime.LcttraceHookTime() }
+
 func HaveWaitsChanged() bool { return runtime.LcttraceHaveWaitsChanged() }
 
 //go:norace
