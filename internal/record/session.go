@@ -17,10 +17,6 @@ const (
 	// stackBytes holds some 25,000 stacks of 30 frames.
 	stackBytes = 8 << 20
 
-	// tickDelay is more than it takes to give a core back, and for the goroutines that were held up
-	// meanwhile to get back into step. It is less than the shortest gap.
-	tickDelay = 100 * time.Microsecond
-
 	// maxRounding is more than thinning rounds a time down by: two slow ticks.
 	maxRounding = 18 * time.Millisecond
 )
@@ -76,7 +72,7 @@ func newStream(interval time.Duration, fake func() sample.Time) *stream {
 	s.counted.betweenTicks, s.counted.forTicks = rt.HookTime()
 	latestStream = s.serial
 	if fake == nil {
-		s.ticker.Start(rt.Durations{Certain: s.clock.Span(longWait), Delay: s.clock.Span(tickDelay)})
+		s.ticker.Start(rt.Durations{Certain: s.clock.Span(longWait), Delay: s.clock.Span(sample.TickDelay)})
 	}
 	buffers.Waiters = s.waiters
 	buffers.Graph = s.graph

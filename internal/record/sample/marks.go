@@ -18,6 +18,10 @@ type Marks struct {
 	_       [cacheLine]byte
 }
 
+// TickDelay is how many nanoseconds after it is published a tick counts. That is more than it takes to give a core
+// back, and less than the shortest gap.
+const TickDelay = 100_000
+
 // Marked is the table that the locks and the recorder share.
 var Marked Marks
 
@@ -45,6 +49,11 @@ func (m *Marks) HasUntil(lock Addr) Time {
 //
 //go:norace
 func (m *Marks) HasAt(lock Addr, now Time) bool { return m.Has(lock) || now < m.HasUntil(lock) }
+
+// IsPending reports whether the latest tick is still to count.
+//
+//go:norace
+func (m *Marks) IsPending(now Time) bool { return now < m.due }
 
 // Epoch returns the current one. Call it before reading the ticks that [Marks.Set] depends on.
 //

@@ -102,11 +102,13 @@ const maxBalance = 127
 //
 //go:norace
 func (ts *Tokens) spare(queue Addr, matters bool) *Token {
-	half := ts.tokens[:2]
+	half, first := ts.tokens[:2], uint32(0)
+	if matters || half[0].mayHold() { // a choice that cannot be predicted would double the cost of a new channel
+		first = queue.place() % 2
+	}
 	if matters {
 		half = ts.tokens[2:]
 	}
-	first := queue.place() % 2
 	if half[first].mayHold() && !half[1-first].mayHold() {
 		return &half[1-first]
 	}

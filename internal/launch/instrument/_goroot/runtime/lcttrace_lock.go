@@ -66,12 +66,12 @@ func LcttraceAcquire(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
+	LcttraceEnter()
 	getg().lcttrace.change(lcttraceAddr(lock))
 	if lcttraceIsDue(lock, how, nil) {
-		LcttraceEnter()
 		lcttraceHooks.Acquire((*int32)(noescape(unsafe.Pointer(lock))), how)
-		LcttraceLeave()
 	}
+	LcttraceLeave()
 }
 
 // LcttraceRelease notes that the caller is releasing lock.
@@ -79,6 +79,7 @@ func LcttraceRelease(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {
 		return
 	}
+	LcttraceEnter()
 	addr := lcttraceAddr(lock)
 	since, stamp := getg().lcttrace.change(addr)
 	if how&sample.Queued != 0 {
@@ -87,8 +88,7 @@ func LcttraceRelease(lock *int32, how sample.How) {
 		}
 	}
 	if how&sample.Sampled != 0 || lcttraceIsDue(lock, how, nil) {
-		LcttraceEnter()
 		lcttraceHooks.Release(lock, how, since)
-		LcttraceLeave()
 	}
+	LcttraceLeave()
 }

@@ -18,10 +18,14 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	if mp.lcttrace.signalled.Swap(0) == 0 || mp.curg == nil || mp.incgo || gp == mp.gsignal {
 		return
 	}
-	if s := &mp.curg.lcttrace; s.depth > 0 || s.away || readgstatus(mp.curg)&^_Gscan == _Gcopystack {
+	s := &mp.curg.lcttrace
+	began := lcttraceNow()
+	if s.depth > 0 {
+		lcttraceChargeDelay(began)
+	}
+	if s.depth > 0 || s.away || readgstatus(mp.curg)&^_Gscan == _Gcopystack {
 		return
 	}
-	began := lcttraceNow()
 	lcttraceChargeSample(pc)
 	var u unwinder
 	var pcs sample.Stack

@@ -160,6 +160,7 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 		return
 	}
 	s := &getg().lcttrace
+	LcttraceEnter()
 	s.change(lcttraceAddr(lock))
 	if w.slept {
 		how |= sample.Slept
@@ -167,10 +168,11 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 	}
 	switch {
 	case w.isKept || lcttraceIsDue(lock, how, w):
-		w.enter(lock, how)
+		lcttraceHooks.Enter(lock, w.start, how)
 	case w.isDrawn() && lcttraceIsMarked(lock):
-		w.enter(lock, how|sample.Drawn)
+		lcttraceHooks.Enter(lock, w.start, how|sample.Drawn)
 	}
+	LcttraceLeave()
 	w.finish(s)
 	KeepAlive(lock) // for a scan, which may have seen its address
 }
@@ -180,12 +182,6 @@ func (w *LcttraceWait) isDrawn() bool { return sample.Marked.Keeps(w.paused-w.st
 
 // random returns bits that the low ones of the clock decide, and that say nothing of the wait's length.
 func (w *LcttraceWait) random() uint32 { return uint32(uint64(w.start) * 0x9e3779b97f4a7c15 >> 32) }
-
-func (w *LcttraceWait) enter(lock *int32, how sample.How) {
-	LcttraceEnter()
-	lcttraceHooks.Enter(lock, w.start, how)
-	LcttraceLeave()
-}
 
 func (w *LcttraceWait) finish(s *lcttraceState) {
 	s.wanted = 0
