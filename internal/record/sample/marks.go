@@ -20,7 +20,7 @@ type Marks struct {
 
 // TickDelay is how many nanoseconds after it is published a tick counts. That is more than it takes to give a core
 // back, and less than the shortest gap.
-const TickDelay = 100_000
+const TickDelay = 50_000
 
 // Marked is the table that the locks and the recorder share.
 var Marked Marks
