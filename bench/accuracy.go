@@ -100,7 +100,8 @@ func accuracy() {
 		"Error, points", "Worst run", "Total / timed", "Waits over 1 ms missed")
 	for _, name := range contests {
 		for _, v := range tracers {
-			judged := v == recording || !strings.HasPrefix(name, "cause") && (v.tracer == "lcttrace" || v.tracer == "profiles")
+			hasHolders := v.tracer == "lcttrace" || v.tracer == "profiles"
+			judged := v == recording || hasHolders && !strings.HasPrefix(name, "cause")
 			if judged && regexp.MustCompile(*only).MatchString(name) && regexp.MustCompile(*among).MatchString(v.name) {
 				judge(cell{name, v})
 			}

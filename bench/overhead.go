@@ -112,8 +112,8 @@ func overhead() {
 	})
 	c.printRatios("Wall time", "wall_ns")
 	c.printRatios("CPU time", "cpu_ns")
-	c.print("Own measure", variant.isOurs, func(runs []sample) string { return fmt.Sprintf("%.1f%%", 100*mean(runs, "own")) })
-	c.print("Events lost", variant.isOurs, func(runs []sample) string { return fmt.Sprintf("%.1f%%", 100*mean(runs, "lost")) })
+	c.printShares("Own measure", "own")
+	c.printShares("Events lost", "lost")
 	c.print("Output a second", func(v variant) bool { return v.isOurs() || v.tracer == "exectrace" },
 		func(runs []sample) string {
 			return spell.Bytes(int64(mean(runs, "bytes_per_s") * (1 + onForOff) / onForOff))
@@ -249,4 +249,8 @@ func (c *comparison) printRatios(title, figure string) {
 		}
 		return spellRatio(logs)
 	})
+}
+
+func (c *comparison) printShares(title, figure string) {
+	c.print(title, variant.isOurs, func(runs []sample) string { return fmt.Sprintf("%.1f%%", 100*mean(runs, figure)) })
 }

@@ -22,7 +22,8 @@ type process struct {
 }
 
 func workloadCommand(binary string, c cell, trace string, flags []string) *exec.Cmd {
-	return command("", slices.Concat([]string{binary, "-tracer=" + c.variant.tracer, "-out=" + trace}, flags, []string{c.workload})...)
+	args := slices.Concat([]string{binary, "-tracer=" + c.variant.tracer, "-out=" + trace}, flags)
+	return command("", append(args, c.workload)...)
 }
 
 // runWorkload returns the figures that a run prints, and what its tracer wrote.

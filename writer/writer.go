@@ -90,10 +90,12 @@ func (w *Writer) run(interval time.Duration) {
 			w.note(buffer.Note{Kind: format.Pause, Text: format.ProcessStop, Span: slept})
 		}
 		rt.BeginChore()
+		w.buffers.Flushing.Lock()
 		w.mu.Lock()
 		w.flush(timed)
 		interval = w.config.Interval
 		w.mu.Unlock()
+		w.buffers.Flushing.Unlock()
 		rt.EndChore()
 	}
 }
@@ -103,13 +105,6 @@ func (w *Writer) Flush() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.flush(asked)
-}
-
-// Hold calls f, during which there is no flush.
-func (w *Writer) Hold(f func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	f()
 }
 
 // A reason says why the writer flushes.

@@ -149,7 +149,15 @@ func store(string) []worker {
 
 // parsers has 8 goroutines parse a Go file again and again, with one set of files.
 func parsers(string) []worker {
-	const function = "func f(a, b int) int {\n\t// Add them.\n\tif a > b {\n\t\treturn g(a, b+1)\n\t}\n\treturn a + b\n}\n"
+	const function = `
+func f(a, b int) int {
+	// Add them.
+	if a > b {
+		return g(a, b+1)
+	}
+	return a + b
+}
+`
 	source := "package p\n" + strings.Repeat(function, 20)
 	files := token.NewFileSet()
 	return slices.Repeat([]worker{func() int {

@@ -51,7 +51,8 @@ func TestHoldsAreNotSortedByTheirSamples(t *testing.T) {
 		length, doing := 120, map[int]string{0: "running", 10: "syscall"}[i%20]
 		text += fmt.Sprintf("%dus enter lock=main.mu g=3\n", now)
 		if doing != "" {
-			text += fmt.Sprintf("%dus tick span=1ms\n%dus span g=3 span=50us text=%s stack=main.save:1\n", now+50, now+60, doing)
+			text += fmt.Sprintf("%dus tick span=1ms\n", now+50)
+			text += fmt.Sprintf("%dus span g=3 span=50us text=%s stack=main.save:1\n", now+60, doing)
 		}
 		if doing == "running" {
 			length += 20

@@ -222,16 +222,13 @@ func (c *controller) Snapshot(dst io.Writer) error {
 func (c *controller) Without(f func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	s := current()
-	if s == nil {
-		f()
-		return
-	}
-	s.writer.Hold(func() {
+	if s := current(); s != nil {
+		s.buffers.Flushing.Lock()
+		defer s.buffers.Flushing.Unlock()
 		activate(nil)
 		defer activate(s)
-		f()
-	})
+	}
+	f()
 }
 
 func (c *controller) Subscribe(dst io.Writer) (catchUp func(), cancel func() error) {

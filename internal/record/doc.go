@@ -21,9 +21,8 @@
 //
 // The rest of a trace is the wait graph. A patched runtime writes that to a log by itself: see
 // package sample. This package only turns the log's rows into entries, in graph.go.
-//
 // # Thinning
-
+//
 // A lock that changes hands too often is sampled at points in time, and only the
 // first change after each point is recorded. It tells who had the lock at that
 // point, so each holder is sampled in proportion to the time that it holds. The
@@ -31,7 +30,7 @@
 //
 // They come from a grid on the clock, in grid.go. But a goroutine that barges in
 // millions of times a second cannot afford to read the clock. For such a lock the
-// points are the ticks of an rt.Ticker, and between them an operation costs two loads.
+// points are the ticks of an rt.Ticker, and between them an operation only compares two words.
 //
 // Waiters always read the clock, so a long wait keeps its true length. Short ones are
 // sampled, and one that is kept stands for the others. In a patched GOROOT the runtime

@@ -176,7 +176,8 @@ func (c *Collector) follow(r *route, s *blame.Stint) (_ *route, isHeldUp bool) {
 		if known := c.notePool(s, &s.Links[i]); known != nil {
 			t.class, t.how = known.names, known.how()
 		}
-		if t.how == borrows && i+1 < len(s.Links) && s.Links[i+1].Target == nil && graph.IsForInput(s.Links[i+1].Stack) {
+		on := s.Links[i+1:]
+		if t.how == borrows && len(on) > 0 && on[0].Target == nil && graph.IsForInput(on[0].Stack) {
 			t.class, t.how = "", takes // its holder has nothing to do, so nobody is kept from work
 		}
 		take(t)

@@ -117,7 +117,8 @@ var edits = map[string][]edit{
 	"runtime/coro.go": {
 		{"func coroswitch_m(", `^\tmp := gp\.m$`,
 			"$0; if next := c.gp.ptr(); next != nil { lcttraceSwitch(gp, next) }"},
-		{"func coroswitch_m(", `gogo\(&gnext\.sched\)`, "if gnext.lcttrace.restart() { lcttraceLogRestart(gnext) }; $0"},
+		{"func coroswitch_m(", `gogo\(&gnext\.sched\)`,
+			"if gnext.lcttrace.restart() { lcttraceLogRestart(gnext) }; $0"},
 	},
 	"runtime/runtime2.go": {
 		{"type g struct", closing, "lcttrace lcttraceState"},

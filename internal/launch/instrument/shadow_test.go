@@ -52,10 +52,10 @@ func TestAnUnknownToolchainIsRefused(t *testing.T) {
 	}
 	for version, why := range map[string]string{
 		"go1.99.0": "this lcttrace knows",
-		"go1.26.0": "database/sql/sql.go is not as expected",
+		"go1.26.0": "context/context.go is not as expected",
 	} {
 		root := t.TempDir()
-		Write(t, root, "src/database/sql/sql.go", "package sql")
+		Write(t, root, "src/context/context.go", "package context")
 		Check(t,
 			os.Chmod(Write(t, root, "go",
 				`#!/bin/sh`+"\n"+`echo '{"GOROOT": "`+root+`", "GOVERSION": "`+version+`"}'`), 0o755))

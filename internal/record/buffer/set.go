@@ -20,6 +20,9 @@ type Set struct {
 	News    *rt.Bell
 	Filling *rt.Alarm
 
+	// Flushing is locked for each flush that nobody has asked for.
+	Flushing rt.Mutex
+
 	// Graph, if set, appends the rows of the wait graph that have come since it was last called.
 	Graph func([]Entry) []Entry
 	// Waiters, if set, yields the open waits that have no slot.

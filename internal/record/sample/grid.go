@@ -64,7 +64,8 @@ type FirstWaits struct{ places [1 << placeBits]firstWait }
 type firstWait struct {
 	lock     Addr
 	start    Time
-	released Time // the stamp of the latest exclusive hold that covered a tick
+	released Time     // the stamp of the latest exclusive hold that covered a tick
+	_        [40]byte // fills a cache line
 }
 
 // Lead notes that a wait which began at start is about to be the only one in lock's queue.

@@ -189,8 +189,8 @@ func (p *Pace) Tick(now int64, d Demand) Tick {
 // longestDither is more than a thread takes to find that it has nothing to do.
 const longestDither = 32_000
 
-// Dither returns for how long the sampler is to spin before a tick, if it would keep no goroutine from running. The
-// system may have let it have its CPU only when another thread was done, which an Unlock had woken. Without this it would
+// Dither returns for how long the sampler is to spin before a tick, if that keeps no goroutine from running. The
+// system may have given it a CPU only when another thread was done, which an Unlock had woken. Without this it would
 // then look at the same moment of the next hold, each time.
 //
 //go:nosplit

@@ -170,7 +170,8 @@ func change(sides [2]*side, nodes [2]*query.Node, series func(*side) *query.Seri
 func (d *Diff) Print(p *term.Page) {
 	if pace := d.Pace; pace != nil {
 		p.Wrap(term.Bold, "", "The work queues for %s. A wait there takes %s, from %s (%s).", pace.At,
-			spell.Duration(query.Round(pace.Wait.After)), spell.Duration(query.Round(pace.Wait.Before)), pace.Wait.describe())
+			spell.Duration(query.Round(pace.Wait.After)), spell.Duration(query.Round(pace.Wait.Before)),
+			pace.Wait.describe())
 		p.Gap()
 	}
 	if d.Work != nil {

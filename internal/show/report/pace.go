@@ -41,7 +41,8 @@ func (s *side) mean(t *turns) explain.Estimate {
 
 // areEnough reports whether two traces both have enough turns to compare. Either may be nil.
 func areEnough(before, after *turns) bool {
-	return before != nil && after != nil && explain.IsEnough(query.Round(min(before.count.Total(), after.count.Total())))
+	return before != nil && after != nil &&
+		explain.IsEnough(query.Round(min(before.count.Total(), after.count.Total())))
 }
 
 func (s *side) sleep(sleep *blame.Sleep) {
