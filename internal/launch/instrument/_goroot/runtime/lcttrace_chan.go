@@ -101,8 +101,8 @@ func LcttraceMakeDone() chan struct{} {
 	return done
 }
 
-// lcttraceSleep comes as the caller is about to sleep until it can send or receive. It reports whether that may be a wait
-// in a queue.
+// lcttraceSleep comes as the caller is about to sleep until it can send or receive. It reports whether that may
+// be a wait in a queue.
 func (c *hchan) lcttraceSleep(send bool) (mayQueue bool) {
 	if s := &getg().lcttrace; s.made == uint32(c.lcttraceAddr()) {
 		s.made = 0
