@@ -142,7 +142,6 @@ func (s *stream) begin(c *scene) {
 	}
 	s.hasCauses = c.Causes && s.options.Causes
 	s.hasGraph = c.Graph
-
 }
 
 // foreseeAll takes in the wait graph of c, and the samples of its holds. It returns those whose holds have no release.

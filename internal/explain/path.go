@@ -37,6 +37,8 @@ type rowCache struct {
 	rows symbol.Interned[stepKey, PathRow]
 }
 
+const maxCachedRows = 1 << 14
+
 // A stepKey has all of a step that its row depends on.
 type stepKey struct {
 	blame       *blame.Blame
@@ -49,7 +51,7 @@ func (c *rowCache) rowOf(step *blame.Step) *PathRow {
 	if len(step.Hops) > 0 {
 		key.waiter = step.Hops[len(step.Hops)-1].Waiter.Stack
 	}
-	c.rows.Limit = 1 << 14
+	c.rows.Limit = maxCachedRows
 	return c.rows.Get(key, func() *PathRow { return new(rowOf(step)) })
 }
 

@@ -41,6 +41,7 @@ func (t *Table) thin(recent int64) {
 			t.size += 1 + len(tick.holds)
 		}
 	}
+
 	clear(t.ticks[len(kept):])
 	t.ticks = kept
 	for id, g := range t.goroutines {
@@ -64,7 +65,10 @@ func (t *Table) thin(recent int64) {
 
 }
 
-func (t *Table) hasTick(begin, end int64) bool { return t.after(begin) < t.after(end) }
+func (t *Table) hasTick(begin, end int64) bool {
+	first := t.after(begin)
+	return int(first) < len(t.ticks) && t.At(first) <= end
+}
 
 func (t *Table) thinSpans(g *Goroutine, recent int64) {
 	g.spans = slices.DeleteFunc(g.spans, func(s Span) bool { return s.End < recent && !t.hasTick(s.Begin, s.End) })

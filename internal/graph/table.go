@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -18,7 +17,9 @@ type Table struct {
 	// Limit is about how many spans it keeps.
 	Limit int
 
-	ticks      []tick
+	ticks  []tick
+	finger finger // in those
+
 	goroutines map[ids.Goroutine]*Goroutine
 	longHolds  map[ids.Object][]*Hold // the others are in their ticks
 	losses     []interval
@@ -42,6 +43,7 @@ type Goroutine struct {
 	parent      *Goroutine // nil if a timer has started it, or that is not known
 	born, ended int64
 	spans       []Span
+	finger      finger // in those
 
 	strand      *Strand
 	told        int64 // its time until then has been told
@@ -133,7 +135,7 @@ func (t *Table) Advance(now int64) { t.now = now }
 
 // after returns the index of the first span that ends at time or later.
 func (g *Goroutine) after(time int64) int {
-	return sort.Search(len(g.spans), func(i int) bool { return g.spans[i].End >= time })
+	return g.finger.search(len(g.spans), func(i int) bool { return g.spans[i].End >= time })
 }
 
 // spanAt returns what g was doing at the time of a tick, and the index of its first span that had not ended by

@@ -34,12 +34,7 @@ func (t *Table) AddTick(at, span int64) {
 func (t *Table) Ticks(begin, end int64) (first, limit Tick) { return t.after(begin), t.after(end) }
 
 func (t *Table) after(time int64) Tick {
-	// Most spans are recent, so gallop back from the end.
-	low := len(t.ticks)
-	for step := 16; low > 0 && t.ticks[low-1].at > time; step *= 8 {
-		low = max(0, low-step)
-	}
-	return Tick(low + sort.Search(len(t.ticks)-low, func(i int) bool { return t.ticks[low+i].at > time }))
+	return Tick(t.finger.search(len(t.ticks), func(i int) bool { return t.ticks[i].at > time }))
 }
 
 // At returns the time of a tick.
