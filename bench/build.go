@@ -29,6 +29,8 @@ var swaps = map[build]string{
 var swappedTrees = []string{
 	"workload",
 	"vendor/go.etcd.io",
+	"vendor/github.com/dgraph-io",
+	"vendor/github.com/evanw",
 	"vendor/github.com/hashicorp",
 	"vendor/github.com/nats-io",
 	"vendor/github.com/patrickmn",

@@ -46,7 +46,9 @@ var (
 
 	realWorkloads = []string{"bbolt", "lru", "nats", "logrus", "go-cache"}
 	allWorkloads  = slices.Concat(realWorkloads, []string{
-		"etcd", "http", "proxy", "parser",
+		"etcd", "http", "parser",
+		"proxy-small", "proxy-large", "esbuild-small", "esbuild-large", "ristretto-small", "ristretto-large",
+
 		"mutex", "rwmutex-read", "rwmutex-write", "tight", "brief",
 		"channels", "jobs", "semaphore", "reply", "done",
 	})
@@ -60,7 +62,9 @@ type cell struct {
 
 // isPossible is false where a swap would change nothing.
 func (c cell) isPossible() bool {
-	inStandard := []string{"etcd", "http", "proxy", "parser", "channels", "jobs", "semaphore", "reply", "done"}
+	inStandard := []string{
+		"etcd", "http", "parser", "proxy-small", "proxy-large", "channels", "jobs", "semaphore", "reply", "done",
+	}
 	return swaps[c.variant.build] == "" || !slices.Contains(inStandard, c.workload)
 }
 

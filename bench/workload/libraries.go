@@ -11,8 +11,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
+
 	"os"
 	"slices"
 	"strconv"
@@ -168,18 +167,4 @@ func f(a, b int) int {
 		files.RemoveFile(files.File(parsed.Pos()))
 		return 1
 	}}, 8)
-}
-
-// proxy has 16 clients get 16 kB from a server, through a reverse proxy.
-func proxy(string) []worker {
-	body := make([]byte, 16<<10)
-	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { must(w.Write(body)) }))
-	forwarder := httputil.NewSingleHostReverseProxy(must(url.Parse(origin.URL)))
-	forwarder.Transport = &http.Transport{MaxIdleConnsPerHost: 16}
-	s := httptest.NewServer(forwarder)
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}
-	return slices.Repeat([]worker{func() int {
-		get(client, s.URL)
-		return 1
-	}}, 16)
 }

@@ -36,13 +36,20 @@ var workloads = map[string]workload{
 	"logrus":        logger,
 	"go-cache":      store,
 	"parser":        parsers,
-	"proxy":         proxy,
-	"channels":      pipeline,
-	"jobs":          tinyJobs,
-	"semaphore":     semaphore,
-	"reply":         usedOnce[int],
-	"done":          usedOnce[struct{}],
-	"idle-server":   idleServer,
+
+	"channels":    pipeline,
+	"jobs":        tinyJobs,
+	"semaphore":   semaphore,
+	"reply":       usedOnce[int],
+	"done":        usedOnce[struct{}],
+	"idle-server": idleServer,
+
+	"proxy-small":     proxy(16 << 10),
+	"proxy-large":     proxy(1 << 20),
+	"esbuild-small":   compiler(10),
+	"esbuild-large":   compiler(300),
+	"ristretto-small": admitter(1000),
+	"ristretto-large": admitter(200_000),
 
 	// Programs and their twins, in which nobody waits for the lock.
 	"lru-fixed":          cache(64, 32),

@@ -183,3 +183,21 @@ func TestOnlyWhatWasWaitedForAtATickIsWorthReturning(t *testing.T) {
 	equal(t, "taken before and after", []bool{s.WasWaitedFor(queue, before), s.WasWaitedFor(queue, s.Latest())},
 		[]bool{true, false})
 }
+
+func TestOnlyATickAmongWaitersIsDithered(t *testing.T) {
+	p := newPacer()
+	longest := func() (nanos int64) {
+		for range 100 {
+			nanos = max(nanos, p.Dither(p.random.Uint32()))
+		}
+		return nanos
+	}
+	p.run(10, running)
+	if got := longest(); got != 0 {
+		t.Errorf("without waiters the sampler spins for up to %d ns", got)
+	}
+	p.run(1, waiting)
+	if got := longest(); got < longestDither/2 || got >= longestDither {
+		t.Errorf("among waiters the sampler spins for up to %d ns, want nearly %d", got, longestDither)
+	}
+}
