@@ -95,6 +95,16 @@ func TestAnswers(t *testing.T) {
 		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function, " ", q.Holders[0].Causes[0].Kind),
 			"pool main.work sleep")
 	})
+	t.Run("a channel that is a lock for a moment", func(t *testing.T) {
+		_, trace := record.run(t, "per-key")
+		q := decode[explain.Overview](t, trace, "report").Queues[0]
+		Equal(t, "the queue", fmt.Sprint(q.Kind, " ", q.Holders[0].Function), "pool main.perKey")
+	})
+	t.Run("a writer's wait goes on from a writer to a reader", func(t *testing.T) {
+		_, trace := record.run(t, "writers")
+		Contains(t, strings.Join(trace.Rows(t, "waiter,holder").Code(), ","),
+			"main.overwrite main.writers,", "main.overwrite main.writers.func1")
+	})
 	t.Run("wrappers", record.wrappers)
 	t.Run("queues", record.queues)
 	t.Run("idle goroutines", func(t *testing.T) {

@@ -132,6 +132,19 @@ func (record recorder) busy(t *testing.T) {
 		_, trace := record.run(t, "long")
 		Equal(t, "open waits", trace.Totals(t).OpenWaits, 8)
 	})
+	t.Run("hot locks whose marks collide keep their total", func(t *testing.T) {
+		r, trace := record.run(t, "colliding")
+		within(t, 0.8, 1.25, r, trace.Totals(t).Nanos)
+	})
+	t.Run("the hooks count in the recorder's own cost", func(t *testing.T) {
+		_, trace := record.run(t, "hooked")
+		totals := trace.Totals(t)
+		t.Logf("it has counted %d of %d ns", totals.OwnCPU, totals.CPU)
+		if totals.OwnCPU < totals.CPU/16 {
+			t.Fail()
+
+		}
+	})
 	t.Run("a channel keeps its total", func(t *testing.T) {
 		r, trace := record.run(t, "busy")
 		q := decode[explain.Overview](t, trace, "report").Queues[0]

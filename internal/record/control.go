@@ -31,10 +31,6 @@ type Control interface {
 
 	Snapshot(dst io.Writer) error
 
-	// Without calls f while nothing is recorded or written, and then goes on with the same stream. It is for
-	// measuring what recording costs, since the trace has a gap that it does not declare.
-	Without(f func())
-
 	// Subscribe sends dst every chunk of this and later recordings. catchUp
 	// waits briefly for dst to have everything up to now.
 	Subscribe(dst io.Writer) (catchUp func(), cancel func() error)
@@ -53,6 +49,13 @@ type Control interface {
 	Discard()
 
 	Unload(what string, retired func(pc uintptr) bool) int
+}
+
+// A Switch is a [Control] whose cost can be measured. That of an older launcher is none.
+type Switch interface {
+	// Without calls f while nothing is recorded or written, and then goes on with the same stream. The trace
+	// has a gap that it does not declare.
+	Without(f func())
 }
 
 // A Mutex is a lock of lcttrace's own, which is never traced. The goroutine that locks

@@ -21,6 +21,7 @@
 //
 // The rest of a trace is the wait graph. A patched runtime writes that to a log by itself: see
 // package sample. This package only turns the log's rows into entries, in graph.go.
+//
 // # Thinning
 //
 // A lock that changes hands too often is sampled at points in time, and only the

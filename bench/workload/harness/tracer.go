@@ -54,7 +54,7 @@ func recorder(o contention.Options) tracer {
 				log.Print(err) // the trace counts what was lost
 			}
 		},
-		without: record.Get().Without,
+		without: record.Get().(record.Switch).Without,
 	}
 }
 

@@ -9,13 +9,14 @@ var chanEdits = []edit{
 	{"func makechan(", `c\.dataqsiz = uint\(size\)`, "$0; if LcttraceGate.Recording { c.lcttraceMade() }"},
 
 	{chanSend, `^\tlock\(&c\.lock\)$`, "lcttraceNoteSender(); $0"},
-	{chanSend, `send\(c, sg, .*`, sender.handOver().apart("$0", "true") + "$0"},
-	{chanSend, `c\.qcount\+\+`, "$0; " + sender.move().apart("unlock(&c.lock)", "true")},
+	{chanSend, `(send\(c, sg, .*)` + // A hook that is apart has a copy of what follows it, so that must be as expected.
+		thenReturn, sender.handOver().apart("$1", "true") + "$0"},
+	{chanSend, `(c\.qcount\+\+)` + thenUnlock, "$1; " + sender.move().apart("$3", "true") + "$2"},
 	{chanSend, `c\.sendq\.enqueue\(mysg\)`, "LcttraceCountSleep(); " + sender.sleep().inline() + "$0"},
 	{chanSend, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
 
-	{chanReceive, `recv\(c, sg, .*`, receiver.handOver().apart("$0", "true, true") + "$0"},
-	{chanReceive, `c\.qcount--`, "$0; " + receiver.move().apart("unlock(&c.lock)", "true, true")},
+	{chanReceive, `(recv\(c, sg, .*)` + thenReturn, receiver.handOver().apart("$1", "true, true") + "$0"},
+	{chanReceive, `(c\.qcount--)` + thenUnlock, "$1; " + receiver.move().apart("$3", "true, true") + "$2"},
 	{chanReceive, `c\.recvq\.enqueue\(mysg\)`, "LcttraceCountSleep(); " + receiver.sleep().inline() + "$0"},
 	{chanReceive, `releaseSudog\(mysg\)`, "$0; " + leaveChan},
 }
@@ -39,6 +40,11 @@ const (
 	chanReceive = "func chanrecv("
 	selectGo    = "func selectgo("
 
+	thenReturn = `\n\t+return true`
+	thenUnlock = `(\n\t+(unlock\(&c\.lock\))` + thenReturn + `)`
+
+	whileRecording = "LcttraceGate.Recording && "
+
 	leaveChan   = "lcttraceLeaveQueue(); KeepAlive(c); "
 	leaveSelect = "lcttraceLeaveQueue(); KeepAlive(cas0)"
 )
@@ -59,15 +65,16 @@ var (
 func (o channelOp) arguments() string { return fmt.Sprintf("%t, %s, %s", o.send, o.sp, o.pc) }
 
 func (o channelOp) move() hook {
-	repeats := "c.lcttraceRepeats(false, 0)"
+	test := "c.lcttraceReceived() && !c.lcttraceRepeats(false, 0)"
 	if o.send {
-		repeats = "c.lcttraceRepeats(true, " + o.pc + ")"
+		test = "c.lcttraceSent() && !c.lcttraceRepeats(true, " + o.pc + ")"
 	}
-	return hook{"c.lcttraceUse() && !" + repeats, "c.lcttraceVote(" + o.arguments() + ", &returned)"}
+	return hook{whileRecording + test, "c.lcttraceVote(" + o.arguments() + ", &returned)"}
 }
 
 func (o channelOp) handOver() hook {
-	return hook{"c.lcttraceWantsHandOver(sg.g)", "c.lcttraceHandOver(sg.g, " + o.arguments() + ", &returned)"}
+	const test = whileRecording + "c.lcttraceWantsHandOver(sg.g)"
+	return hook{test, "c.lcttraceHandOver(sg.g, " + o.arguments() + ", &returned)"}
 }
 
 func (o channelOp) sleep() hook {

@@ -46,8 +46,8 @@ const (
 	sleepsToRetry = 16
 	retryScore    = -8
 
-	// A channel with room for one item is most often made for one reply. So each of its first two operations only
-	// takes newScore off its score.
+	// A channel with room for one item is most often made for one reply. So it has newScore, and is not watched,
+	// until that has been received or a second sender comes.
 	newScore = -64
 )
 
@@ -57,7 +57,7 @@ const (
 //go:norace
 func NewChannel(shape Shape) (c Channel) {
 	if shape.IsSingle() {
-		c.score = 2 * newScore
+		c.score = newScore
 	}
 	return c
 }
@@ -80,16 +80,35 @@ type Op struct {
 //go:norace
 func (c *Channel) IsWatched() bool { return c.score > streamScore }
 
-// Use counts an operation, and reports whether the channel was watched.
+// Use ends a new channel's time as one, and reports whether the channel was watched.
 //
 //go:nosplit
 //go:norace
 func (c *Channel) Use() bool {
-	if c.score <= newScore {
-		c.score -= newScore
+	if c.score == newScore {
+		c.score = 0
 		return false
 	}
 	return c.score > streamScore
+}
+
+// IsNew reports whether a send to the buffer is to be noted by [Tokens.NoteFirstSend].
+//
+//go:nosplit
+//go:norace
+func (c *Channel) IsNew() bool { return c.score == newScore }
+
+// Receive is [Channel.Use] for a receive from the buffer, by the goroutine with the tokens.
+//
+//go:nosplit
+//go:norace
+func (c *Channel) Receive(tokens *Tokens, queue Addr) bool {
+	if c.score == newScore && tokens.first.key == uint32(queue) {
+		tokens.first.key = 0
+		c.score = turnVote
+		return false
+	}
+	return c.Use()
 }
 
 // Vote notes an operation of the goroutine that has the tokens. If that undoes its last one,
@@ -98,6 +117,7 @@ func (c *Channel) Use() bool {
 //go:norace
 func (c *Channel) Vote(tokens *Tokens, op *Op) (stamp Time, undone bool) {
 	const bothWays = hasSent | hasReceived
+	tokens.settleFirstSend(op.Queue)
 	switch last := tokens.Find(op.Queue); {
 	case last == nil:
 	case last.isSend() != op.Send:
@@ -196,9 +216,7 @@ func (c *Channel) sendersQueue(shape Shape) QueueKind {
 //
 //go:norace
 func (c *Channel) Reconsider() {
-	if c.score <= newScore {
-		return
-	}
+
 	c.score++
 	if c.IsWatched() {
 		c.score = retryScore

@@ -12,7 +12,8 @@ const channel Addr = 0x4000
 // is a goroutine's letter and then: > to send, < to receive, the same twice to do it further
 // down its stack, ? after either to go to sleep for that, or +G to start the goroutine G.
 func play(shape Shape, script string) (kind QueueKind, c *Channel, tokens map[byte]*Tokens) {
-	c = new(Channel)
+	c = new(NewChannel(shape))
+
 	tokens = map[byte]*Tokens{}
 	for word := range strings.FieldsSeq(script) {
 		if tokens[word[0]] == nil {
@@ -21,10 +22,20 @@ func play(shape Shape, script string) (kind QueueKind, c *Channel, tokens map[by
 		own := tokens[word[0]]
 		action, sleeps := strings.CutSuffix(word[1:], "?")
 		op := Op{Queue: channel, Goroutine: uint64(word[0]), Site: Site(len(action)), Send: action[0] == '>'}
+		op.IsSingle = shape.IsSingle()
+		if sleeps && op.Send {
+			c.Use()
+		}
 		switch {
 		case action[0] == '+':
 			tokens[action[1]] = new(Tokens)
 			tokens[action[1]].Inherit(own)
+		case c.IsNew() && op.Send:
+			own.NoteFirstSend(channel, 0)
+		case c.IsNew() && !sleeps:
+			c.Receive(own, channel)
+		case c.IsNew():
+			kind = NoQueue
 		case sleeps && !c.IsWatched():
 			kind = map[bool]QueueKind{true: Backlog}[op.Send]
 			c.Reconsider()
@@ -42,6 +53,7 @@ func TestWhatAChannelIs(t *testing.T) {
 		signal = Shape{Capacity: 1}
 		slots  = Shape{Capacity: 4}
 		items  = Shape{Capacity: 4, HasData: true}
+		single = Shape{Capacity: 1, HasData: true}
 		times  = strings.Repeat
 		turns  = "a< a> b< b> c< c> "
 	)
@@ -52,6 +64,9 @@ func TestWhatAChannelIs(t *testing.T) {
 		want   QueueKind
 	}{
 		{"a lock, at its first wait", signal, "a> b>?", ChanLock},
+		{"a lock of bools, after one use", single, "a> a< b> c>?", ChanLock},
+		{"a lock of bools, whose first use had a waiter", single, "a> b>? a< b> c>?", ChanLock},
+		{"a channel of replies that is used again", single, "a> b< a> c>?", Backlog},
 		{"a semaphore", slots, "a> a< b> b< c>?", ChanPool},
 		{"a semaphore of bools", items, "a> a< b> b< c>?", ChanPool},
 		{"a dispatcher's semaphore", items, times("m> m+w w< ", 3) + "m>?", ChanPool},
@@ -191,12 +206,11 @@ func TestARoutineLeavesTheSameTokens(t *testing.T) {
 
 func TestAChannelForOneReplyIsNotWatched(t *testing.T) {
 	for shape, want := range map[Shape][3]bool{
-		{Capacity: 1, HasData: true}: {false, false, true},
+		{Capacity: 1, HasData: true}: {false, true, true},
 		{Capacity: 2, HasData: true}: {true, true, true},
 		{Capacity: 1}:                {true, true, true},
 	} {
 		c := NewChannel(shape)
-		c.Reconsider()
 		if got := [3]bool{c.Use(), c.Use(), c.Use()}; got != want {
 			t.Errorf("of %+v the operations that are watched are %v, want %v", shape, got, want)
 		}

@@ -78,18 +78,24 @@ const epochStep = 0x6a09e667
 // zero Quiet has none.
 type Quiet [8]uint32
 
+// eighth returns a number below 8 that differs among the locks of one struct, and among padded shards.
+//
+//go:nosplit
+//go:norace
+func (a Addr) eighth() Addr { return a * 0b1001001 >> 9 % 8 }
+
 // Has reports whether the goroutine need do nothing as it takes or releases the lock.
 //
 //go:nosplit
 //go:norace
-func (q *Quiet) Has(lock Addr) bool { return q[lock/8%8] == uint32(lock)+uint32(Marked.epoch) }
+func (q *Quiet) Has(lock Addr) bool { return q[lock.eighth()] == uint32(lock)+uint32(Marked.epoch) }
 
 // Copy copies the lock's mark, if it has one.
 //
 //go:norace
 func (q *Quiet) Copy(lock Addr) {
 	if mark := uintptr(lock) + uintptr(Marked.epoch); Marked.marks[lock.place()] == mark {
-		q[lock/8%8] = uint32(mark)
+		q[lock.eighth()] = uint32(mark)
 	}
 }
 

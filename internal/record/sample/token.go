@@ -32,15 +32,32 @@ type Tokens struct {
 	// The second half is for queues that have had waiters or turns, so that channels which are used once do not
 	// push those out.
 	tokens [4]Token
+
+	first Token // the latest send to a new channel, which is no token until that is used again
+}
+
+// NoteFirstSend notes the goroutine's send to a new channel.
+//
+//go:nosplit
+//go:norace
+func (ts *Tokens) NoteFirstSend(queue Addr, stamp Time) {
+	ts.first.key = uint32(queue)
+	ts.first.Stamp = stamp
+}
+
+//go:norace
+func (ts *Tokens) settleFirstSend(queue Addr) {
+	if ts.first.key == uint32(queue) {
+		ts.first.key = 0
+		ts.put(&Op{Queue: queue, Stamp: ts.first.Stamp, Send: true, IsSingle: true}, 1, true)
+	}
 }
 
 // All returns them all, some of which may be none.
 //
 //go:norace
 func (ts *Tokens) All() *[4]Token {
-	if ts.Routine.next != 0 {
-		ts.endRoutine()
-	}
+	ts.update()
 	return &ts.tokens
 }
 
@@ -48,8 +65,15 @@ func (ts *Tokens) All() *[4]Token {
 //
 //go:norace
 func (ts *Tokens) Find(queue Addr) *Token {
-	ts.All()
+	ts.update()
 	return ts.find(queue)
+}
+
+//go:norace
+func (ts *Tokens) update() {
+	if ts.Routine.next != 0 {
+		ts.endRoutine()
+	}
 }
 
 //go:norace

@@ -2,10 +2,13 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"runtime"
+
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"example.com/user/park"
 )
@@ -41,6 +44,56 @@ func hot() {
 	over.Store(true)
 	g.Wait()
 	fmt.Println(waited.Load())
+}
+
+var shards [4096]struct {
+	mu sync.Mutex
+	_  [8]byte
+}
+
+// place is that of package sample.
+func place(mu *sync.Mutex) uint32 { return uint32(uintptr(unsafe.Pointer(mu))) * 0x9e3779b1 >> 24 }
+
+// colliding prints the waiting for two hot locks whose marks have one place.
+func colliding() {
+	pair := [2]*sync.Mutex{&shards[0].mu}
+	for i := 1; pair[1] == nil; i++ {
+		if place(&shards[i].mu) == place(pair[0]) {
+			pair[1] = &shards[i].mu
+		}
+	}
+	var waited atomic.Int64
+	repeat(2, 20, func(int) {
+		var sum time.Duration
+		for range 100 {
+			mu := pair[rand.IntN(2)]
+			if !mu.TryLock() {
+				start := time.Now()
+				mu.Lock()
+				sum += time.Since(start)
+			}
+			for i := 0; i < 4000; i++ {
+				runtime.KeepAlive(i)
+			}
+			mu.Unlock()
+		}
+		waited.Add(int64(sum))
+	})
+	fmt.Println(waited.Load())
+}
+
+// hooked does little but what the hooks of channels look at.
+func hooked() {
+	outer, inner := make(chan struct{}, 2), make(chan struct{}, 2)
+	repeat(1, 10, func(int) {
+		for range 1000 {
+			outer <- struct{}{}
+			inner <- struct{}{}
+			<-inner
+			<-outer
+
+		}
+	})
 }
 
 func interrupt() {

@@ -32,7 +32,7 @@ func lcttraceNoteSender() {
 }
 
 // lcttraceReceiver returns the address from which chanrecv's caller was called, or 0 where there are no frame pointers.
-// Unlike chansend, chanrecv is not told that. Its caller has c locked, so the stack cannot move.
+// Unlike chansend, chanrecv is not told that. It is nosplit, so the stack cannot move meanwhile.
 //
 //go:noinline
 //go:nosplit
@@ -54,9 +54,19 @@ func (c *hchan) lcttraceDescribe(op *sample.Op, gp *g, send bool, site sample.Si
 	op.IsSingle = c.lcttraceShape().IsSingle()
 }
 
-// lcttraceUse comes with each operation on c's buffer, and reports whether that is of any interest. c is locked, here
-// and below. This and the next are inlined.
-func (c *hchan) lcttraceUse() bool { return LcttraceGate.Recording && c.lcttrace.Use() }
+// lcttraceSent comes with each send to c's buffer, and reports whether that is of any interest. c is locked, here
+// and below. This and the next two are inlined.
+func (c *hchan) lcttraceSent() bool {
+	if c.lcttrace.IsNew() {
+		getg().lcttrace.tokens.NoteFirstSend(c.lcttraceAddr(), LcttraceStore.Latest())
+	}
+	return c.lcttrace.IsWatched()
+}
+
+// lcttraceReceived is the same for a receive.
+func (c *hchan) lcttraceReceived() bool {
+	return c.lcttrace.Receive(&getg().lcttrace.tokens, c.lcttraceAddr())
+}
 
 // lcttraceRepeats reports whether the caller's operation, from the call at pc, is the next of its routine.
 func (c *hchan) lcttraceRepeats(send bool, pc uintptr) bool {
@@ -115,7 +125,7 @@ func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 	if !c.lcttraceCanQueue() {
 		return
 	}
-	if !c.lcttrace.IsWatched() {
+	if c.lcttrace.Use(); !c.lcttrace.IsWatched() {
 		lcttraceJoinStream(c.lcttraceAddr())
 		return
 	}
@@ -135,7 +145,7 @@ func (c *hchan) lcttraceQueueUp(send bool, sp, pc uintptr) {
 // lcttraceWantsHandOver comes as the caller is about to send to, or receive from, the sleeper gp. On a stream
 // that matters only if the sleep has covered a tick.
 func (c *hchan) lcttraceWantsHandOver(gp *g) bool {
-	return LcttraceGate.Recording && (c.lcttrace.Use() || gp.lcttrace.track.HasMissedTick(LcttraceStore.Latest()))
+	return c.dataqsiz != 0 && (c.lcttrace.Use() || gp.lcttrace.track.HasMissedTick(LcttraceStore.Latest()))
 }
 
 func (c *hchan) lcttraceHandOver(gp *g, send bool, sp, pc uintptr, r *lcttraceReturn) {

@@ -38,13 +38,9 @@ func lcttraceChargeSample(pc uintptr) {
 	}
 }
 
-// lcttraceChargeDelay counts a sample that has found a thread in the recorder, which times its own events. But until a
-// tick counts, a hot lock comes there only to read the clock. The signal lands in that time, and stands for no other.
-func lcttraceChargeDelay(now sample.Time) {
-	if sample.Marked.IsPending(now) {
-		lcttraceCost.forTicks.Add(int64(sample.TickDelay / LcttraceNanosPerUnit))
-	}
-}
+// lcttraceChargeDelay counts a sample that has found a thread in the recorder before its tick counts. A hot lock
+// comes there only in that time, to read the clock, so the sample stands for no other.
+func lcttraceChargeDelay() { lcttraceCost.forTicks.Add(int64(sample.TickDelay / LcttraceNanosPerUnit)) }
 
 // lcttraceLongestRow is more than a thread takes to log one, unless it loses its CPU.
 const lcttraceLongestRow = 1 << 16

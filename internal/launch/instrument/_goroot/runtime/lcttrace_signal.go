@@ -20,13 +20,15 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	}
 	s := &mp.curg.lcttrace
 	began := lcttraceNow()
-	if s.depth > 0 {
-		lcttraceChargeDelay(began)
+	if s.depth > 0 && sample.Marked.IsPending(began) {
+		lcttraceChargeDelay()
+	} else {
+		lcttraceChargeSample(pc)
 	}
 	if s.depth > 0 || s.away || readgstatus(mp.curg)&^_Gscan == _Gcopystack {
 		return
 	}
-	lcttraceChargeSample(pc)
+
 	var u unwinder
 	var pcs sample.Stack
 	switch {

@@ -42,7 +42,7 @@ func LcttraceQueueAsWriter(isBehindReaders bool) {
 	}
 }
 
-// LcttraceWriting comes after that, and returns the caller's wait. It must be cleared once it has ended.
+// LcttraceWriting ends that step, and returns the caller's wait. It must be cleared once it has ended.
 func LcttraceWriting() *LcttraceWait {
 	s := &getg().lcttrace
 	s.writer = lcttraceNoWriter
@@ -139,6 +139,7 @@ func (w *LcttraceWait) park(lock *int32, how sample.How) {
 }
 
 // EndUnseen comes once the caller has lock, and reports whether that is all. If not, [LcttraceWait.End] must follow.
+// The wait of a writer that has only got the Mutex inside an RWMutex is put by for [LcttraceWriting].
 func (w *LcttraceWait) EndUnseen(lock *int32) bool {
 	s := &getg().lcttrace
 	switch {
@@ -161,15 +162,18 @@ func (w *LcttraceWait) End(lock *int32, how sample.How) {
 	}
 	s := &getg().lcttrace
 	LcttraceEnter()
+	// Another lock may have taken the place of its mark. The wait has been drawn all the same, and must not be again.
+	wasQuiet := s.quiet.Has(lcttraceAddr(lock))
 	s.change(lcttraceAddr(lock))
+
 	if w.slept {
 		how |= sample.Slept
 		s.runnable *= sample.Time(w.scale)
 	}
 	switch {
-	case w.isKept || lcttraceIsDue(lock, how, w):
+	case w.isKept || !wasQuiet && lcttraceIsDue(lock, how, w):
 		lcttraceHooks.Enter(lock, w.start, how)
-	case w.isDrawn() && lcttraceIsMarked(lock):
+	case w.isDrawn() && (wasQuiet || lcttraceIsMarked(lock)):
 		lcttraceHooks.Enter(lock, w.start, how|sample.Drawn)
 	}
 	LcttraceLeave()

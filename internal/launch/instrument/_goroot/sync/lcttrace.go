@@ -1,7 +1,7 @@
 // This file is added to package sync by lcttrace. The edits in edits.go call it.
 //
-// An RWMutex has the identity of the Mutex on which its writers queue. While RWMutex
-// speaks for that Mutex, the goroutine is muted, or each event would come twice.
+// An RWMutex has the identity of the Mutex on which its writers queue, and a writer's wait goes on from that
+// Mutex's. While RWMutex speaks for a release, the goroutine is muted, or the event would come twice.
 
 package sync
 
