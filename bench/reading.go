@@ -34,11 +34,14 @@ func reading() {
 	fmt.Println()
 	printHead("Command", "Trace", "Events", "Seconds", "Million events a second", "Peak memory")
 	big := filepath.Join(scratch, "big.lct")
-	for _, size := range []int64{1e8, 1e9} {
+	for _, size := range []int64{3e7, 3e8} {
 		timeCommand("bbolt", big, repeat(big, traces["bbolt"], size), "report")
 	}
+	minute := filepath.Join(scratch, "minute.lct")
+	output("", tool(), "run", "--quiet", "--out", minute, "./workload", "-for=1m", "http")
+	timeCommand("a minute of http", minute, analyze(must(os.Open(minute))).Events, "report")
 	page := filepath.Join(scratch, "page.html")
-	timeCommand("nats", big, repeat(big, traces["nats"], 1e8), "html", "--out", page)
+	timeCommand("nats", big, repeat(big, traces["nats"], 3e7), "html", "--out", page)
 	for _, goroutines := range []int{10_000, 100_000} {
 		timeCommand(spell.Count(goroutines)+" in one queue", big, queue(big, goroutines), "report")
 	}

@@ -22,7 +22,9 @@ import (
 func proxy(size int) workload {
 	return func(string) []worker {
 		body := make([]byte, size)
-		origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { must(w.Write(body)) }))
+		serve := func(w http.ResponseWriter, _ *http.Request) { must(w.Write(body)) }
+		origin := httptest.NewServer(http.HandlerFunc(serve))
+
 		forwarder := httputil.NewSingleHostReverseProxy(must(url.Parse(origin.URL)))
 		forwarder.Transport = &http.Transport{MaxIdleConnsPerHost: 16}
 		s := httptest.NewServer(forwarder)

@@ -37,6 +37,9 @@ func Percent(part float64) string { return spell.Percent(int64(1e6*part), 1e6) }
 // Cost says who waits, and for how much of their time. what is what they wait for.
 func (p Prospect) Cost(what string) string {
 	text := fmt.Sprintf("%s spends %s of its time waiting for %s", FlowName(p.Flow), Percent(p.Share), what)
+	if p.IsWoken {
+		text += ", mostly for a CPU after it has been woken"
+	}
 	if p.Tail >= p.Share+0.1 {
 		text += fmt.Sprintf(", and its slowest 1%% spend %s", Percent(p.Tail))
 	}

@@ -11,6 +11,8 @@ type Effect struct {
 	Tail  float64 // the same for the slowest of its requests
 	IsOwn bool    // most of that is waited by the flow's own goroutines, and not by those that they wait for
 
+	IsWoken bool // for most of it they have been woken, and have no CPU
+
 	Gain     float64 // how many times as much it could do; 0 if the trace cannot say what would be next
 	Next     *Limit  // that bounds the gain; nil if that is only the load
 	IsUnsure bool    // the CPUs may bound it, and it is not known how much of them was free
@@ -36,6 +38,8 @@ func (m *Model) effect(f *Flow, x *Limit) *Effect {
 	t := m.tallyOf(f, x)
 	e := &Effect{Limit: x, Flow: f, Share: min(t.passes/f.time, 1), saved: min(t.saved/f.time, 1)}
 	e.IsOwn = t.own > 0 && 2*t.own >= t.passes
+	e.IsWoken = 2*t.woken > t.passes
+
 	if f.Requests != nil && x.Class != nil {
 		e.Tail = f.Requests.Tail(x.Name)
 	}
@@ -89,7 +93,14 @@ func (e *Effect) saving(l *leg) float64 { return e.Flow.saving(l, e.Limit) }
 func (m *Model) tallyOf(f *Flow, x *Limit) tally {
 	if x.Kind == CPUs {
 		saved := f.Group.weigh(func(l *leg) float64 { return f.saving(l, x) })
-		return tally{passes: saved, saved: saved, nearest: saved}
+		others := f.Group.weigh(func(l *leg) float64 {
+			if len(l.turns) == 0 || l.turns[0].how != joins {
+				return 0
+			}
+			return f.saving(l, x)
+		})
+		return tally{passes: saved, saved: saved, nearest: saved, own: saved - others}
+
 	}
 	t := *f.tallies[x]
 	// A caller of a stage waits for its own item too, however many goroutines that has.

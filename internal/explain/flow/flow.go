@@ -42,6 +42,8 @@ type tally struct {
 	passes, saved float64
 	own           float64 // of the first, that which its own goroutines have waited
 	nearest       float64 // and that which has come to no stage before
+	woken         float64 // and that for which they had been woken, and had no CPU
+
 }
 
 // addFlows adds those of the requests, and of the goroutines that work for no others.
@@ -131,6 +133,10 @@ func (t *tally) add(l *leg, nanos float64, limit *Limit, isNearest bool) {
 	if first := l.turns[0]; first.class == limit.Name || first.how == locks {
 		t.own += nanos
 	}
+	if l.turns[0].how == contends && l.ending == starving {
+		t.woken += nanos
+	}
+
 }
 
 // requestWeight is the least time that one request counts for, however quick it is.

@@ -135,8 +135,10 @@ func (r *Report) onCPUs(p explain.Prospect) Verdict {
 		r.told = r.finding("")
 		v.Gain = p.Promise("Having them")
 	}
-	if p.Share > 0 {
+	if p.IsOwn {
 		v.Cost = p.Cost("a CPU")
+	} else if p.Share > 0 {
+		v.Cost = p.Cost("goroutines that have no CPU")
 	}
 	v.Cost = spell.Sentences(v.Cost, r.alsoWaitedFor(p.Limit))
 	return v

@@ -199,6 +199,19 @@ func TestEachKindOfLimit(t *testing.T) {
 			}
 		}, verdict.CPUs, 2, 0, []string{"100% inside main.match", "get spends 75% of its time waiting for a CPU"}},
 
+		{"full CPUs, for goroutines that another waits for", func(s *Story) {
+			s.CPUs = "cores=1 cpu=100ms"
+			each(40, func(now, n int) {
+				for g := 100 + 4*n; g < 104+4*n; g++ {
+					s.Go(now, g, 1, "main.main:1")
+					s.Span(g, now, now+30, "runnable", "main.work:1")
+					s.Span(g, now+30, now+40, "running", "main.work:2")
+					s.At(now+40, "go-end g=%d", g)
+				}
+				s.Sleep(1, now, now+40, "WaitGroup", "main.main:2", 100+4*n)
+			})
+		}, verdict.CPUs, 2, 0, []string{"main.main spends 75% of its time waiting for goroutines that have no CPU"}},
+
 		{"a semaphore, and the lock inside it", func(s *Story) {
 			borrow(s, "main.list:1", map[string]int{"main.a": 8, "main.b": 10})
 			s.Hold(40, 0, 20, "db", "main.list:2")
@@ -325,4 +338,19 @@ func TestTheGoroutinesOfRequestsAreNoNextLimit(t *testing.T) {
 		s.Span(11, now+30, now+40, "syscall", "net/http.(*conn).serve:1")
 	})
 	Equal(t, "the next limit", reportOf(t, &s, 1000).Lock("main.mu").Limit, "load")
+}
+
+func TestAWaiterThatHasBeenWokenWaitsForACPU(t *testing.T) {
+	s := Story{CPUs: "cores=1 cpu=100ms"}
+	for g := 11; g <= 14; g++ {
+		each(40, func(now, _ int) {
+			s.At(now, "contend lock=main.mu g=%d stack=main.serve:1", g)
+			s.Span(g, now, now+30, "runnable", "main.serve:1", "lock=main.mu")
+			s.At(now+30, "enter lock=main.mu g=%d value=30ms", g)
+			s.Span(g, now+30, now+40, "running", "main.serve:2")
+			s.Request(g, now, now+40, "get")
+		})
+	}
+	cost := reportOf(t, &s, 1000).Lock("main.mu").Gain.Prospect().Cost("it")
+	Equal(t, "the cost", cost, "get spends 75% of its time waiting for it, mostly for a CPU after it has been woken.")
 }

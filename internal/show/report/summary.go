@@ -93,8 +93,9 @@ func (s *Summary) Print(p *term.Page) {
 		spell.Plural(s.Events, "event"), spell.Bytes(s.Bytes),
 		float64(s.Bytes)/float64(max(s.Events, 1)), spell.Duration(s.Duration), spell.Count(s.Lost))
 	if s.OwnCPU > 0 {
-		p.Wrap(term.Plain, "", "Recording took %s of CPU, which is %.1f%% of a core. The program and it used %s.",
-			spell.Duration(s.OwnCPU), 100*float64(s.OwnCPU)/float64(max(s.Duration, 1)), spell.Duration(s.CPU))
+		p.Wrap(term.Plain, "", "Recording took %s of CPU, which is %.1f%% of a core, and %.1f%% of the process's %s.",
+			spell.Duration(s.OwnCPU), 100*float64(s.OwnCPU)/float64(max(s.Duration, 1)),
+			100*float64(s.OwnCPU)/float64(max(s.CPU, s.OwnCPU)), spell.Duration(s.CPU))
 	}
 	for _, stream := range s.Streams {
 		var kinds []string

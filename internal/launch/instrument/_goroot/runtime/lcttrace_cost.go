@@ -25,7 +25,9 @@ func LcttraceHookTime() (betweenTicks, forTicks int64) {
 	return lcttraceCost.betweenTicks.Load(), int64(float64(lcttraceCost.forTicks.Load()) * LcttraceNanosPerUnit)
 }
 
-// lcttraceChargeSample counts a sample that has found a thread at pc, if that is in a hook.
+// lcttraceChargeSample counts a sample that has found a thread at pc, if that is in a hook. It comes just after a tick,
+// so work for that tick must be timed and not sampled: it would seem to go on until the next.
+
 func lcttraceChargeSample(pc uintptr) {
 	f := findfunc(pc)
 	if !f.valid() {

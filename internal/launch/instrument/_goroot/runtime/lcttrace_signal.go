@@ -22,14 +22,15 @@ func lcttraceHandleSignal(gp *g, pc, sp, lr uintptr) {
 	began := lcttraceNow()
 	if s.depth > 0 && sample.Marked.IsPending(began) {
 		lcttraceChargeDelay()
-	} else {
-		lcttraceChargeSample(pc)
 	}
+
 	if s.depth > 0 || s.away || readgstatus(mp.curg)&^_Gscan == _Gcopystack {
 		return
 	}
 
+	lcttraceChargeSample(pc)
 	var u unwinder
+
 	var pcs sample.Stack
 	switch {
 	case usesLibcall() && mp.libcallg != 0 && mp.libcallpc != 0 && mp.libcallsp != 0:

@@ -62,12 +62,18 @@ func lcttraceNoteWaker(gp, waker *g, call lcttraceCall) {
 	if !lcttraceHasRows(gp) || !lcttraceHasRows(waker) {
 		return
 	}
+	began := lcttraceNow()
+	wasAway := waker.lcttrace.away
+	waker.lcttrace.away = true // so that it is not sampled here
 	var stack sample.Ref
 	if lcttraceActivityOf(gp.waitreason).IsSleep() {
 		var pcs sample.Stack
 		stack = LcttraceStore.Log.Intern(pcs[:lcttraceWalk(waker, call.pc, call.fp, pcs[:])])
 	}
 	gp.lcttrace.track.WakeBy(lcttraceName(waker), stack)
+	waker.lcttrace.away = wasAway
+	lcttraceChargeTick(began)
+
 }
 
 //go:nosplit
