@@ -186,6 +186,7 @@ func TestAFailingSinkLosesCountedEventsAndRecovers(t *testing.T) {
 	})})
 	for _, name := range []string{"doomed", "kept"} {
 		mu := new(sync.Mutex)
+		defer runtime.KeepAlive(mu) // or a later chunk would name it again, as it is retired
 		sync.Name(mu, name)
 		collide(mu)
 		snapshot(t)
