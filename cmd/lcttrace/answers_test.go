@@ -3,7 +3,7 @@
 package main
 
 import (
-	"encoding/json"
+	
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -16,12 +16,7 @@ import (
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
-// decode returns the JSON that a command prints of a trace.
-func decode[T any](t *testing.T, trace Trace, args ...string) (result T) {
-	t.Helper()
-	Check(t, json.Unmarshal([]byte(call(trace, append(args, "--json", "-")...).Out), &result))
-	return result
-}
+
 
 func requestCounts(t *testing.T, trace Trace) map[string]int64 {
 	counts := map[string]int64{}

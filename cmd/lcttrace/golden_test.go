@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+		"encoding/json"
 	"flag"
+
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,6 +20,13 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite testdata/cli and testdata/api.txt")
+
+// decode returns the JSON that a command prints of a trace.
+func decode[T any](t *testing.T, trace Trace, args ...string) (result T) {
+	t.Helper()
+	Check(t, json.Unmarshal([]byte(call(trace, append(args, "--json", "-")...).Out), &result))
+	return result
+}
 
 // call runs a command in this process.
 func call(stdin []byte, args ...string) Result {
