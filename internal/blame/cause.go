@@ -104,6 +104,7 @@ type recent struct {
 	latest [lengthClasses]*Caller
 	any    *Caller
 	place  *symbol.Stack // where it was last seen running
+	early  *symbol.Stack // likewise, by a signal whose tick came before the hold
 	usual  int64         // a running median of the lengths
 }
 
@@ -187,17 +188,25 @@ func (s *stream) foresee(x *sample) {
 }
 
 // causeOf returns the cause of x, or nil if that only says where such holds compute. One that was running
-// and has no stack borrows the latest of its holder.
+// and has no stack borrows the latest of its holder. A signal's flight moves every sample towards the end of its hold. So
+// those that it takes past the end are made up for by those that it brings in at the beginning.
+
 func (s *stream) causeOf(x *sample) *Caller {
 	if x.Doing != format.Running {
 		return s.callers.cause(x.Doing, x.Stack)
 	}
 	p := s.recentOf(x.lock, x.holder)
 	p.place = cmp.Or(x.Stack, p.place)
-	if x.Length == 0 {
+	switch {
+	case x.Length == 0:
+		p.early = cmp.Or(x.Stack, p.early)
 		return nil
+	case x.IsLate:
+		return s.callers.cause(x.Doing, cmp.Or(p.early, p.place))
+	default:
+		return s.callers.cause(x.Doing, p.place)
 	}
-	return s.callers.cause(x.Doing, p.place)
+
 }
 
 const maxSampledSites = 1 << 14

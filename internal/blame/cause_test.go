@@ -86,6 +86,23 @@ func TestCauses(t *testing.T) {
 	}
 }
 
+func TestASignalThatLandsAfterItsHoldIsMadeUpForByOneThatCameEarly(t *testing.T) {
+	trace := Parse(t, `chunk final causes graph
+		95us tick span=95us
+		102us span g=1 stack=main.first,h text=running span=102us
+		110us held lock=mu g=1 stack=h span=10us weighted
+		1105us tick span=1010us
+		1108us span g=1 stack=main.last,h text=running span=1006us
+		1110us held lock=mu g=1 stack=h span=10us weighted
+		2108us tick span=1003us
+		2110us held lock=mu g=1 stack=h span=10us weighted
+		2112us span g=1 stack=main.outside text=running span=1004us
+		3000us contend lock=mu g=2 stack=w
+		3010us release lock=mu g=1 stack=h
+		3010us enter lock=mu g=2`)
+	Equal(t, "the cause of a hold that borrows it", trace.Rows(t, "cause-func"), Rows{"main.first": ms / 100})
+}
+
 func TestAWrapperIsNeverNamed(t *testing.T) {
 	trace := Parse(t, `
 		stack take

@@ -85,11 +85,15 @@ type Part struct {
 	Tick        int64 // the middle one
 	Doing       format.Doing
 	Stack       *symbol.Stack
+	IsLate      bool // the hold has ended before the tick's signal could land
 }
+
+// longestFlight is more than a signal takes to reach a thread that is running.
+const longestFlight = 50e3
 
 // During appends the parts of h, in order. A signal lands some microseconds after its tick, so its stack counts
 // only for the hold in which it lands. If the tick was before that hold, the part has no length: it only says where
-// such holds compute.
+// such holds begin to compute.
 func (t *Table) During(h Hold, parts []Part) []Part {
 	g := h.Goroutine
 	first, limit := t.Ticks(max(h.Begin, g.born), h.End)
@@ -101,14 +105,17 @@ func (t *Table) During(h Hold, parts []Part) []Part {
 	for begin := t.From(first); first < limit; {
 		s := t.ownSpanAt(g, t.At(first))
 		next := min(max(t.after(s.End), first+1), limit)
-		if s.Doing == format.Running && s.End > h.End {
+		isOver := s.Doing == format.Running && s.End > h.End
+		if isOver {
+
 			s.Stack = nil
 		}
 		end := h.End
 		if next < limit { // the change is as likely to have come early as late
 			end = max(t.From(next), (t.At(next-1)+t.At(next))/2)
 		}
-		parts = append(parts, Part{end, end - begin, t.At((first + next) / 2), s.Doing, s.Stack})
+		isLate := isOver && h.End-t.At(first) < longestFlight
+		parts = append(parts, Part{end, end - begin, t.At((first + next) / 2), s.Doing, s.Stack, isLate})
 		begin = end
 		first = next
 	}

@@ -149,8 +149,8 @@ func LcttraceUnmute() { getg().lcttrace.muted = false }
 //
 //go:nosplit
 func lcttraceIsRunning() bool {
-	gp := getg().m.curg
-	return gp != nil && (gp.lcttrace.own || gp.lcttrace.depth > 0)
+	mp := getg().m
+	return mp.lcttrace.isSampler || mp.curg != nil && (mp.curg.lcttrace.own || mp.curg.lcttrace.depth > 0)
 }
 
 // LcttraceGo runs f on a goroutine that leak checks and stack dumps do not show.

@@ -96,6 +96,8 @@ func (s *lcttraceSamplerState) rest() {
 
 // lcttraceRunSampler is the thread. It has no P, so it must not allocate or write a pointer.
 func lcttraceRunSampler() {
+	getg().m.lcttrace.isSampler = true
+
 	lock(&sched.lock)
 	sched.nmsys++
 	unlock(&sched.lock)

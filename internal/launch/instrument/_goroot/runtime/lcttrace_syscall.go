@@ -16,6 +16,7 @@ type lcttraceThread struct {
 	signalled atomic.Uint32 // the next preemption signal, whoever has sent it, is to take a sample
 	sender    atomic.Uint32 // what the sampler has done since the thread's last system call
 	inRawCall atomic.Uint32 // it is in a system call of which the scheduler is not told
+	isSampler bool
 }
 
 // The values of sender, other than 0.
