@@ -159,3 +159,14 @@ func busy() {
 	waited, waits := drain(items)
 	fmt.Println(int64(waited), waits)
 }
+
+// alone does nothing but take a lock that nobody else wants.
+func alone() {
+	var rw sync.RWMutex
+	for start := time.Now(); time.Since(start) < 10*step; {
+		for range 10_000 {
+			rw.Lock()
+			rw.Unlock()
+		}
+	}
+}

@@ -27,7 +27,6 @@ func LcttraceHookTime() (betweenTicks, forTicks int64) {
 
 // lcttraceChargeSample counts a sample that has found a thread at pc, if that is in a hook. It comes just after a tick,
 // so work for that tick must be timed and not sampled: it would seem to go on until the next.
-
 func lcttraceChargeSample(pc uintptr) {
 	f := findfunc(pc)
 	if !f.valid() {

@@ -9,14 +9,8 @@ package sync
 import (
 	"internal/runtime/sample"
 	"runtime"
-	"sync/atomic"
 	"unsafe"
 )
-
-// LcttraceFastLock is the fast path of Lock.
-func (m *Mutex) LcttraceFastLock() bool {
-	return atomic.CompareAndSwapInt32(&m.state, runtime.LcttraceGate.Free, mutexLocked)
-}
 
 // LcttraceID returns m's identity, which is its address. To write &m.state would check m for
 // nil by reading it, and so fetch the cache line from the core that has just taken the lock.
