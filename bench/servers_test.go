@@ -31,7 +31,9 @@ func TestIdleServersRaiseNoAlarm(t *testing.T) {
 	check(json.Unmarshal(output("", tool(), "requests", "--json", trace), &requests))
 	counts := map[string]int64{}
 	for _, kind := range requests.Rows {
-		counts[kind.Name] = kind.Count
+		if !kind.IsStream {
+			counts[kind.Name] = kind.Count
+		}
 	}
 	if want := map[string]int64{"/grpc.health.v1.Health/Check": 50, "GET /orders/{id}": 50}; !maps.Equal(counts, want) {
 		t.Errorf("requests: got %v, want %v", counts, want)

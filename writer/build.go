@@ -188,7 +188,7 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 	case format.Held, format.Timed:
 		e.Value = f.clock.length(sample.Time(entry.Value))
 	case format.Finish:
-		e.Text = b.tables.Text(f.lookup.traceIDs[entry.Request].String())
+		e.Text = b.tables.Text(f.lookup.spans[entry.Request].Text())
 	}
 }
 

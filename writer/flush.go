@@ -92,15 +92,15 @@ func (f *flusher) collect(why reason, lag sample.Time) (entries int, over time.D
 		f.entries = f.buffers.Graph(f.entries)
 	}
 	f.dropEnded()
-	f.buffers.TraceIDs(f.lookup.traceIDs)
+	f.buffers.Spans(f.lookup.spans)
 	f.lookup.learn(f.buffers.Names())
 	f.notes = append(f.notes, f.buffers.Notes()...)
 	f.noteLosses()
-	for _, n := range f.buffers.Requests() {
+	over = time.Duration(f.clock.ns - f.collected)
+	for _, n := range f.buffers.Requests(over) {
 		n.Time = f.to - 1
 		f.notes = append(f.notes, n)
 	}
-	over = time.Duration(f.clock.ns - f.collected)
 	f.collected = f.clock.ns
 	return entries, over
 }
@@ -172,7 +172,7 @@ func (f *flusher) dropWritten() {
 		case e.Kind == format.Retire:
 			f.lookup.retire(e.Object)
 		case e.Kind == format.Finish:
-			delete(f.lookup.traceIDs, e.Request)
+			delete(f.lookup.spans, e.Request)
 		}
 	}
 	f.entries = later

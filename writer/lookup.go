@@ -3,6 +3,7 @@ package writer
 import (
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/metadata"
 	"github.com/lcttrace/lcttrace/stackcache"
 )
@@ -12,16 +13,16 @@ type lookup struct {
 	cache    *stackcache.Cache // may be nil
 	stacks   map[buffer.StackID]*stackcache.Entry
 	classes  map[ids.Object]string
-	complete buffer.StackID                      // stacks has nearly all up to this one
-	traceIDs map[buffer.RequestID]buffer.TraceID // of the ends of requests that are yet to be written
+	complete buffer.StackID                       // stacks has nearly all up to this one
+	spans    map[buffer.RequestID]format.OtelSpan // of the ends of requests that are yet to be written
 }
 
 func newLookup(cache *stackcache.Cache) lookup {
 	return lookup{
-		cache:    cache,
-		stacks:   map[buffer.StackID]*stackcache.Entry{},
-		classes:  map[ids.Object]string{},
-		traceIDs: map[buffer.RequestID]buffer.TraceID{},
+		cache:   cache,
+		stacks:  map[buffer.StackID]*stackcache.Entry{},
+		classes: map[ids.Object]string{},
+		spans:   map[buffer.RequestID]format.OtelSpan{},
 	}
 }
 

@@ -3,7 +3,6 @@
 package main
 
 import (
-	
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -15,8 +14,6 @@ import (
 	"github.com/lcttrace/lcttrace/internal/show/report"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
-
-
 
 func requestCounts(t *testing.T, trace Trace) map[string]int64 {
 	counts := map[string]int64{}
@@ -53,6 +50,7 @@ func TestAnswers(t *testing.T) {
 	t.Run("busy", record.busy)
 	t.Run("hangs", record.hangs)
 	t.Run("stalls", record.stalls)
+	t.Run("servers", record.servers)
 	t.Run("a task that has been handed on is no parent of the next", func(t *testing.T) {
 		_, trace := record.run(t, "handed")
 		var tasks explain.Workload

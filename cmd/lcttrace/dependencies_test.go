@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/show/report"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
@@ -19,18 +21,31 @@ import (
 type dependent struct {
 	program, module string
 	versions        string // the oldest and the newest that the manual names, and those beside a change of edits
-	request         string // that it serves, if any
+	requests        string // that it serves, among others
 }
 
+const (
+	braces = "GET /users/{id}"
+	colon  = "GET /users/:id"
+)
+
 var dependents = []dependent{
-	{"servemux", "", "std", "GET /users/{id}"},
-	{"chi", "github.com/go-chi/chi/v5", "v5.0.0 v5.5.0", "GET /users/{id}"},
-	{"echo", "github.com/labstack/echo/v4", "v4.1.16 v4.2.1 v4.7.2 v4.8.0 v4.10.0 v4.10.2 v4.16.6", "GET /users/:id"},
-	{"gin", "github.com/gin-gonic/gin", "v1.5.0 v1.13.0", "GET /users/:id"},
-	{"gorilla", "github.com/gorilla/mux", "v1.6.2 v1.8.1", "GET /users/{id}"},
-	{"h2c", "golang.org/x/net", "v0.1.0 v0.65.0", "GET /users/{id}"},
+	{"servemux", "", "std", braces},
+	{"servemux121", "", "std", "/users/, /admin/users/"},
+	{"chi", "github.com/go-chi/chi/v5", "v5.0.0 v5.5.0", braces},
+	{"echo", "github.com/labstack/echo/v4", "v4.1.16 v4.2.1 v4.7.2 v4.8.0 v4.10.0 v4.10.2 v4.16.6", colon},
+	{"echo5", "github.com/labstack/echo/v5", "v5.3.1 v5.5.0", colon},
+	{"gin", "github.com/gin-gonic/gin", "v1.5.0 v1.13.0", colon},
+	{"gorilla", "github.com/gorilla/mux", "v1.6.2 v1.8.1", braces},
+	{"fasthttp", "github.com/valyala/fasthttp", "v1.34.0 v1.84.0", "GET, POST, (other method)"},
+	{"router", "github.com/fasthttp/router", "v1.5.4", braces},
+	{"fiber2", "github.com/gofiber/fiber/v2", "v2.36.0 v2.52.16", colon},
+	{"fiber3", "github.com/gofiber/fiber/v3", "v3.0.0 v3.8.0", colon},
+	{"connect", "connectrpc.com/connect", "v1.11.0 v1.21.1", "/shop.Shop/Order, /shop.Shop/Watch (stream)"},
+	{"h2c", "golang.org/x/net", "v0.1.0 v0.65.0", braces + ", GET /events (stream)"},
 	{"grpc", "google.golang.org/grpc", "v1.40.0 v1.58.3 v1.59.0 v1.83.2 v1.84.0 v1.86.0",
-		"/grpc.health.v1.Health/Check"},
+		"/grpc.health.v1.Health/Check, /grpc.health.v1.Health/Watch (stream)"},
+	{"otel", "go.opentelemetry.io/otel/sdk", "v1.10.0 v1.48.0", ""},
 	{"semaphore", "golang.org/x/sync", "v0.1.0 v0.25.0", ""},
 }
 
@@ -66,23 +81,45 @@ func (d dependent) prepare(t *testing.T, version string) string {
 func (d dependent) check(t *testing.T, dir string, flags ...string) {
 	t.Setenv("GOCOVERDIR", t.TempDir())
 	s := subject{traced: traced(t, dir, nil, flags...)}
-	for _, args := range [][]string{nil, {"with middleware"}} {
+	for _, args := range [][]string{nil, {"with middleware, or through ServeHTTP"}} {
 		r, trace := s.run(t, args...)
 		Equal(t, "omissions", trace.Totals(t).Omissions, nil)
-		if d.request == "" {
+		switch d.program {
+		case "semaphore":
 			Equal(t, "the pool's holder", decode[explain.Overview](t, trace, "report").Queues[0].Holders[0].Function,
 				"main.admit")
-			return
-		}
-		if r.Out != "" {
-			Contains(t, r.Out, "200", "404", "405")
-		}
-		counts := requestCounts(t, trace)
-		if counts[d.request] == 0 || d.program == "grpc" && len(counts) > 1 {
-			t.Errorf("with %q the requests are %v", flags, counts)
-		}
-		if text := call(trace, "dump", "-").Out; strings.Contains(strings.ToLower(text), "ecret") {
-			t.Errorf("with %q the trace has what a client sent: %v", flags, counts)
+		case "otel":
+			checkSpans(t, trace, r.Out)
+		default:
+			d.checkRequests(t, trace, r.Out)
 		}
 	}
+}
+
+func (d dependent) checkRequests(t *testing.T, trace Trace, statuses string) {
+	if statuses != "" {
+		Contains(t, statuses, "200", "404", "405")
+	}
+	counts := map[string]int64{}
+	for _, r := range decode[report.Requests](t, trace, "requests").Rows {
+		counts[r.Name] = r.Count
+		Equal(t, "is no work: "+r.Name, r.Aside, r.IsStream)
+	}
+	for name := range strings.SplitSeq(d.requests, ", ") {
+		if counts[name] == 0 {
+			t.Errorf("%s is not among the requests %v", name, counts)
+		}
+	}
+	if text := call(trace, "dump", "-").Out; strings.Contains(strings.ToLower(text), "ecret") {
+		t.Errorf("the trace has what a client sent: %v", counts)
+	}
+}
+
+func checkSpans(t *testing.T, trace Trace, printed string) {
+	var kept []string
+	for _, r := range decode[report.Requests](t, trace, "requests").Rows {
+		kept = append(kept, r.Name+": "+r.Slow[0].Text()+"\n")
+	}
+	slices.Sort(kept)
+	Equal(t, "spans", kept, slices.Sorted(strings.Lines(printed)))
 }

@@ -142,7 +142,12 @@ func (record recorder) busy(t *testing.T) {
 		t.Logf("it has counted %d of %d ns", totals.OwnCPU, totals.CPU)
 		if totals.OwnCPU < totals.CPU/16 {
 			t.Fail()
-
+		}
+	})
+	t.Run("and Go's own work on a lock does not", func(t *testing.T) {
+		_, trace := record.run(t, "alone")
+		if totals := trace.Totals(t); totals.OwnCPU > totals.CPU/8 {
+			t.Errorf("it has counted %d of %d ns", totals.OwnCPU, totals.CPU)
 		}
 	})
 	t.Run("a channel keeps its total", func(t *testing.T) {

@@ -2,7 +2,7 @@ package main
 
 import (
 	"bytes"
-		"encoding/json"
+	"encoding/json"
 	"flag"
 
 	"fmt"
@@ -82,6 +82,7 @@ func play(t *testing.T, line, want string) []byte {
 		t.Errorf("lcttrace %s fails in other than one line", line)
 	}
 	forMachines := strings.Contains(line, "--json") ||
+		strings.HasPrefix(line, "otlp") ||
 		strings.HasPrefix(line, "csv") || strings.HasPrefix(line, "folded") || strings.HasPrefix(line, "dump")
 	for printed := range strings.Lines(r.Out) {
 		if utf8.RuneCountInString(printed) > 81 && !forMachines {

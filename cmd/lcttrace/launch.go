@@ -95,6 +95,11 @@ func wraps(cmd *cobra.Command, end flagsEnd, run func(rest []string) (launch.Res
 	return cmd
 }
 
+// requestFlag adds --request to a command that builds.
+func requestFlag(cmd *cobra.Command) *[]string {
+	return cmd.Flags().StringSlice("request", nil, "count each call of a `FUNCTION,...` as a request")
+}
+
 // A launcher is launch.Run or launch.Test.
 type launcher func(args []string, o launch.Options) (launch.Result, error)
 
@@ -107,12 +112,14 @@ func records(cmd *cobra.Command, start launcher, end flagsEnd) *cobra.Command {
 	f.String("min-wait", "", "leave out waits shorter than `DURATION`")
 	f.String("rate", "", "thin a lock beyond `N` events a second, or unlimited")
 	sleeps := f.Bool("sleeps", false, "sample as often as can be, and name a holder's sleep as the root")
+	requests := requestFlag(cmd)
 	quiet := f.Bool("quiet", false, "print no report")
 	return wraps(cmd, end, func(rest []string) (launch.Result, error) {
 		o := launch.Options{
 			Out:      *out,
 			Settings: record.Environment(),
 			HTTP:     os.Getenv(process.HTTPEnv) != "",
+			Requests: *requests,
 			Say:      func(s string) { say(cmd, s) },
 		}
 		for _, name := range []string{"mode", "only", "min-wait", "rate"} {
@@ -158,8 +165,10 @@ func newBuild() *cobra.Command {
   LCTTRACE_OUT=server.lct ./server`,
 	}
 	http := cmd.Flags().Bool("http", false, "link the endpoints that LCTTRACE_HTTP turns on")
+	requests := requestFlag(cmd)
 	return wraps(cmd, endAtArgs, func(rest []string) (launch.Result, error) {
-		return launch.Build(rest, launch.Options{HTTP: *http, Say: func(s string) { say(cmd, s) }})
+		o := launch.Options{HTTP: *http, Requests: *requests, Say: func(s string) { say(cmd, s) }}
+		return launch.Build(rest, o)
 	})
 }
 
@@ -173,6 +182,7 @@ Tools that are named as package@version, or run by go generate, are built as usu
 		Example: "  lcttrace exec -- make release",
 	}
 	http := cmd.Flags().Bool("http", false, "link the endpoints that LCTTRACE_HTTP turns on")
+	requests := requestFlag(cmd)
 	return wraps(cmd, endAtOperand, func(rest []string) (launch.Result, error) {
 		if len(rest) > 0 && rest[0] == "--" {
 			rest = rest[1:]
@@ -180,7 +190,8 @@ Tools that are named as package@version, or run by go generate, are built as usu
 		if len(rest) == 0 {
 			return launch.Result{}, errors.New(`no command given: try "lcttrace exec -- make"`)
 		}
-		return launch.Command(rest, launch.Options{HTTP: *http, Say: func(s string) { say(cmd, s) }})
+		o := launch.Options{HTTP: *http, Requests: *requests, Say: func(s string) { say(cmd, s) }}
+		return launch.Command(rest, o)
 	})
 }
 

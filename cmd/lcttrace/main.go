@@ -103,7 +103,7 @@ func newRoot() *cobra.Command {
 				newView(),
 			},
 		},
-		{"Export:", []*cobra.Command{newHTML(), newPprof(), newChrome(), newFolded(), newCSV()}},
+		{"Export:", []*cobra.Command{newHTML(), newPprof(), newChrome(), newOTLP(), newFolded(), newCSV()}},
 		{"Inspect:", []*cobra.Command{newSummary(), newDump(), newUndump()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -121,13 +121,20 @@ func newRequests() *cobra.Command {
 says where its time went: behind which lock, and what the goroutine at the end was
 doing. With --by it groups that time by any of the aspects of "lcttrace report".`,
 		Example: `  lcttrace requests lcttrace.lct
+  lcttrace requests --trace-id 4bf92f3577b34da6a3ce929d0e0e4736 lcttrace.lct
   lcttrace requests --by request,lock,cause-line lcttrace.lct
   lcttrace report --by request,holder-request lcttrace.lct`,
 	}
 	aspects := by(cmd, "")
 	prints(cmd)
-	n := limit(cmd, 10, "kinds or branches to show")
+	n := limit(cmd, 10, "kinds, requests or branches to show")
+	id := traceID(cmd)
+	cmd.MarkFlagsMutuallyExclusive("by", "trace-id")
 	reads(cmd, 0, func(r *reading, t *files.Trace, _ []string) error {
+		if *id != "" {
+			d, err := report.NewTraced(t, r.filter, string(*id), *n)
+			return show(cmd, d, err)
+		}
 		if *aspects != nil {
 			d, err := report.NewPathGrouping(t, r.filter, *aspects, *n)
 			return show(cmd, d, err)

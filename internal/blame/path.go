@@ -19,9 +19,11 @@ type Path struct {
 	Process   *Process
 	Goroutine Goroutine
 	Phase     string
-	TraceID   string // of its W3C traceparent, or ""
+	Span      format.OtelSpan
+	Origin    int64 // time zero, in Unix nanoseconds
 	End       int64
 	Latency   int64
+	Early     int64  // of that, the time before its handler
 	Sampled   int64  // the time that its samples cover, which is its latency on average
 	Nanos     int64  // that it stands for: the sum of its steps, before any filter
 	Looks     int    // the ticks at which it was followed, if that is known
@@ -34,7 +36,8 @@ type Path struct {
 // was asleep.
 type Step struct {
 	Wait
-	Hops []Hop // outermost first
+	Hops    []Hop // outermost first
+	IsEarly bool  // it came before the handler
 }
 
 // A Hop is a lock or a queue on the way to a root.
@@ -45,12 +48,13 @@ type Hop struct {
 }
 
 // newPath returns the path of the request that ends with e, without steps.
-func (s *stream) newPath(e *event, traceID string) Path {
+func (s *stream) newPath(e *event, span string) Path {
 	return Path{
 		Process:   s.process,
 		Goroutine: e.by.Goroutine,
 		Phase:     s.phase(),
-		TraceID:   traceID,
+		Span:      format.ParseOtelSpan(span),
+		Origin:    s.options.Origin,
 		End:       e.time,
 		Latency:   e.Value,
 		Aside:     e.is(format.Aside),
@@ -125,7 +129,8 @@ func (s *stream) fillStep(step *Step, p *Path, hops []Hop, own *symbol.Stack, do
 
 // isLike reports whether two steps have one way.
 func (s *Step) isLike(other *Step) bool {
-	return s.Waiter == other.Waiter && s.Shares[0].Blame == other.Shares[0].Blame && slices.Equal(s.Hops, other.Hops)
+	return s.Waiter == other.Waiter && s.Shares[0].Blame == other.Shares[0].Blame &&
+		s.IsEarly == other.IsEarly && slices.Equal(s.Hops, other.Hops)
 }
 
 // spread spreads the steps of p over its latency, in proportion to their lengths.

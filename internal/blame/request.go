@@ -53,6 +53,9 @@ func (s *stream) finishRequest(c *scene, e *event) {
 	}
 	if s.follows() {
 		r.Path = s.newPath(e, c.Texts[e.Text])
+		if r.nanos == 0 {
+			r.Early = min(e.Span, e.Value)
+		}
 		s.served = append(s.served, r)
 	}
 }
@@ -161,6 +164,7 @@ func (s *stream) addLook(p *Path, g *graph.Goroutine, look graph.Look) {
 	n := len(p.Steps)
 	p.Steps = slices.Grow(p.Steps, 1)[:n+1]
 	s.setStep(&p.Steps[n], p, &s.way)
+	p.Steps[n].IsEarly = p.Early > 0 && s.table.At(look.Tick) <= p.End-p.Latency+p.Early
 	if n > 0 && p.Steps[n-1].isLike(&p.Steps[n]) && (p.Steps[n-1].Nanos > 0) == (nanos > 0) {
 		p.Steps = p.Steps[:n]
 	}

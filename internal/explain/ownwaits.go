@@ -66,14 +66,27 @@ func (c *ownWaits) wait(w *blame.Wait) {
 		return
 	}
 	c.waited[r.Name] += w.Nanos
-	blames := c.request(requestKey{w.Lock.Process, r.Serial}).blames
+	c.request(requestKey{w.Lock.Process, r.Serial}).blames.add(w)
+}
+
+func (b blames) add(w *blame.Wait) {
 	for _, s := range w.Shares {
 		key := culpritKey{lock: w.Lock.Class.Name, holder: symbol.SiteOf(s.Holder.Stack)}
 		if s.Cause.Cause != "" {
 			key.cause = NewCause(s.Blame)
 		}
-		blames[key] += s.Nanos
+		b[key] += s.Nanos
 	}
+}
+
+// culprits adds b up by lock and holder. The result has no Total.
+func (b blames) culprits() *Tail {
+	t := &Tail{Culprits: []Culprit{}}
+	for _, key := range largestFirst(b, compareCulprits) {
+		t.add(key, b[key])
+	}
+	t.sort()
+	return t
 }
 
 func (c *ownWaits) note(n *blame.Note) {
@@ -105,19 +118,17 @@ func (c *ownWaits) addUp() {
 // fill sets the waiting of r, and its tail. Neither can be more than its time.
 func (c *ownWaits) fill(r *Request, w *Work) {
 	r.Nanos = min(c.waited[r.Name], r.Total)
-	r.Tail = &Tail{Culprits: []Culprit{}}
+	var total int64
 	found := blames{}
 	for bucket, part := range w.slowest() {
-		r.Tail.Total += query.Round(part * float64(w.buckets[bucket]))
+		total += query.Round(part * float64(w.buckets[bucket]))
 		for key, nanos := range c.byTime[tailKey{r.Name, bucket}] {
 			found[key] += query.Round(part * float64(nanos))
 		}
 	}
-	for _, key := range largestFirst(found, compareCulprits) {
-		r.Tail.add(key, found[key])
-	}
-	r.Tail.sort()
-	r.Tail.Nanos = min(r.Tail.Nanos, r.Tail.Total)
+	r.Tail = found.culprits()
+	r.Tail.Total = total
+	r.Tail.Nanos = min(r.Tail.Nanos, total)
 }
 
 func compareCulprits(a, b culpritKey) int {

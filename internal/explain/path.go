@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
-
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -25,6 +24,7 @@ type PathRow struct {
 	Holder  symbol.Site `json:"holder,omitzero"`   // the call that released it
 	Place   symbol.Site `json:"place,omitzero"`    // the line of the program's that is nearest to the root
 	Calls   string      `json:"calls,omitempty"`   // the function of the standard library that this calls
+	IsEarly bool        `json:"before_handler,omitempty"`
 }
 
 var causeAspects = query.By("cause,cause-func,cause-line")
@@ -44,15 +44,31 @@ type stepKey struct {
 	blame       *blame.Blame
 	own, waiter *symbol.Stack
 	class       *blame.Class
+	isEarly     bool
 }
 
 func (c *rowCache) rowOf(step *blame.Step) *PathRow {
-	key := stepKey{blame: step.Shares[0].Blame, own: step.Waiter.Stack, class: step.Lock.Class}
+	key := stepKey{blame: step.Shares[0].Blame, own: step.Waiter.Stack, class: step.Lock.Class, isEarly: step.IsEarly}
 	if len(step.Hops) > 0 {
 		key.waiter = step.Hops[len(step.Hops)-1].Waiter.Stack
 	}
 	c.rows.Limit = maxCachedRows
 	return c.rows.Get(key, func() *PathRow { return new(rowOf(step)) })
+}
+
+// otherRow stands for a step that the filter leaves out.
+var otherRow = PathRow{Cause: query.Other, Function: query.Other, Line: query.Other}
+
+// appendRows appends the row of each step of p.
+func (c *rowCache) appendRows(stepRows []*PathRow, p *blame.Path) []*PathRow {
+	for i := range p.Steps {
+		row := &otherRow
+		if p.Steps[i].Nanos > 0 {
+			row = c.rowOf(&p.Steps[i])
+		}
+		stepRows = append(stepRows, row)
+	}
+	return stepRows
 }
 
 // rowOf returns the row of a step that has its share, without the time.
@@ -63,6 +79,7 @@ func rowOf(step *blame.Step) PathRow {
 		Cause:    causeAspects[0].Value(&s),
 		Function: causeAspects[1].Value(&s),
 		Line:     causeAspects[2].Value(&s),
+		IsEarly:  step.IsEarly,
 	}
 	places := []*symbol.Stack{b.Cause.Stack}
 	if len(step.Hops) > 0 {
@@ -107,7 +124,7 @@ type rows map[PathRow]float64
 // add adds time to a row. Beyond maxRows, a new one keeps only its lock and its cause.
 func (r rows) add(row *PathRow, nanos float64) {
 	if len(r) >= maxRows && r[*row] == 0 {
-		row = &PathRow{Lock: row.Lock, Cause: row.Cause, Function: query.Other, Line: query.Other}
+		row = &PathRow{Lock: row.Lock, Cause: row.Cause, Function: query.Other, Line: query.Other, IsEarly: row.IsEarly}
 	}
 	r[*row] += nanos
 }
@@ -136,7 +153,7 @@ func compareRows(a, b PathRow) int {
 	return cmp.Or(
 		cmp.Compare(a.Lock, b.Lock), cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Line, b.Line),
 		cmp.Compare(a.WaitsIn, b.WaitsIn), cmp.Compare(a.Through, b.Through), a.Holder.Compare(b.Holder),
-		a.Place.Compare(b.Place), cmp.Compare(a.Calls, b.Calls),
+		a.Place.Compare(b.Place), cmp.Compare(a.Calls, b.Calls), falseFirst(a.IsEarly, b.IsEarly),
 	)
 }
 
@@ -221,109 +238,3 @@ const (
 
 // IsEnough reports whether a share from so many samples may be printed.
 func IsEnough(samples int64) bool { return samples >= handful }
-
-// A Part is the rows of a path that a reader takes as one: those behind one lock, or those
-// without a lock that have one kind of cause.
-type Part struct {
-	Lock  string  `json:"lock,omitempty"`
-	Nanos int64   `json:"ns"`
-	Tail  int64   `json:"tail_ns"`
-	Main  PathRow `json:"main"` // its rows at the one line that has most, added up
-
-	isOthers bool // all its roots are other goroutines
-}
-
-type partKey struct {
-	lock, cause string
-	place       symbol.Site
-}
-
-// keyOf tells sleeps apart by their line. Computing is spread over too many.
-func keyOf(row PathRow) partKey {
-	switch cause := blame.Cause(row.Cause); {
-	case row.Lock != "":
-		return partKey{lock: row.Lock}
-	case cause == blame.CPU || cause == blame.GC || cause == blame.Runnable:
-		return partKey{cause: row.Cause}
-	default:
-		return partKey{cause: row.Cause, place: row.Place}
-	}
-}
-
-// partsOf groups the rows of a path and of its tail, the longest overall first.
-func partsOf(path, tail []PathRow) []Part {
-	parts := []Part{}
-	places := map[partKey]int{}
-	type line struct {
-		partKey
-		cause string
-		place symbol.Site
-	}
-	lines := map[line]*PathRow{}
-	for i, row := range slices.Concat(path, tail) {
-		key := keyOf(row)
-		if _, known := places[key]; !known {
-			places[key] = len(parts)
-			parts = append(parts, Part{Lock: row.Lock, Main: row})
-		}
-		part := &parts[places[key]]
-		if i >= len(path) {
-			part.Tail += row.Nanos
-			continue
-		}
-		part.Nanos += row.Nanos
-		at := line{key, row.Cause, row.Place}
-		if lines[at] == nil {
-			lines[at] = &row
-		} else {
-			lines[at].Nanos += row.Nanos
-		}
-		if lines[at].Nanos > part.Main.Nanos {
-			part.Main = *lines[at]
-		}
-	}
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(b.Nanos, a.Nanos) })
-	return parts
-}
-
-// Describe says what the time of p went to, as it follows "spent".
-func (p *Part) Describe() string {
-	if p.Lock != "" {
-		return "behind " + p.Lock
-	}
-	return p.DescribeRoot()
-}
-
-// DescribeRoot says what the main root of p was doing.
-func (p *Part) DescribeRoot() string {
-	row := &p.Main
-	doing := Doing(blame.Cause(row.Cause))
-	switch {
-	case row.Cause == blame.Handoff.String():
-		return "being passed to its next holder"
-	case doing == "":
-		return "where the trace cannot follow it"
-	}
-	place := (&Cause{Site: row.Place, Calls: row.Calls}).Mention()
-	if p.HasPlace() && 2*row.Nanos < p.Nanos {
-		doing += ", most of all at " + place
-	} else if p.HasPlace() {
-		doing += ", at " + place
-	}
-	if p.WaitsElsewhere() {
-		return "waiting in " + symbol.Short(row.WaitsIn) + " for a goroutine that is " + doing
-	}
-	return doing
-}
-
-// HasPlace reports whether the line of p's main row says something of p as a whole.
-func (p *Part) HasPlace() bool {
-	isSpread := 4*p.Main.Nanos < p.Nanos || blame.Cause(p.Main.Cause) == blame.Runnable
-	return p.Main.Place.File != "" && (p.Lock != "" || !isSpread)
-}
-
-// WaitsElsewhere reports whether p's root is another goroutine, with no lock on the way to it.
-func (p *Part) WaitsElsewhere() bool {
-	isElsewhere := p.HasPlace() && p.Main.WaitsIn != "" && p.Main.WaitsIn != p.Main.Place.Function
-	return p.Lock == "" && (p.isOthers || isElsewhere)
-}

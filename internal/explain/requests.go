@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
@@ -21,6 +22,10 @@ type Request struct {
 	P99   int64  `json:"p99_ns"`
 	Aside bool   `json:"not_work,omitempty"` // they are parts of other requests, or streams
 	Tail  *Tail  `json:"slowest,omitempty"`
+
+	// A stream has these in place of a path. Its count and times are of those that have ended.
+	IsStream bool      `json:"stream,omitempty"`
+	Culprits []Culprit `json:"behind,omitempty"` // largest first
 
 	// A trace without paths has none of these.
 	Path        []PathRow     `json:"path,omitzero"` // longest first, like the others
@@ -77,29 +82,17 @@ type Culprit struct {
 	Nanos  int64       `json:"wait_ns"`
 }
 
-// A SlowRequest is one of the slowest of its kind.
-type SlowRequest struct {
-	Start   int64     `json:"start_ns"`
-	Time    time.Time `json:"time,omitzero"` // Start, on the clock
-	Latency int64     `json:"latency_ns"`
-	TraceID string    `json:"trace_id,omitempty"`
-	Process string    `json:"process"`
-	Steps   []PathRow `json:"steps"` // earliest first; they add up to the latency
-}
-
-// Parts returns the steps of r as they are told, the longest first.
-func (r *SlowRequest) Parts() []Part { return partsOf(r.Steps, nil) }
-
 // maxSlow requests of each kind are kept.
 const maxSlow = 5
 
 // A RequestCollector gathers where the time of each kind of request went.
 type RequestCollector struct {
 	Workload
-	paths map[string]*paths
-	own   ownWaits
-	cache rowCache
-	steps []*PathRow // scratch
+	paths   map[string]*paths
+	own     ownWaits
+	streams map[string]blames
+	cache   rowCache
+	steps   []*PathRow // scratch
 }
 
 // paths are those of one kind of request.
@@ -110,13 +103,30 @@ type paths struct {
 
 // NewRequestCollector returns one that has seen nothing.
 func NewRequestCollector() *RequestCollector {
-	return &RequestCollector{paths: map[string]*paths{}, own: newOwnWaits()}
+	return &RequestCollector{paths: map[string]*paths{}, own: newOwnWaits(), streams: map[string]blames{}}
 }
 
 // Observer returns the observer that fills c.
 func (c *RequestCollector) Observer() query.Observer {
-	return query.Observer{Aspects: causeAspects, Wait: c.own.wait, Queue: c.own.wait, Note: c.note, Path: c.path}
+	return query.Observer{Aspects: causeAspects, Wait: c.wait, Queue: c.wait, Note: c.note, Path: c.path}
 }
+
+func (c *RequestCollector) wait(w *blame.Wait) {
+	name := w.Goroutine.Request.Name
+	if !isStream(name) {
+		c.own.wait(w)
+		return
+	}
+	if c.streams[name] == nil && len(c.streams) < maxKinds {
+		c.streams[name] = blames{}
+		c.kind(name) // none may end
+	}
+	if b := c.streams[name]; b != nil {
+		b.add(w)
+	}
+}
+
+func isStream(name string) bool { return strings.HasSuffix(name, format.StreamSuffix) }
 
 func (c *RequestCollector) note(n *blame.Note) {
 	c.Note(n)
@@ -132,14 +142,7 @@ func (c *RequestCollector) path(p *blame.Path) {
 	if kind == nil {
 		return
 	}
-	c.steps = c.steps[:0]
-	for i := range p.Steps {
-		row := &otherRow
-		if p.Steps[i].Nanos > 0 {
-			row = c.cache.rowOf(&p.Steps[i])
-		}
-		c.steps = append(c.steps, row)
-	}
+	c.steps = c.cache.appendRows(c.steps[:0], p)
 	bucket := &kind.byLatency[format.LatencyBucket(p.Latency)]
 	if *bucket == nil {
 		*bucket = new(sampled)
@@ -147,9 +150,6 @@ func (c *RequestCollector) path(p *blame.Path) {
 	(*bucket).add(p, c.steps)
 	kind.addSlow(p, c.steps)
 }
-
-// otherRow stands for a step that the filter leaves out.
-var otherRow = PathRow{Cause: query.Other, Function: query.Other, Line: query.Other}
 
 // longestGap is more than lies between two samples of a request.
 const longestGap = int64(20 * time.Millisecond)
@@ -162,18 +162,7 @@ func (k *paths) addSlow(p *blame.Path, stepRows []*PathRow) {
 	if place == maxSlow || isBatch {
 		return
 	}
-	r := SlowRequest{Start: p.End - p.Latency, Latency: p.Latency, TraceID: p.TraceID, Process: p.Process.Label}
-	for i := range stepRows {
-		row := *stepRows[i]
-		length := p.Steps[i].End - p.Steps[i].Start
-		if n := len(r.Steps); n > 0 && compareRows(r.Steps[n-1], row) == 0 {
-			r.Steps[n-1].Nanos += length
-		} else {
-			row.Nanos = length
-			r.Steps = append(r.Steps, row)
-		}
-	}
-	k.slow = slices.Insert(k.slow, place, r)
+	k.slow = slices.Insert(k.slow, place, newSlowRequest(p, stepRows))
 	k.slow = k.slow[:min(len(k.slow), maxSlow)]
 }
 
@@ -182,15 +171,21 @@ func (c *RequestCollector) Requests(t *query.Totals) []Request {
 	c.own.addUp()
 	requests := []Request{}
 	for name, w := range c.Kinds {
-		if w.Count == 0 {
+		if w.Count == 0 && c.streams[name] == nil {
 			continue
 		}
 		r := Request{Name: name, Count: w.Count, Total: w.Nanos, Aside: w.Aside == w.Count}
 		r.P50 = w.latencies.Quantile(0.5)
 		r.P99 = w.latencies.Quantile(0.99)
-		if t.HasPaths() {
+		switch {
+		case isStream(name):
+			waited := c.streams[name].culprits()
+			r.IsStream = true
+			r.Nanos = waited.Nanos
+			r.Culprits = waited.Culprits
+		case t.HasPaths():
 			r.follow(w, cmp.Or(c.paths[name], new(paths)), t.Origin)
-		} else {
+		default:
 			c.own.fill(&r, w)
 		}
 		requests = append(requests, r)
@@ -250,8 +245,8 @@ func (r *Request) follow(w *Work, k *paths, origin int64) {
 	}
 	r.Tail.sort()
 	r.Slow = slices.Clone(k.slow)
-	for i := 0; i < len(r.Slow) && origin > firstDate; i++ {
-		r.Slow[i].Time = time.Unix(0, origin+r.Slow[i].Start).UTC()
+	for i := range r.Slow {
+		r.Slow[i].date(origin)
 	}
 }
 

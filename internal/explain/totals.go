@@ -147,6 +147,7 @@ var consequences = map[format.Omitted]string{
 	format.OmittedRequests: "So this trace cannot say what waiting costs requests.",
 	format.OmittedRoutes:   "So its requests are named by their method alone.",
 	format.OmittedPools:    "So waits for those are missing from every figure.",
+	format.OmittedSpans:    "So a request has a trace ID only if that came in a header.",
 }
 
 // Caveats returns what a reader must know before trusting the figures.

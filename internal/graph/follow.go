@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -41,6 +43,9 @@ func (t *Table) Follow(w *Way, g *Goroutine, i Tick, until int64) {
 		return
 	}
 	time := t.At(i)
+	if until != 0 { // a request can be older than its goroutine
+		g = cmp.Or(g.selfOrCreator(time), g)
+	}
 	for {
 		s, index := t.spanAt(g, time)
 		if s.Doing == format.Running && s.Stack == nil {

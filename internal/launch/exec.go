@@ -19,10 +19,11 @@ import (
 // lcttrace exec puts a link to this program first on the PATH, under the name go. That
 // stands in for the go command: it builds as lcttrace does, and passes on the rest.
 
-// standInEnv holds the directory of that link, and standInHTTP says to link the endpoints.
+// standInEnv holds the directory of that link, and the other two have options.
 const (
-	standInEnv  = "LCTTRACE_EXEC"
-	standInHTTP = "LCTTRACE_EXEC_HTTP"
+	standInEnv      = "LCTTRACE_EXEC"
+	standInHTTP     = "LCTTRACE_EXEC_HTTP"
+	standInRequests = "LCTTRACE_EXEC_REQUESTS"
 
 	usedMark = "used"
 )
@@ -49,6 +50,7 @@ func Command(argv []string, o Options) (Result, error) {
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env = append(cmd.Environ(), standInEnv+"="+dir, standInHTTP+"="+strconv.FormatBool(o.HTTP))
+	cmd.Env = append(cmd.Env, standInRequests+"="+strings.Join(o.Requests, ","))
 	cmd.Stdin = os.Stdin
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr
@@ -79,7 +81,8 @@ func StandIn(args []string, say func(string)) (Result, error) {
 	path := os.Getenv("PATH")
 	leaveStandIn()
 	verb, rest := cutVerb(args)
-	o := Options{HTTP: os.Getenv(standInHTTP) == "true", Say: say}
+	o := Options{HTTP: os.Getenv(standInHTTP) == "true", Say: say, isOneOfMany: true}
+	o.Requests = splitList(os.Getenv(standInRequests))
 	var result Result
 	err := instrument.ErrNotOurs
 	switch verb {

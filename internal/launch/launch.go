@@ -22,9 +22,11 @@ type Options struct {
 	Out      string            // "" to leave recording to the program's environment
 	Settings map[string]string // but for the file
 	HTTP     bool              // link the HTTP endpoints
-	Say      func(string)      // told of progress and damage
+	Requests instrument.Functions
+	Say      func(string) // told of progress and damage
 
-	standIn string // a directory to put first on the PATH of a program that is run
+	standIn     string // a directory to put first on the PATH of a program that is run
+	isOneOfMany bool   // it is a go command inside lcttrace exec
 }
 
 // A Result is how a program ended.
@@ -85,6 +87,9 @@ func (j *job) build(args instrument.Args, check func(mains []string) error) (Exi
 		return Exit{}, err
 	}
 	if err := check(mains); err != nil {
+		return Exit{}, err
+	}
+	if err := j.checkRequests(args, nil, args.Operands); err != nil {
 		return Exit{}, err
 	}
 	tool, err := j.toolFlag()

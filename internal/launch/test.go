@@ -34,6 +34,9 @@ func Test(args []string, o Options) (Result, error) {
 }
 
 func (j *job) test() (Result, error) {
+	if err := j.checkRequests(j.args, []string{"-test"}, j.args.Packages); err != nil {
+		return Result{}, err
+	}
 	h, err := j.handover()
 	if err != nil {
 		return Result{}, err

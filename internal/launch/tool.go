@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,8 +17,32 @@ const ToolCommand = "exec-tool"
 // through whatever the user has asked for.
 func (j *job) toolFlag() (instrument.Flag, error) {
 	self, err := quotedSelf()
-	command := self + " " + ToolCommand + " " + j.tools.Value(j.args, "toolexec")
-	return instrument.NewFlag("toolexec", strings.TrimSpace(command)), err
+	requests, badName := instrument.Quote(requestsFlag + strings.Join(j.Requests, ","))
+	command := strings.Join([]string{self, ToolCommand, requests, j.tools.Value(j.args, "toolexec")}, " ")
+	return instrument.NewFlag("toolexec", strings.TrimSpace(command)), cmp.Or(err, badName)
+}
+
+// requestsFlag begins the first argument of [Tool], which lists Options.Requests.
+const requestsFlag = "-requests="
+
+func splitList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+}
+
+// checkRequests refuses a function that is to be a request, and that the packages lack. One command of many in a
+// build may well lack it, so that gets only a warning. listFlags are for go list.
+func (j *job) checkRequests(args instrument.Args, listFlags, packages []string) error {
+	missing, err := j.tools.Missing(j.Requests, args, listFlags, packages)
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	err = fmt.Errorf("--request %s: the program has no such function outside the standard library; "+
+		"name it as in main.handle or queue.(*Consumer).handle", missing[0])
+	if j.isOneOfMany {
+		j.Say("warning: " + err.Error())
+		return nil
+	}
+	return err
 }
 
 func quotedSelf() (string, error) {
@@ -28,12 +53,13 @@ func quotedSelf() (string, error) {
 	return instrument.Quote(self)
 }
 
-// Tool runs the tool that argv names, with any changes that [instrument.Intercept] has.
+// Tool runs the tool that argv names after requestsFlag, with any changes that [instrument.Intercept] has.
 func Tool(argv []string) error {
-	if len(argv) == 0 {
+	if len(argv) < 2 || !strings.HasPrefix(argv[0], requestsFlag) {
 		return fmt.Errorf("%s is only for the go command to call", ToolCommand)
 	}
-	argv, err := instrument.Intercept(os.Getenv("TOOLEXEC_IMPORTPATH"), argv)
+	requests := splitList(strings.TrimPrefix(argv[0], requestsFlag))
+	argv, err := instrument.Intercept(os.Getenv("TOOLEXEC_IMPORTPATH"), requests, argv[1:])
 	if argv == nil || err != nil {
 		return err
 	}

@@ -11,34 +11,35 @@ import (
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-// A Request is the recorder's record of one.
+// A Request is the recorder's record of one. The goroutines that it starts may change it without a lock. So a
+// field of more than one word is set only as it begins, or by a benchmark's own goroutine.
 type Request struct {
 	rt.Request
-	start     sample.Time // of the request, or of the part of a benchmark that is being timed
-	tick      sample.Time // the latest, then
-	flushed   sample.Time // when it first sent a part of its response; or 0
-	goroutine ids.Goroutine
-	timed     []interval // the parts of a benchmark for which its timer has run, and that cover a tick
-	traceID   buffer.TraceID
-	id        buffer.RequestID
-	stream    streamSerial
-	source    sample.Source
-	depth     uint8 // of parents
-	stopped   bool  // its timer is
-	waited    bool  // a wait of its has been recorded, in a build that has no paths
+	route
+	start       sample.Time   // of its handler, or of the part of a benchmark that is being timed
+	early       time.Duration // from its arrival until then
+	tick        sample.Time   // the latest, as it arrived
+	flushed     sample.Time   // when it first sent a part of its response; or 0
+	goroutine   ids.Goroutine
+	timed       []interval // the parts of a benchmark for which its timer has run, and that cover a tick
+	contextKey  any
+	traceparent string
+	span        *sample.OtelSpan
+	id          buffer.RequestID
+	stream      streamSerial
+	source      sample.Source
+	depth       uint8 // of parents
+	isCounted   bool  // among the requests that are work, and are running
+	isStream    bool
+	isProxy     bool // it only lends the ID of a task to a goroutine that does a part of that
+	stopped     bool // its timer is
+	waited      bool // a wait of its has been recorded, in a build that has no paths
 }
 
 type interval struct{ start, end sample.Time }
 
-const (
-	// maxTimed bounds the timed parts of a benchmark. Only one that keeps stopping its timer comes near.
-	maxTimed = 1 << 12
-	// maxNesting bounds the parents of a request, in case they never end.
-	maxNesting = 8
-
-	// A response that goes on for streamTime after its first flush is a stream.
-	streamTime = time.Second
-)
+// maxTimed bounds the timed parts of a benchmark. Only one that keeps stopping its timer comes near.
+const maxTimed = 1 << 12
 
 //go:norace
 func requestOf(r *rt.Request) *Request { return rt.Containing[Request](r) }
@@ -56,33 +57,43 @@ func (r *Request) served() *Request {
 	return r
 }
 
-// BeginRequest begins a request of the caller's. traceparent is that header, or "". It returns
-// nil if nothing is being recorded, or if the request has been begun already.
+// BeginRequest begins a request of the caller's. It returns nil if nothing is being recorded, or if the
+// request has been begun already, or is none of the program's own.
 //
 //go:norace
-func BeginRequest(name string, source sample.Source, traceparent string) *Request {
+func BeginRequest(b sample.Beginning) *Request {
 	s := current()
-	if s == nil {
+	if s == nil || isForProfile(b.Path) {
 		return nil
 	}
-	name = cmp.Or(name, "(unnamed)")
-	parent, isNew := s.parentOf(name, source)
+	name := cmp.Or(b.Name, "(unnamed)")
+	parent, isNew := s.parentOf(name, b.Source)
 	if !isNew {
 		return nil
 	}
-	r := &Request{stream: s.stream.serial, source: source, traceID: buffer.ParseTraceparent(traceparent)}
-	if source == sample.HTTP {
+	if b.Source == sample.RPC && parent.carries(name) {
+		s.nameAfterCall(parent, name, b.IsStream)
+		return nil
+	}
+	r := &Request{stream: s.stream.serial, source: b.Source, contextKey: b.ContextKey, traceparent: b.Traceparent}
+	if b.Source == sample.HTTP {
+		name = knownMethod(b.Name)
+		r.route = route{method: name, path: b.Path}
 		r.goroutine = self()
 	}
-	if parent != nil && parent.depth < maxNesting {
-		r.Parent = &parent.Request
-		r.depth = parent.depth + 1
+	r.isCounted = !parent.includes(b.Context)
+	r.begin(s)
+	if b.Arrived > s.began && b.Arrived < r.start {
+		r.early = s.clock.Duration(r.start - b.Arrived)
+		r.tick = min(r.tick, b.Arrived)
 	}
 	rt.Hide()
-	r.id = s.buffers.BeginRequest(buffer.RequestName{Text: name, Aside: parent != nil})
+	r.id = s.buffers.BeginRequest(buffer.RequestName{Text: name, Aside: !r.isCounted}, r.early)
+	if b.IsStream {
+		s.makeStream(r)
+	}
 	rt.Show()
-	r.Carry()
-	r.begin(s)
+	r.carryInside(parent)
 	return r
 }
 
@@ -92,49 +103,24 @@ func (r *Request) begin(s *session) {
 	r.tick = rt.LatestTick()
 }
 
-// parentOf returns the request of which one that the caller begins is a part, or nil. A
-// server's goroutines inherit the request that has started the server, which is no parent.
+// NoteSpan tells the caller's request of a span that may stand for it.
 //
 //go:norace
-func (s *session) parentOf(name string, source sample.Source) (parent *Request, isNew bool) {
-	parent = currentRequest()
-	switch {
-	case s.requestID(parent) == 0 || source == sample.Benchmark:
-		return nil, true
-	case source == sample.HTTP: // an HTTP/2 server may call that of package http
-		served := parent.served()
-		return nil, served == nil || served.goroutine != self()
-	case source == sample.Task && parent.source == sample.Task: // the caller has handed that one on
-		return requestOf(parent.Outer()), true
-	case source == sample.RPC:
-		return parent.served(), true
-	default: // an interceptor may mark what is known anyway
-		return parent, parent.source != sample.RPC || s.buffers.RequestName(parent.id) != name
+func NoteSpan(span sample.OtelSpan) {
+	if r := currentRequest(); r != nil && (r.span == nil || r.span.Rank < span.Rank) {
+		r.span = new(span)
 	}
-}
-
-// Route names the caller's HTTP request after a pattern and, unless that is "", a method.
-//
-//go:norace
-func Route(method, pattern string) {
-	rt.Hide()
-	if s := active.Load(); s != nil {
-		if r := currentRequest().served(); s.requestID(r) != 0 {
-			r.id = s.buffers.RenameRequest(r.id, buffer.RequestName{Method: method, Text: pattern})
-		}
-	}
-	rt.Show()
 }
 
 // ChangeRequest notes what has become of r, or for HTTP's changes of the request that r is in.
 //
 //go:norace
 func ChangeRequest(r *Request, change sample.Change) {
-	if change == sample.Flush || change == sample.Discard {
+	if change <= sample.Discard {
 		r = r.served()
 	}
 	s := current()
-	if s == nil || s.requestID(r) == 0 || r.Ended {
+	if s == nil || s.requestID(r) == 0 || r.Ended || r.isStream {
 		return
 	}
 	if change == sample.Discard {
@@ -143,12 +129,14 @@ func ChangeRequest(r *Request, change sample.Change) {
 	}
 	rt.Hide()
 	defer rt.Show()
-	switch {
+	switch now := s.clock.Now(); {
 	case change == sample.Flush && r.flushed == 0:
-		r.flushed = s.clock.Now()
-		s.buffers.LeaveWork()
+		r.flushed = now
+		s.stopCounting(r)
+	case change == sample.Stream, s.goesOnAfterFlush(r, now):
+		s.makeStream(r)
 	case change == sample.StopTimer && !r.stopped:
-		r.stopTimer(s.clock.Now())
+		r.stopTimer(now)
 	case change == sample.StartTimer && r.stopped:
 		r.stopped = false
 		r.begin(s)
@@ -179,38 +167,37 @@ func EndRequest(r *Request, count, goroutines int, spent time.Duration) {
 	rt.Hide()
 	defer rt.Show()
 	s := active.Load()
-	if s == nil || s.requestID(r) == 0 {
+	if s == nil || s.requestID(r) == 0 || r.isProxy {
 		return
 	}
 	now := s.clock.Now()
 	if spent == 0 {
-		spent = s.clock.Duration(now - r.start)
+		spent = r.early + s.clock.Duration(now-r.start)
 	}
-	isStream := r.flushed != 0 && s.clock.Duration(now-r.flushed) > streamTime
-	if isStream {
-		r.id = s.buffers.RenameStream(r.id)
+	if s.goesOnAfterFlush(r, now) {
+		s.makeStream(r)
 	}
 	end := buffer.RequestEnd{
 		Count:      int64(count),
 		Goroutines: int64(goroutines),
 		Nanos:      max(int64(spent), 1) * int64(goroutines),
-		IsWork:     !s.buffers.IsAside(r.id) && r.flushed == 0,
+		IsWork:     r.isCounted,
 	}
 	if r.source == sample.Benchmark {
 		r.stopTimer(now)
 	}
-	isWork := count > 0 && !isStream
+	isWork := count > 0 && !r.isStream
 	end.HasFinish = isWork && !r.stopped && rt.LatestTick() != r.tick
-	isRare := s.buffers.EndRequest(r.id, end)
+	s.buffers.EndRequest(r.id, end)
 	if end.HasFinish || isWork && (r.waited || r.timed != nil) {
-		s.putFinish(r, now, end, isRare)
+		s.putFinish(r, now, end)
 	}
 }
 
-// putFinish records the end of r. Only a request of a rare latency keeps its trace ID, which is long.
+// putFinish records the end of r. Only a request that is slow for its kind keeps its IDs, which are long.
 //
 //go:norace
-func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd, isRare bool) {
+func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd) {
 	e := buffer.Entry{Time: now}
 	s.identify(&e)
 	e.Request = r.id
@@ -224,6 +211,7 @@ func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd, 
 	}
 	e.Kind = format.Finish
 	e.Value = end.Nanos / end.Count
+	e.Span = s.clock.Span(r.early)
 	if r.source == sample.Benchmark {
 		e.Flags = format.Weighted
 		e.Span = s.clock.Span(time.Duration(end.Nanos))
@@ -231,8 +219,8 @@ func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd, 
 	if s.buffers.IsAside(r.id) {
 		e.Flags |= format.Aside
 	}
-	if isRare {
-		s.buffers.NoteTraceID(r.id, r.traceID)
+	if (r.span != nil || r.traceparent != "") && s.buffers.IsSlow(r.id, e.Value) {
+		s.buffers.NoteSpan(r.id, cmp.Or(r.span, buffer.ParseTraceparent(r.traceparent)))
 	}
 	s.buffers.Put(&e)
 }
@@ -259,7 +247,7 @@ func (s *stream) requestID(r *Request) buffer.RequestID {
 }
 
 func (*controller) Request(name string) (end func()) {
-	r := BeginRequest(name, sample.Call, "")
+	r := BeginRequest(sample.Beginning{Source: sample.Call, Name: name})
 	if r == nil {
 		return func() {}
 	}

@@ -22,6 +22,7 @@ type Args struct {
 	Dir      string // from -C
 	Flags    []Flag
 	Operands []string
+	Packages []string // among those of go test
 }
 
 // The flags whose value may be the next argument. Those of a test binary may also be
@@ -91,6 +92,9 @@ func ParseTestArgs(args []string) (a Args) {
 		}
 		if !ok {
 			inPackages = true
+			if !pastPackages {
+				a.Packages = append(a.Packages, args[0])
+			}
 			a.Operands = append(a.Operands, args[0])
 			args = args[1:]
 			continue

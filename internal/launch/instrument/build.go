@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -43,25 +44,34 @@ func hasVersion(operand string) bool { return strings.Contains(operand, "@") && 
 func isPath(pattern string) bool { return filepath.IsAbs(pattern) || build.IsLocalImport(pattern) }
 
 // listMains asks go list for the directories of the main packages that patterns match.
-func (t *Toolchain) listMains(a Args, flags, patterns []string) ([]string, error) {
-	list := []string{"list", "-find", "-buildvcs=false", "-json=Name,Dir"}
-	cmd := t.Command(a.Dir, slices.Concat(list, flags, a.Only(SelectingFlags...), []string{"--"}, patterns)...)
+func (t *Toolchain) listMains(a Args, flags, patterns []string) (dirs []string, err error) {
+	packages, err := list[struct{ Name, Dir string }](t, a, append(flags, "-find", "-json=Name,Dir"), patterns)
+	for _, p := range packages {
+		if p.Name == "main" {
+			dirs = append(dirs, p.Dir)
+		}
+	}
+	return dirs, err
+}
+
+// list returns what go list says of the packages that patterns match. flags must ask for JSON.
+func list[Package any](t *Toolchain, a Args, flags, patterns []string) ([]Package, error) {
+	verb := []string{"list", "-buildvcs=false"}
+	cmd := t.Command(a.Dir, slices.Concat(verb, flags, a.Only(SelectingFlags...), []string{"--"}, patterns)...)
 	cmd.Stdout = nil
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, err
 	}
-	var dirs []string
-	for packages := json.NewDecoder(strings.NewReader(string(out))); packages.More(); {
-		var p struct{ Name, Dir string }
-		if err := packages.Decode(&p); err != nil {
+	var packages []Package
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var p Package
+		if err := decoder.Decode(&p); err != nil {
 			return nil, fmt.Errorf("reading what go list prints: %w", err)
 		}
-		if p.Name == "main" {
-			dirs = append(dirs, p.Dir)
-		}
+		packages = append(packages, p)
 	}
-	return dirs, nil
+	return packages, nil
 }
 
 // Build returns a go build command that links the recorder into the main

@@ -24,18 +24,22 @@ func (d dependency) compile(c toolCall) ([]string, error) {
 		}
 		texts = append(texts, string(data))
 	}
+	glued, err := c.withGlue(d.glue)
+	if err != nil {
+		return nil, err
+	}
 	reason := "lcttrace's edits do not fit that version"
 	for _, v := range d.variants {
 		i, text := v.applyToOne(texts)
 		if i < 0 {
 			continue
 		}
-		if compiled, err := c.tryWith(i, text); compiled || err != nil {
+		if compiled, err := glued.tryWith(i, text); compiled || err != nil {
 			return nil, err
 		}
 		reason = "that version does not compile with lcttrace's edits"
 	}
-	return c.omit(format.Omission{What: d.records, Package: c.versioned(texts), Reason: reason}, texts[0])
+	return c.omit(format.Omission{What: d.records, Package: c.versioned(texts), Reason: reason})
 }
 
 // applyToOne returns the index of the text that v fits, or -1, and that text with its edits.
@@ -48,12 +52,17 @@ func (v variant) applyToOne(texts []string) (int, string) {
 	return -1, ""
 }
 
-// tryWith runs the compiler with text in place of the file at index i.
-func (c toolCall) tryWith(i int, text string) (compiled bool, err error) {
+// withText returns c with text in place of the file at index i.
+func (c toolCall) withText(i int, text string) (toolCall, error) {
 	original := c.files()[i]
 	c.args = slices.Clone(c.args)
 	c.files()[i] = c.besideOutput("lcttrace_" + filepath.Base(original))
-	if err := writeCopy(c.files()[i], original, text); err != nil {
+	return c, writeCopy(c.files()[i], original, text)
+}
+
+// tryWith runs the compiler with text in place of the file at index i.
+func (c toolCall) tryWith(i int, text string) (compiled bool, err error) {
+	if c, err = c.withText(i, text); err != nil {
 		return false, err
 	}
 	cmd := c.command()
@@ -86,8 +95,8 @@ func init() { lcttraceOmit(%q, %q, %q) }
 
 // omit returns c's command line with a file that puts o in every trace. It also warns of o, as
 // the compiler would. The go command caches that output, and repeats it in each later build.
-func (c toolCall) omit(o format.Omission, sibling string) ([]string, error) {
-	clause, err := packageClause([]byte(sibling))
+func (c toolCall) omit(o format.Omission) ([]string, error) {
+	clause, err := c.packageClause()
 	if err != nil {
 		return nil, err
 	}

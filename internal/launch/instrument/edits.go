@@ -11,7 +11,7 @@ import (
 // An edit changes one line of Go's source, and adds none.
 type edit struct {
 	in    string // the start of the line that begins the declaration
-	match string // a pattern that must occur just once in that declaration
+	match string // a pattern that must occur just once in that declaration, unless it begins with each
 	with  string // what takes its place; $0 is the match
 }
 
@@ -95,14 +95,22 @@ var edits = map[string][]edit{
 	},
 	"net/http/server.go": {
 		{"func (sh serverHandler) ServeHTTP(", `handler\.ServeHTTP\(rw, req\)`, "defer LcttraceBegin(req).End(); $0"},
-		{"func (mux *ServeMux) ServeHTTP(", `h\.ServeHTTP\(w, r\)`, "lcttraceRoute(r); $0"},
+		{serveMux, `h, _ = (.*)`, "var pattern string; h, pattern = $1; LcttraceName(r, pattern)"},
+		// For a redirect r.Pattern may be a path of the client's, so only a pattern that was registered counts.
+		{serveMux, `r\.matches = .*`, "$0; if r.pat != nil { LcttraceName(r, r.pat.str) }"},
+		{"func StripPrefix(", opening, "$0 ownPrefix := lcttraceOwnPrefix(prefix)"},
+		{"func StripPrefix(", `h\.ServeHTTP\(w, r2\)`, "lcttraceStrip(r, ownPrefix); $0"},
 		{"func (w *response) FlushError(", opening, "$0 LcttraceFlush()"},
-		{"func (w *response) Hijack(", opening, "$0 lcttraceHijack()"},
+		{"func (w *response) Hijack(", opening, "$0 lcttraceHijack(w.req)"},
+	},
+	"net/http/request.go": {
+		{"type Request struct", `^\tClose bool$`, "$0; lcttraceIsServed bool"}, // in its padding
 	},
 	"runtime/trace/annotation.go": {
-		{"type Task struct", closing, "lcttrace lcttraceRequest"},
-		{"func NewTask(", `s := &Task\{id: id\}`, "$0; s.lcttraceBegin(pid, taskType)"},
-		{"func (t *Task) End(", opening, "$0 t.lcttrace.End()"},
+		{"type Task struct", closing, "lcttrace lcttraceTask"},
+		{"func NewTask(", `pid := fromContext\(pctx\)`, "parent := fromContext(pctx); pid := parent"},
+		{"func NewTask(", `s := &Task\{id: id\}`, "$0; s.lcttrace.begin(pctx, parent, taskType)"},
+		{"func (t *Task) End(", opening, "$0 t.lcttrace.own.End()"},
 	},
 	"testing/benchmark.go": {
 		{"type B struct", closing, "lcttrace lcttraceRun"},
@@ -146,6 +154,9 @@ var edits = map[string][]edit{
 		{"func startTheWorld(", `releasem\(mp\)`, unspare},
 		{"func stopTheWorldGC(", `semacquire\(&gcsema\)`, spare},
 		{"func startTheWorldGC(", `semrelease\(&gcsema\)`, unspare},
+	},
+	"runtime/netpoll.go": {
+		{"func netpollready(", `toRun\.push\(rg\)`, "lcttraceArrive(rg); $0"},
 	},
 	"runtime/signal_unix.go": {
 		{"func doSigPreempt(", opening, "$0 lcttraceHandleSignal(gp, ctxt.sigpc(), ctxt.sigsp(), ctxt.siglr())"},
@@ -212,12 +223,14 @@ const (
 	writeUnlock  = "func (rw *RWMutex) Unlock("
 	fileLock     = "func (mu *fdMutex) rwlock("
 
-	getConn = "func (db *DB) conn("
+	getConn  = "func (db *DB) conn("
+	serveMux = "func (mux *ServeMux) ServeHTTP("
 
 	spare            = "LcttraceSpare(); $0"
 	unspare          = "$0; LcttraceUnspare()"
 	spareUntilReturn = "LcttraceSpare(); defer LcttraceUnspare(); $0"
 
+	each       = `(?P<each>)`
 	opening    = `^func .*\{$`
 	closing    = `\z` // just before the declaration's last brace
 	unprofiled = "$0 if lcttraceIsRunning() { return }"
@@ -272,7 +285,7 @@ func (e edit) apply(text string) (string, bool) {
 	}
 	declaration := text[start : start+end[0]]
 	pattern := regexp.MustCompile("(?m)" + e.match)
-	if len(pattern.FindAllStringIndex(declaration, -1)) != 1 {
+	if n := len(pattern.FindAllStringIndex(declaration, -1)); n == 0 || n > 1 && !strings.HasPrefix(e.match, each) {
 		return "", false
 	}
 	return text[:start] + pattern.ReplaceAllString(declaration, e.with) + text[start+end[0]:], true

@@ -3,6 +3,7 @@ package instrument
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 // the recorder is kept out of coverage and fuzzing.
 
 // toolRevision must be raised when [Intercept] comes to build anything differently, other
-// than by a change to dependencies or omissionFile.
+// than by a change to dependencies, their glue or omissionFile.
 const toolRevision = 1
 
 // A toolCall is one command line of the go command's.
@@ -27,13 +28,13 @@ type toolCall struct {
 
 // Intercept deals with a tool's command line for the package at importPath. It returns what
 // is left to run, which is nil if it has run the tool itself.
-func Intercept(importPath string, argv []string) ([]string, error) {
+func Intercept(importPath string, requests Functions, argv []string) ([]string, error) {
 	importPath, _, _ = strings.Cut(importPath, " ") // a test's variant of it has more
 	callAt := func(i int) toolCall { return toolCall{importPath, argv[:i+1], slices.Clone(argv[i+1:])} }
 	for i, arg := range argv {
 		switch strings.TrimSuffix(filepath.Base(arg), ".exe") {
 		case "compile":
-			return callAt(i).compile()
+			return callAt(i).compile(requests)
 		case "cover":
 			return callAt(i).cover()
 		}
@@ -41,14 +42,18 @@ func Intercept(importPath string, argv []string) ([]string, error) {
 	return argv, nil
 }
 
-func (c toolCall) compile() ([]string, error) {
+func (c toolCall) compile(requests Functions) ([]string, error) {
 	if slices.Equal(c.args, []string{"-V=full"}) {
-		return nil, c.printVersion()
+		return nil, c.printVersion(requests)
 	}
 	if isRecorder(c.pkg) {
 		c.args = slices.DeleteFunc(c.args, func(arg string) bool { return arg == fuzzFlag })
 	}
-	if d, isKnown := dependencyAt(c.pkg); isKnown {
+	c, err := c.withRequests(requests)
+	if err != nil {
+		return nil, err
+	}
+	if d, ok := dependencyAt(c.pkg); ok {
 		return d.compile(c)
 	}
 	return c.argv(), nil
@@ -56,13 +61,17 @@ func (c toolCall) compile() ([]string, error) {
 
 // printVersion adds to the compiler's version, by which go keys its build cache. So nothing
 // is reused that was compiled with other edits, or without lcttrace.
-func (c toolCall) printVersion() error {
+func (c toolCall) printVersion(requests Functions) error {
 	version, err := c.command().Output()
 	if err != nil {
 		return err
 	}
-	hash := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", toolRevision, dependencies, omissionFile))
-	_, err = fmt.Printf("%s+lcttrace.%x\n", strings.TrimSpace(string(version)), hash[:8])
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%d %q %q %q %s", toolRevision, dependencies, omissionFile, requests, runtimeGlue.text())
+	for _, path := range slices.Sorted(maps.Keys(dependencies)) {
+		hash.Write(dependencies[path].glue.text())
+	}
+	_, err = fmt.Printf("%s+lcttrace.%x\n", strings.TrimSpace(string(version)), hash.Sum(nil)[:8])
 	return err
 }
 

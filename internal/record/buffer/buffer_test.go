@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
@@ -83,18 +84,66 @@ func TestLabelsOutlastTheirEvictionByOneSweep(t *testing.T) {
 
 func TestRequestsAreCountedByTheirLastName(t *testing.T) {
 	s := newSet(new(sample.Time))
-	a := s.BeginRequest(RequestName{Text: "GET"})
-	b := s.BeginRequest(RequestName{Text: "GET"})
+	a := s.BeginRequest(RequestName{Text: "GET"}, 0)
+	b := s.BeginRequest(RequestName{Text: "GET"}, 0)
 	b = s.RenameRequest(b, RequestName{Text: "PUT"})
 	s.EndRequest(a, RequestEnd{Count: 1, Nanos: 1000})
 	s.EndRequest(b, RequestEnd{Count: 1, Nanos: 3000})
 	got := map[string]int64{}
-	for _, n := range s.Requests() {
+	for _, n := range s.Requests(time.Second) {
 		if n.Kind == format.Requests {
 			got[n.Text] += int64(n.Span)
 		}
 	}
 	if want := map[string]int64{"GET": 1000, "PUT": 3000}; !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestThePeakHasThoseThatWaitedForAHandler(t *testing.T) {
+	s := newSet(new(sample.Time))
+	for range 30 {
+		s.EndRequest(s.BeginRequest(RequestName{Text: "GET"}, time.Second/10), RequestEnd{1, 1, 1000, true, false})
+	}
+	if notes := s.Requests(time.Second); notes[len(notes)-1].Value != 1+3 {
+		t.Errorf("got %+v, want a peak of one that runs and three that wait", notes)
+	}
+}
+
+func TestTheSlowestOfAKindAreSlowHoweverManyCameBefore(t *testing.T) {
+	s := newSet(new(sample.Time))
+	slowOf := func(n int, name string, latency int64) (slow int) {
+		for range n {
+			id := s.BeginRequest(RequestName{Text: name}, 0)
+			s.EndRequest(id, RequestEnd{Count: 1, Nanos: latency, HasFinish: true})
+			if s.IsSlow(id, latency) {
+				slow++
+			}
+		}
+		return slow
+	}
+	got := [...]int{slowOf(5000, "GET", 1e6), slowOf(100, "GET", 2e6), slowOf(9, "GET", 1e5), slowOf(9, "PUT", 1e5)}
+	if want := [...]int{slowestKept, 100, 0, 9}; got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestTraceparents(t *testing.T) {
+	const trace, span = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
+	for header, want := range map[string]string{
+		"00-" + trace + "-" + span + "-01":      trace + " " + span,
+		"01-" + trace + "-" + span + "-03-more": trace + " " + span,
+		"00-" + trace + "-" + span + "-00":      trace,
+		"00-" + trace + "-" + span:              "",
+		"00-" + trace + "-secretsecretsecr-01":  "",
+		"00-" + trace + "-0000000000000000-01":  "",
+		"00-" + trace + "00-" + span + "-01":    "",
+	} {
+		s := newSet(new(sample.Time))
+		s.NoteSpan(1, ParseTraceparent(header))
+		spans := map[RequestID]format.OtelSpan{}
+		if s.Spans(spans); spans[1].Text() != want {
+			t.Errorf("%s: got %q, want %q", header, spans[1].Text(), want)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package buffer
 
 import (
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -37,7 +38,8 @@ type requestTable struct {
 	kinds  [1 << kindBits]atomic.Pointer[requestKind]
 	count  atomic.Int32
 	serial atomic.Uint32
-	all    gauge // of those that are work
+	all    gauge        // of those that are work
+	early  atomic.Int64 // nanoseconds for which those have waited for their handlers, in this chunk
 }
 
 // A RequestName is that of a kind. It has two parts so that a router need not join them.
@@ -50,7 +52,6 @@ type requestKind struct {
 	name    RequestName
 	text    string // the two parts together
 	running gauge
-	slowest atomic.Int64 // nanoseconds, in this chunk
 
 	// Those that have an event of their own are counted apart, so that a reader can leave these counts out.
 	counted, finished buckets
@@ -105,16 +106,17 @@ func (k *requestKind) is(name *RequestName) bool {
 //go:norace
 func (t *requestTable) kind(id RequestID) *requestKind { return t.kinds[id%(1<<kindBits)].Load() }
 
-// BeginRequest counts a request as running.
+// BeginRequest counts a request as running. It has arrived a little earlier.
 //
 //go:norace
-func (s *Set) BeginRequest(name RequestName) RequestID {
+func (s *Set) BeginRequest(name RequestName, early time.Duration) RequestID {
 	t := &s.requests
 	serial := max(t.serial.Add(1)<<kindBits, 1<<kindBits)
 	id := RequestID(serial | t.place(name))
 	t.kind(id).running.add(1)
 	if !name.Aside {
 		t.all.add(1)
+		t.early.Add(int64(early))
 	}
 	return id
 }
@@ -134,7 +136,7 @@ func (s *Set) RenameRequest(id RequestID, name RequestName) RequestID {
 //
 //go:norace
 func (s *Set) RenameStream(id RequestID) RequestID {
-	return s.RenameRequest(id, RequestName{Text: s.requests.kind(id).text + " (stream)", Aside: true})
+	return s.RenameRequest(id, RequestName{Text: s.requests.kind(id).text + format.StreamSuffix, Aside: true})
 }
 
 // LeaveWork takes a running request out of the count of those that run at once.
@@ -154,13 +156,10 @@ type RequestEnd struct {
 	HasFinish                bool // it has covered a tick, and so has an event that stands for just itself
 }
 
-// rareLatency is how many requests of one kind and bucket may end in a chunk, and still be rare.
-const rareLatency = 8
-
-// EndRequest ends a request. It reports whether that has had a rare latency for its kind, or the worst yet.
+// EndRequest ends a request.
 //
 //go:norace
-func (s *Set) EndRequest(id RequestID, end RequestEnd) (isRare bool) {
+func (s *Set) EndRequest(id RequestID, end RequestEnd) {
 	t := &s.requests
 	kind := t.kind(id)
 	kind.running.end(end.Goroutines)
@@ -168,7 +167,7 @@ func (s *Set) EndRequest(id RequestID, end RequestEnd) (isRare bool) {
 		t.all.end(end.Goroutines)
 	}
 	if end.Count == 0 {
-		return false
+		return
 	}
 	latency := end.Nanos / end.Count
 	b := &kind.counted[format.LatencyBucket(latency)]
@@ -176,13 +175,23 @@ func (s *Set) EndRequest(id RequestID, end RequestEnd) (isRare bool) {
 		b = &kind.finished[format.LatencyBucket(latency)]
 	}
 	b.nanos.Add(end.Nanos)
-	isRare = b.count.Add(end.Count) <= rareLatency
-	if latency > kind.slowest.Load() {
-		kind.slowest.Store(latency)
-		isRare = true
-	}
+	b.count.Add(end.Count)
 	s.Touch()
-	return isRare
+}
+
+// slowestKept is how many requests of a kind keep their IDs in a chunk, and more if slower ones come later.
+const slowestKept = 250
+
+// IsSlow reports whether a request that has just ended is among the slowest of its kind in this chunk.
+//
+//go:norace
+func (s *Set) IsSlow(id RequestID, latency int64) bool {
+	finished := &s.requests.kind(id).finished
+	var asSlow int64
+	for i := format.LatencyBucket(latency); i < len(finished) && asSlow <= slowestKept; i++ {
+		asSlow += finished[i].count.Load()
+	}
+	return asSlow <= slowestKept
 }
 
 // end ends a request that has been counted once, and has kept so many goroutines busy.
@@ -204,10 +213,10 @@ func (s *Set) RequestName(id RequestID) string {
 	return s.requests.kind(id).text
 }
 
-// Requests returns notes, without times, on those that have ended since the last call.
+// Requests returns notes, without times, on those that have ended since the last call, which was so long ago.
 //
 //go:norace
-func (s *Set) Requests() (notes []Note) {
+func (s *Set) Requests(over time.Duration) (notes []Note) {
 	t := &s.requests
 	for i := 0; i < len(t.kinds) && t.count.Load() > 0; i++ {
 		kind := t.kinds[i].Load()
@@ -219,7 +228,6 @@ func (s *Set) Requests() (notes []Note) {
 		if kind.name.Aside {
 			n.Flags = format.Aside
 		}
-		kind.slowest.Store(0)
 		notes = kind.counted.appendNotes(notes, n)
 		n.Flags |= format.Weighted
 		notes = kind.finished.appendNotes(notes, n)
@@ -228,7 +236,9 @@ func (s *Set) Requests() (notes []Note) {
 		}
 	}
 	if notes != nil {
-		notes = append(notes, t.all.note(""))
+		all := t.all.note("")
+		all.Value += int64(math.Ceil(float64(t.early.Swap(0)) / float64(max(over, 1))))
+		notes = append(notes, all)
 	}
 	return notes
 }

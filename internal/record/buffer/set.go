@@ -47,7 +47,7 @@ type Set struct {
 	slots    slots
 	labels   labelTable
 	requests requestTable
-	traceIDs stack[traced]
+	spans    stack[traced]
 	names    stack[Name]
 	notes    stack[Note]
 	queued   atomic.Int64 // notes

@@ -3,7 +3,8 @@
 // It has when to tick (pace.go), which short waits to keep (marks.go and grid.go), which of a
 // goroutine's spans and holds cover a tick (track.go and holds.go), where those wait for the writer
 // (log.go), and which channels are pools (channel.go and routine.go). It reads no clock and draws no random
-// number: its callers hand it both. So all of it can be tested on a fake clock.
+// number: its callers hand it both. So all of it can be tested on a fake clock. It also has the types in
+// which the runtime tells the recorder of things (kinds.go and request.go).
 //
 // A patched runtime imports it, and calls it from the scheduler, from a signal handler and
 // from a thread without a P. So it keeps these invariants:

@@ -96,32 +96,6 @@ const (
 	Sampled                  // the hold has covered a tick, or a sample of its holder
 )
 
-// A Source says how a request has begun.
-type Source uint8
-
-// The sources.
-const (
-	Call      Source = iota // of contention.Request
-	Task                    // of runtime/trace, which is a part of no other
-	HTTP                    // a server has called a handler, and a router may rename it
-	RPC                     // a server has called a method
-	Benchmark               // it stands for all the iterations of a run
-)
-
-// A Change is something that happens to a running request.
-type Change uint8
-
-// The changes.
-const (
-	Flush   Change = iota // a part of its response has been sent, so it may be a stream
-	Discard               // it is no request after all, as when its connection is hijacked
-
-	// Only the time for which a benchmark's timer runs counts.
-	StartTimer
-	StopTimer
-	ResetTimer
-)
-
 // A Goroutine is one as another has found it.
 type Goroutine struct {
 	ID      uint64

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,12 +45,16 @@ func (r *Requests) Print(p *term.Page) {
 		p.Wrap(term.Plain, "", "This trace cannot tell whether there were requests.")
 	} else if len(r.Rows) == 0 {
 		p.Wrap(term.Plain, "", "%s %s",
-			"The trace has no requests. A build without edits knows those of net/http and gRPC servers,",
-			"runtime/trace tasks and benchmarks. Mark any others with contention.Request.")
+			"The trace has no requests. A build without edits knows those of HTTP and gRPC servers,",
+			"runtime/trace tasks and benchmarks. Name any other function with --request, or call contention.Request.")
 	}
 	for i, row := range r.Rows[:min(len(r.Rows), r.limit)] {
 		if i > 0 {
 			p.Gap()
+		}
+		if row.IsStream {
+			printStream(p, &row)
+			continue
 		}
 		printKind(p, &row)
 		if row.Path == nil {
@@ -64,6 +69,26 @@ func (r *Requests) Print(p *term.Page) {
 	}
 	printCaveats(p, &r.Totals)
 	printNote(p, r.NoPaths)
+	if slices.ContainsFunc(r.Rows[:min(len(r.Rows), r.limit)], showsEarlyPart) {
+		printNote(p, earlyNote)
+	}
+}
+
+const earlyNote = "The time before a handler counts from when Go's runtime noticed the request. " +
+	"Its wait in the kernel until then is not seen."
+
+func showsEarlyPart(r explain.Request) bool {
+	return slices.ContainsFunc(r.MainParts(shownParts), func(p explain.Part) bool { return p.IsEarly() })
+}
+
+// printStream prints what a kind of stream has waited for. How long it has stayed open says nothing.
+func printStream(p *term.Page, r *explain.Request) {
+	if r.Nanos == 0 {
+		p.Wrap(term.Bold, "", "%s: no waits for locks or queues were recorded", r.Name)
+		return
+	}
+	p.Wrap(term.Bold, "", "%s: waited %s for locks and queues", r.Name, spell.Duration(r.Nanos))
+	printCulprits(p, r.Culprits, r.Nanos)
 }
 
 func printKind(p *term.Page, r *explain.Request) {
@@ -154,6 +179,8 @@ func describeRoot(part *explain.Part, width int) string {
 		return "being passed to its next holder"
 	case doing == "":
 		return spell.Fit(row.Cause, width)
+	case part.IsEarly():
+		return part.DescribeRoot()
 	case !part.HasPlace():
 		return doing
 	case 2*row.Nanos < part.Nanos:
@@ -165,11 +192,7 @@ func describeRoot(part *explain.Part, width int) string {
 
 func printSlow(p *term.Page, slow []explain.SlowRequest) {
 	for _, r := range slow {
-		when := spell.Duration(r.Start)
-		if !r.Time.IsZero() {
-			when = r.Time.Local().Format(clockLayout)
-		}
-		p.Line(term.Plain, "  One took %s, from %s", spell.Duration(r.Latency), when)
+		p.Line(term.Plain, "  One took %s, from %s", spell.Duration(r.Latency), startOf(&r))
 		if r.TraceID != "" {
 			p.Line(term.Plain, "%13strace ID %s", "", spell.Fit(r.TraceID, partWidth-9))
 		}
@@ -184,6 +207,13 @@ func printSlow(p *term.Page, slow []explain.SlowRequest) {
 	}
 }
 
+func startOf(r *explain.SlowRequest) string {
+	if r.Time.IsZero() {
+		return spell.Duration(r.Start)
+	}
+	return r.Time.Local().Format(clockLayout)
+}
+
 const clockLayout = "2006-01-02 15:04:05.000 MST"
 
 // printOwnWaits is printPath for a trace without paths.
@@ -191,11 +221,15 @@ func printOwnWaits(p *term.Page, r *explain.Request) {
 	t := r.Tail
 	p.Wrap(term.Plain, "      ", "Their own goroutines waited for locks and queues for %s of their time, and %s %s",
 		spell.Percent(r.Nanos, r.Total), spell.Percent(t.Nanos, t.Total), "among the slowest 1%.")
-	for _, c := range t.Culprits[:min(len(t.Culprits), shownSites)] {
-		if c.Nanos < t.Total/100 {
+	printCulprits(p, t.Culprits, t.Total)
+}
+
+func printCulprits(p *term.Page, culprits []explain.Culprit, total int64) {
+	for _, c := range culprits[:min(len(culprits), shownSites)] {
+		if c.Nanos < total/100 {
 			return
 		}
-		p.Wrap(term.Plain, fmt.Sprintf("%10s  ", spell.Percent(min(c.Nanos, t.Total), t.Total)), "%s, held by %s",
+		p.Wrap(term.Plain, fmt.Sprintf("%10s  ", spell.Percent(min(c.Nanos, total), total)), "%s, held by %s",
 			c.Lock, spell.Mention(c.Holder))
 		if c.Cause != nil {
 			p.Wrap(term.Faint, strings.Repeat(" ", 12), "%s at %s", explain.Doing(c.Cause.Kind), c.Cause.Mention())

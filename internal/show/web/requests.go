@@ -52,6 +52,9 @@ func kindsOf(requests []explain.Request, m *model) []kind {
 		k := kind{Name: spell.Clean(r.Name), Count: r.Count, P50: r.P50, P99: r.P99, Aside: r.Aside}
 		k.Parts = []step{}
 		k.Slow = []slow{}
+		if r.IsStream { // it has no latency to divide, and the tree has its waits
+			continue
+		}
 		if r.Path == nil {
 			k.addOwnWaits(&r)
 		} else {

@@ -88,12 +88,13 @@ const (
 	Requests
 
 	// Peak: at most Value requests named Text have been running at once since the last
-	// chunk. Without a Text it counts them all.
+	// chunk. Without a Text it counts them all, and adds those that were waiting for a handler on average.
 	Peak
 
-	// Finish: the goroutine's request ends with a latency of Value. Text is its trace ID. With the wait
-	// graph every request that covers a tick has one, and otherwise each that has waited. If Weighted,
-	// it is a run of a benchmark: Value is a mean, and the Timed events before it stand for Span.
+	// Finish: the goroutine's request ends with a latency of Value. Text is its [OtelSpan]. With the wait
+	// graph every request that covers a tick has one, and otherwise each that has waited. Its first Span
+	// came before its handler. But if Weighted, it is a run of a benchmark: Value is a mean, and the Timed
+	// events before it stand for Span.
 	Finish
 	// Path: the goroutine's request ends with a latency of Value, and its steps follow at once,
 	// earliest first. They stand for Span of the time of such requests. Text is its trace ID.

@@ -18,6 +18,7 @@ const (
 	OmittedRequests Omitted = "requests" // that it serves
 	OmittedRoutes   Omitted = "routes"   // so its requests are named by their method alone
 	OmittedPools    Omitted = "pools"    // the waits for them, and their holders
+	OmittedSpans    Omitted = "spans"    // of OpenTelemetry, so requests have only the IDs that came with them
 )
 
 // String says what is missing and why, as the object of a sentence.

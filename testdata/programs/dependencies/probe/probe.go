@@ -31,8 +31,22 @@ var lines = []string{
 func Run(router http.Handler) {
 	server := httptest.NewServer(router)
 	defer server.Close()
+	ask(server.Listener)
+}
+
+// RunOwn is Run for a server of another kind.
+func RunOwn(serve func(net.Listener) error) {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		panic(err)
+	}
+	go serve(l)
+	ask(l)
+}
+
+func ask(l net.Listener) {
 	for _, line := range lines {
-		conn, err := net.Dial("tcp", server.Listener.Addr().String())
+		conn, err := net.Dial("tcp", l.Addr().String())
 		if err != nil {
 			panic(err)
 		}

@@ -28,6 +28,7 @@ type lcttraceState struct {
 	queued   lcttraceQueued
 	writing  LcttraceWait // for an RWMutex, once it has the writers' Mutex
 	runnable sample.Time  // while watched
+	arrived  sample.Time  // see lcttrace_arrival.go
 	request  unsafe.Pointer
 	opener   *LcttraceOpener // for whom it gives back a connection
 
@@ -44,6 +45,7 @@ type lcttraceState struct {
 	unsampled bool // it has been running where no signal could take its stack
 	hasSent   bool // on a channel, or by a system call, since it last made a channel
 	asking    bool // its latest sleep on channels was on the one that it had made, after that
+	hasPassed bool // its arrival on, to a goroutine that it has started
 	muted     bool // it must not enter the recorder
 	own       bool // it is one of the recorder's
 	system    bool // it is known to be that, or one of the runtime's
@@ -67,8 +69,10 @@ type LcttraceHooks struct {
 	Tick     func(now sample.Time, running bool)
 	Describe func(request, labels unsafe.Pointer, words *sample.Stack) (id uint32, size int)
 
-	BeginRequest  func(name string, source sample.Source, traceparent string) unsafe.Pointer
-	Route         func(method, pattern string)
+	BeginRequest  func(sample.Beginning) unsafe.Pointer
+	JoinTask      func(task unsafe.Pointer) unsafe.Pointer
+	Route         func(sample.Route)
+	NoteSpan      func(sample.OtelSpan)
 	ChangeRequest func(request unsafe.Pointer, change sample.Change)
 	EndRequest    func(request unsafe.Pointer, count, goroutines int, nanos int64)
 
@@ -173,6 +177,9 @@ func (s *lcttraceState) begin(parent *g) {
 		return
 	}
 	s.request = parent.lcttrace.request
+	if LcttraceGate.Serving {
+		s.arrived = parent.lcttrace.passArrival()
+	}
 	s.tokens.Inherit(&parent.lcttrace.tokens)
 	s.loan = parent.lcttrace.loan
 	s.track.Begin(LcttraceStore.Latest(), lcttraceName(parent))

@@ -12,6 +12,7 @@ var LcttraceGate struct {
 	Free      int32
 	Floor     int32
 	Recording bool
+	Serving   bool // a server has begun a request
 	_         [128]byte
 }
 

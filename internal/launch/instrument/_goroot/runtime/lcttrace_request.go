@@ -14,19 +14,35 @@ func LcttraceCurrentRequest() unsafe.Pointer { return getg().lcttrace.request }
 // LcttraceSetRequest sets the caller's.
 func LcttraceSetRequest(request unsafe.Pointer) { getg().lcttrace.request = request }
 
-// LcttraceBeginRequest begins a request of the caller's. traceparent is that header, or "".
-func LcttraceBeginRequest(name string, source sample.Source, traceparent string) (r LcttraceRequest) {
-	if LcttraceGate.Recording && lcttraceTryEnter() {
-		r.request = lcttraceHooks.BeginRequest(name, source, traceparent)
-		LcttraceLeave()
+// LcttraceBeginRequest begins a request of the caller's.
+func LcttraceBeginRequest(b sample.Beginning) (r LcttraceRequest) {
+	if !LcttraceGate.Recording || !lcttraceTryEnter() {
+		return r
+	}
+	if b.Source == sample.HTTP || b.Source == sample.RPC {
+		b.Arrived = lcttraceTakeArrival()
+	}
+	r.request = lcttraceHooks.BeginRequest(b)
+	LcttraceLeave()
+	if r.request != nil && b.Context != nil && lcttraceSpanFinder != nil {
+		lcttraceSpanFinder(b.Context)
 	}
 	return r
 }
 
-// LcttraceRoute gives the caller's HTTP request a better name. The method may be "".
-func LcttraceRoute(method, pattern string) {
+// Join has the caller work for the task r, until the result is ended.
+func (r LcttraceRequest) Join() (part LcttraceRequest) {
+	if r.request != nil && lcttraceTryEnter() {
+		part.request = lcttraceHooks.JoinTask(r.request)
+		LcttraceLeave()
+	}
+	return part
+}
+
+// LcttraceRoute follows a router's choice for the caller's HTTP request.
+func LcttraceRoute(choice sample.Route) {
 	if LcttraceCurrentRequest() != nil && lcttraceTryEnter() {
-		lcttraceHooks.Route(method, pattern)
+		lcttraceHooks.Route(choice)
 		LcttraceLeave()
 	}
 }
@@ -52,6 +68,7 @@ func (r LcttraceRequest) End() { r.EndBatch(1, 1, 0) }
 func (r LcttraceRequest) EndBatch(count, goroutines int, nanos int64) {
 	if r.request != nil && lcttraceTryEnter() {
 		getg().lcttrace.loan.EndRequest(&getg().lcttrace.tokens)
+		getg().lcttrace.arrived = 0 // what has woken it since was for this request
 		lcttraceHooks.EndRequest(r.request, count, goroutines, nanos)
 		LcttraceLeave()
 	}

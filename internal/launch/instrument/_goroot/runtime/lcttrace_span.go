@@ -16,6 +16,9 @@ func lcttraceStop(gp *g) {
 	s := &gp.lcttrace
 	s.stop()
 	s.yielded = readgstatus(gp)&^_Gscan == _Gwaiting
+	if s.yielded {
+		s.arrived = 0
+	}
 	s.paused = gp.preempt && sched.gcwaiting.Load()
 }
 
@@ -73,7 +76,6 @@ func lcttraceNoteWaker(gp, waker *g, call lcttraceCall) {
 	gp.lcttrace.track.WakeBy(lcttraceName(waker), stack)
 	waker.lcttrace.away = wasAway
 	lcttraceChargeTick(began)
-
 }
 
 //go:nosplit

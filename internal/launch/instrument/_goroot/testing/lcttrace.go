@@ -14,7 +14,8 @@ type lcttraceRun struct {
 }
 
 func (b *B) lcttraceBegin() {
-	b.lcttrace = lcttraceRun{runtime.LcttraceBeginRequest(b.name, sample.Benchmark, ""), 1}
+	request := runtime.LcttraceBeginRequest(sample.Beginning{Source: sample.Benchmark, Name: b.name})
+	b.lcttrace = lcttraceRun{request, 1}
 }
 
 func (r *lcttraceRun) startTimer() { r.request.Change(sample.StartTimer) }

@@ -34,7 +34,9 @@ func init() {
 		Describe: describe,
 
 		BeginRequest:  beginRequest,
+		JoinTask:      joinTask,
 		Route:         record.Route,
+		NoteSpan:      record.NoteSpan,
 		ChangeRequest: changeRequest,
 		EndRequest:    endRequest,
 
@@ -52,8 +54,10 @@ func describe(request, labels unsafe.Pointer, words *sample.Stack) (id uint32, s
 	return uint32(record.KindOf((*rt.Request)(request))), rt.PackLabels(labels, words[:])
 }
 
-func beginRequest(name string, source sample.Source, traceparent string) unsafe.Pointer {
-	return unsafe.Pointer(record.BeginRequest(name, source, traceparent))
+func beginRequest(b sample.Beginning) unsafe.Pointer { return unsafe.Pointer(record.BeginRequest(b)) }
+
+func joinTask(task unsafe.Pointer) unsafe.Pointer {
+	return unsafe.Pointer(record.JoinTask((*record.Request)(task)))
 }
 
 func changeRequest(request unsafe.Pointer, change sample.Change) {

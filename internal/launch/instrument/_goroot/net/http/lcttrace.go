@@ -4,18 +4,24 @@
 package http
 
 import (
+	"context"
 	"internal/runtime/sample"
 	"runtime"
-	"strings"
 )
 
 // LcttraceBegin begins a request that is named by its method, until a router knows better.
-// A request for a profile is none, since it lasts for as long as it is asked to.
 func LcttraceBegin(r *Request) runtime.LcttraceRequest {
-	if !runtime.LcttraceGate.Recording || r.URL != nil && strings.Contains(r.URL.Path, "/debug/pprof/") {
+	if !runtime.LcttraceGate.Recording || r.URL == nil {
 		return runtime.LcttraceRequest{}
 	}
-	return runtime.LcttraceBeginRequest(lcttraceMethod(r), sample.HTTP, r.Header.get("Traceparent"))
+	r.lcttraceIsServed = true
+	return runtime.LcttraceBeginRequest(sample.Beginning{
+		Source:      sample.HTTP,
+		Name:        r.Method,
+		Path:        r.URL.Path,
+		Traceparent: r.Header.get("Traceparent"),
+		ContextKey:  ServerContextKey,
+	})
 }
 
 // LcttraceHandler makes each call of h a request, for a server that calls h itself.
@@ -26,44 +32,63 @@ func LcttraceHandler(h Handler) Handler {
 	})
 }
 
-// lcttraceMethod keeps what a client has made up from becoming a name.
-func lcttraceMethod(r *Request) string {
-	switch r.Method {
-	case MethodGet, MethodHead, MethodPost, MethodPut, MethodPatch, MethodDelete, MethodConnect, MethodOptions:
-		return r.Method
-	default:
-		return "(other method)"
-	}
-}
-
-// lcttraceRoute follows a ServeMux's choice of a handler. For a redirect r.Pattern may be a
-// path of the client's, so only a pattern that was registered counts.
-func lcttraceRoute(r *Request) {
-	if r.pat != nil {
-		runtime.LcttraceRoute("", r.pat.str)
+// lcttraceRoute follows a router's choice for r, unless r is no copy of the request that is being served.
+// A handler has then made it, for a sub-request.
+func lcttraceRoute(r *Request, pattern string, form sample.RouteForm) {
+	if r != nil && r.lcttraceIsServed && r.URL != nil {
+		runtime.LcttraceRoute(sample.Route{Pattern: pattern, Path: r.URL.Path, Form: form})
 	}
 }
 
 // LcttraceIsRecording lets a router skip the work of spelling a pattern.
 func LcttraceIsRecording() bool { return runtime.LcttraceGate.Recording }
 
-// LcttraceRoute follows another router's choice of a handler. The pattern has no method.
-func LcttraceRoute(r *Request, pattern string) {
-	if r != nil && pattern != "" {
-		runtime.LcttraceRoute(lcttraceMethod(r), pattern)
+// LcttraceRoute follows a router's choice of a pattern that has no method.
+func LcttraceRoute(r *Request, pattern string) { lcttraceRoute(r, pattern, sample.PathOnly) }
+
+// LcttraceName follows the choice of a pattern that is a whole name, as a ServeMux's is.
+func LcttraceName(r *Request, pattern string) { lcttraceRoute(r, pattern, sample.WholeName) }
+
+// LcttraceProcedure follows the choice of a procedure of connect's.
+func LcttraceProcedure(r *Request, name string, isStream bool) {
+	LcttraceName(r, name)
+	if isStream && r.lcttraceIsServed {
+		runtime.LcttraceChangeRequest(sample.Stream)
 	}
 }
+
+// lcttraceOwnPrefix returns the prefix that StripPrefix is given, or "" if a client may have chosen it.
+func lcttraceOwnPrefix(prefix string) string {
+	if runtime.LcttraceCurrentRequest() != nil {
+		return ""
+	}
+	return prefix
+}
+
+func lcttraceStrip(r *Request, prefix string) { lcttraceRoute(r, prefix, sample.PrefixOnly) }
 
 // LcttraceFlush notes that a handler sends a part of its response ahead.
 func LcttraceFlush() { runtime.LcttraceChangeRequest(sample.Flush) }
 
-func lcttraceHijack() { runtime.LcttraceChangeRequest(sample.Discard) }
-
-// LcttraceBeginCall begins a unary call of gRPC's.
-func LcttraceBeginCall(method string, traceparents []string) runtime.LcttraceRequest {
-	traceparent := ""
-	if len(traceparents) > 0 {
-		traceparent = traceparents[0]
+// lcttraceHijack notes that the handler of r takes over its connection.
+func lcttraceHijack(r *Request) {
+	if !runtime.LcttraceGate.Recording {
+		return
 	}
-	return runtime.LcttraceBeginRequest(method, sample.RPC, traceparent)
+	if hasToken(r.Header.get("Upgrade"), "websocket") {
+		runtime.LcttraceChangeRequest(sample.Stream)
+	} else {
+		runtime.LcttraceChangeRequest(sample.Discard)
+	}
+}
+
+// LcttraceBeginCall begins a call of gRPC's. The contexts of its handler have a value for key.
+func LcttraceBeginCall(
+	ctx context.Context, key any, method string, isStream bool, traceparents []string,
+) runtime.LcttraceRequest {
+	b := sample.Beginning{Source: sample.RPC, Name: method, Context: ctx, ContextKey: key, IsStream: isStream}
+	if len(traceparents) > 0 {
+		b.Traceparent = traceparents[0]
+	}
+	return runtime.LcttraceBeginRequest(b)
 }

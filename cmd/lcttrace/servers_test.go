@@ -1,0 +1,89 @@
+//go:build linux
+
+package main
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/show/report"
+	. "github.com/lcttrace/lcttrace/internal/tracetest"
+)
+
+// isWork says of each kind of request whether it counts as work.
+func isWork(t *testing.T, trace Trace) map[string]bool {
+	kinds := map[string]bool{}
+	for _, r := range decode[report.Requests](t, trace, "requests").Rows {
+		kinds[r.Name] = !r.Aside
+	}
+	return kinds
+}
+
+// servers is a part of TestAnswers.
+func (record recorder) servers(t *testing.T) {
+	waiters := func(trace Trace) []string { return trace.Rows(t, "request", query.Filter{Lock: "main.mu"}).Code() }
+	t.Run("a route has its whole pattern, and no sub-request's", func(t *testing.T) {
+		_, trace := record.run(t, "routers")
+		Equal(t, "counts", requestCounts(t, trace), map[string]int64{
+			"GET /api/shop/orders/{id}": 1, "GET /api/tenants/*/orders/{id}": 1, "/api/pages/": 1, "/api/home": 1,
+		})
+	})
+	t.Run("a WebSocket has its waits, and its messages are work", func(t *testing.T) {
+		_, trace := record.run(t, "socket")
+		Equal(t, "work", isWork(t, trace), map[string]bool{"GET (stream)": false, "message": true})
+		Contains(t, call(trace, "requests", "-").Out, "GET (stream): waited", "main.mu, held by main.hold")
+	})
+	t.Run("a task takes its parent from its context", func(t *testing.T) {
+		_, trace := record.run(t, "tasks")
+		Equal(t, "work", isWork(t, trace), map[string]bool{"GET": true, "inner": false, "job": true})
+		Equal(t, "who waited", waiters(trace), []string{"GET", "job"})
+	})
+	t.Run("the wait for a handler counts, and an idle connection does not", func(t *testing.T) {
+		r, trace := record.run(t, "overloaded")
+		waited, err := strconv.ParseInt(r.Err, 10, 64)
+		Check(t, err)
+		kind := decode[report.Requests](t, trace, "requests").Rows[0]
+		if kind.Total > waited || kind.Total < waited/20 {
+			t.Errorf("they took %d ns, and their client has waited for %d", kind.Total, waited)
+		}
+		Contains(t, call(trace, "requests", "-").Out, "without a CPU before its handler", "in the kernel")
+	})
+}
+
+func TestEachCallOfAFunctionIsARequest(t *testing.T) {
+	dir := project(t)
+	Write(t, dir, "go.mod", strings.Replace(string(Read(t, filepath.Join(dir, "go.mod"))), "1.16", "1.26", 1))
+	Write(t, dir, "main.go", `package main
+		import ("context"; "runtime"; "example.com/lib")
+		type Consumer[T any] struct{}
+		func (*Consumer[T]) handle(ctx context.Context, n int) { if n > 0 { new(Consumer[T]).handle(nil, n-1) } }
+		func handle() {}
+		func main() {
+			new(Consumer[int]).handle(context.Background(), 3)
+			handle()
+			lib.Contend()
+			_, file, line, _ := runtime.Caller(0)
+			print(file, ":", line)
+		}`)
+	Write(t, dir, "x_test.go", "package main\nimport \"testing\"\nfunc TestMain(m *testing.M) { main(); m.Run() }\n")
+	const functions = "--request=main.Consumer.handle,example.com/lib.Contend"
+	want := map[string]int64{"main.(*Consumer).handle": 1, "lib.Contend": 1}
+	for _, args := range [][]string{{"run", functions, "."}, {"test", functions, "-cover", "."}} {
+		_, trace := launched(t, dir, args[0], args[1:]...)
+		Equal(t, "counts", requestCounts(t, trace), want)
+		Equal(t, "who waited", trace.Rows(t, "request").Code(), []string{"lib.Contend"})
+	}
+
+	Run(t, dir, tool, "exec", functions, "go", "build")
+	Contains(t, Run(t, dir, "LCTTRACE_OUT=out.lct", "./app").Err, filepath.Join(dir, "main.go:10"))
+	Equal(t, "counts", requestCounts(t, Read(t, filepath.Join(dir, "out.lct"))), want)
+
+	for _, name := range []string{"main.handel", "mian.handle", "handle", "runtime.Caller"} {
+		r := Finish(t, Command(dir, tool, "build", "--request", name))
+		Equal(t, "status", r.Code, exitTrouble)
+		Contains(t, r.Err, name+": the program has no such function")
+	}
+}

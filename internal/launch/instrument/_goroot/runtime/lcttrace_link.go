@@ -1,0 +1,49 @@
+package runtime
+
+import (
+	"internal/runtime/sample"
+	"unsafe"
+)
+
+// A package outside the standard library can import only what it does already. So the build adds a file to it that
+// links to these functions by name: _glue/runtime.go, which has what each is for.
+
+//go:linkname lcttraceHasRequest
+func lcttraceHasRequest() bool { return LcttraceGate.Recording && LcttraceCurrentRequest() != nil }
+
+//go:linkname lcttraceBeginHTTP
+func lcttraceBeginHTTP(method, path, traceparent []byte) LcttraceRequest {
+	text := func(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+	return LcttraceBeginRequest(sample.Beginning{
+		Source: sample.HTTP, Name: text(method), Path: text(path), Traceparent: text(traceparent),
+	})
+}
+
+//go:linkname lcttraceBeginCall
+func lcttraceBeginCall(name string, ctx sample.Context) LcttraceRequest {
+	return LcttraceBeginRequest(sample.Beginning{Source: sample.Call, Name: name, Context: ctx})
+}
+
+//go:linkname lcttraceEndRequest
+func lcttraceEndRequest(r LcttraceRequest) { r.End() }
+
+//go:linkname lcttraceRouteTo
+func lcttraceRouteTo(pattern string) {
+	LcttraceRoute(sample.Route{Pattern: pattern, Form: sample.PathOnly})
+}
+
+// lcttraceSpanFinder is nil in a program without OpenTelemetry's SDK.
+var lcttraceSpanFinder func(sample.Context)
+
+//go:linkname lcttraceSetSpanFinder
+func lcttraceSetSpanFinder(find func(sample.Context)) { lcttraceSpanFinder = find }
+
+//go:linkname lcttraceNoteSpan
+func lcttraceNoteSpan(traceID [16]byte, spanID [8]byte, service string, isSampled bool, rank sample.OtelRank) {
+	if lcttraceTryEnter() {
+		lcttraceHooks.NoteSpan(sample.OtelSpan{
+			TraceID: traceID, SpanID: spanID, Service: service, IsSampled: isSampled, Rank: rank,
+		})
+		LcttraceLeave()
+	}
+}

@@ -1,0 +1,65 @@
+package record
+
+import "github.com/lcttrace/lcttrace/internal/record/sample"
+
+// A request may begin inside another. The inner one then has the waits, and may be only a part of the outer.
+
+// maxNesting bounds the parents of a request, in case they never end.
+const maxNesting = 8
+
+// carryInside makes r the caller's request. When it ends, parent is again, which may be nil.
+//
+//go:norace
+func (r *Request) carryInside(parent *Request) {
+	if parent != nil && parent.depth < maxNesting {
+		r.Parent = &parent.Request
+		r.depth = parent.depth + 1
+	}
+	r.Carry()
+}
+
+// parentOf returns the request inside which the caller begins one, or nil. A
+// server's goroutines inherit the request that has started the server, which is no parent.
+//
+//go:norace
+func (s *session) parentOf(name string, source sample.Source) (parent *Request, isNew bool) {
+	parent = currentRequest()
+	switch {
+	case s.requestID(parent) == 0 || source == sample.Benchmark:
+		return nil, true
+	case source == sample.HTTP: // an HTTP/2 server may call that of package http
+		served := parent.served()
+		return nil, served == nil || served.goroutine != self()
+	case source == sample.Task && parent.source == sample.Task: // the caller has handed that one on
+		return requestOf(parent.Outer()), true
+	case source == sample.RPC:
+		return parent.served(), true
+	default: // an interceptor may mark what is known anyway, and a function may call itself
+		return parent, s.buffers.RequestName(parent.id) != name
+	}
+}
+
+// includes reports whether a request that begins inside r is a part of it, and so no work of its own. A message
+// on a stream is not. Nor is a job whose context does not come from r's. Both r and ctx may be nil.
+//
+//go:norace
+func (r *Request) includes(ctx sample.Context) bool {
+	if r == nil || r.isStream {
+		return false
+	}
+	return ctx == nil || r.contextKey == nil || ctx.Value(r.contextKey) != nil
+}
+
+// JoinTask has the caller work for a task that another goroutine has begun, until the result is ended. It returns
+// nil if the caller works for that already, or for a request that is no task.
+//
+//go:norace
+func JoinTask(task *Request) *Request {
+	own := currentRequest()
+	if own != nil && (own.id == task.id || own.source != sample.Task) {
+		return nil
+	}
+	proxy := &Request{id: task.id, stream: task.stream, source: sample.Task, isProxy: true}
+	proxy.carryInside(own)
+	return proxy
+}
