@@ -3,12 +3,16 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/txtar"
 
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/show/report"
@@ -37,10 +41,10 @@ var dependents = []dependent{
 	{"echo5", "github.com/labstack/echo/v5", "v5.3.1 v5.5.0", colon},
 	{"gin", "github.com/gin-gonic/gin", "v1.5.0 v1.13.0", colon},
 	{"gorilla", "github.com/gorilla/mux", "v1.6.2 v1.8.1", braces},
-	{"fasthttp", "github.com/valyala/fasthttp", "v1.34.0 v1.84.0", "GET, POST, (other method)"},
+	{"fasthttp", "github.com/valyala/fasthttp", "v1.34.0 v1.80.0", "GET, POST, (other method)"},
 	{"router", "github.com/fasthttp/router", "v1.5.4", braces},
 	{"fiber2", "github.com/gofiber/fiber/v2", "v2.36.0 v2.52.16", colon},
-	{"fiber3", "github.com/gofiber/fiber/v3", "v3.0.0 v3.8.0", colon},
+	{"fiber3", "github.com/gofiber/fiber/v3", "v3.0.0 v3.7.0", colon},
 	{"connect", "connectrpc.com/connect", "v1.11.0 v1.21.1", "/shop.Shop/Order, /shop.Shop/Watch (stream)"},
 	{"h2c", "golang.org/x/net", "v0.1.0 v0.65.0", braces + ", GET /events (stream)"},
 	{"grpc", "google.golang.org/grpc", "v1.40.0 v1.58.3 v1.59.0 v1.83.2 v1.84.0 v1.86.0",
@@ -122,4 +126,41 @@ func checkSpans(t *testing.T, trace Trace, printed string) {
 	}
 	slices.Sort(kept)
 	Equal(t, "spans", kept, slices.Sorted(strings.Lines(printed)))
+}
+
+func TestDependenciesTakeOurSpans(t *testing.T) {
+	collector := dependent{program: "collector", module: "go.opentelemetry.io/collector/receiver/otlpreceiver"}
+	exe := BuildIn(t, collector.prepare(t, "v0.165.0"))
+	trace := Parse(t, string(txtar.Parse(Read(t, Path("testdata/cli/spans.txtar"))).Files[0].Data))
+	const all = "exported 3 spans"
+	for behaviour, want := range map[string]struct {
+		says        string
+		code, spans int
+	}{
+		"willing":  {all, 0, 3},
+		"busy":     {all, 0, 3},
+		"small":    {all, 0, 3},
+		"tiny":     {"accepted 0 of 3 spans: even one span is over its limit", exitTrouble, 0},
+		"refusing": {"Permanent error: no such tenant", exitTrouble, 0},
+		"partial":  {"accepted 2 of 3 spans: it has rejected 1 span: too old", exitTrouble, 3},
+	} {
+		t.Run(behaviour, func(t *testing.T) {
+			cmd := Command("", exe, behaviour)
+			stdin, err := cmd.StdinPipe()
+			Check(t, err)
+			stdout, err := cmd.StdoutPipe()
+			Check(t, err)
+			Check(t, cmd.Start())
+			var address string
+			_, _ = fmt.Fscanln(stdout, &address) // or else the export fails
+
+			r := call(trace, "otlp", "--out", address, "-")
+			Check(t, stdin.Close())
+			received, err := io.ReadAll(stdout)
+			Check(t, errors.Join(err, cmd.Wait()))
+			Contains(t, r.Err, want.says)
+			children := strings.Count(string(received), "4bf92f3577b34da6a3ce929d0e0e4736 00f067aa0ba902b7 ")
+			Equal(t, "status and spans", []int{r.Code, children}, []int{want.code, want.spans})
+		})
+	}
 }

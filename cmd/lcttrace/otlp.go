@@ -89,8 +89,8 @@ func sayExported(cmd *cobra.Command, s otlp.Summary, o otlp.Options) {
 	case s.Kept == 0:
 		say(cmd, "no spans: no request has kept a span of OpenTelemetry's SDK, or a traceparent header")
 	default:
-		say(cmd, fmt.Sprintf("no spans: of %s with a trace ID, none that was chosen had a sampled span and took %s or more",
-			spell.Plural(s.Kept, "request"), spell.Duration(int64(o.MinLatency))))
+		const text = "no spans: of %s with a trace ID, none that was chosen had a sampled span and took %s or more"
+		say(cmd, fmt.Sprintf(text, spell.Plural(s.Kept, "request"), spell.Duration(int64(o.MinLatency))))
 	}
 }
 

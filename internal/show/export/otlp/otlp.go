@@ -123,7 +123,8 @@ func (s *Span) fill(out ptrace.Span) error {
 	r := s.request
 	traceID, badTrace := hex.DecodeString(r.TraceID)
 	parent, badSpan := hex.DecodeString(r.SpanID)
-	if badTrace != nil || badSpan != nil || len(traceID) != len(pcommon.TraceID{}) || len(parent) != len(pcommon.SpanID{}) {
+	isWhole := len(traceID) == len(pcommon.TraceID{}) && len(parent) == len(pcommon.SpanID{})
+	if badTrace != nil || badSpan != nil || !isWhole {
 		return fmt.Errorf("a request has the malformed IDs %q and %q", r.TraceID, r.SpanID)
 	}
 	if r.Time.IsZero() {
