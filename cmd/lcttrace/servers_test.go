@@ -38,8 +38,9 @@ func (record recorder) servers(t *testing.T) {
 	})
 	t.Run("a task takes its parent from its context", func(t *testing.T) {
 		_, trace := record.run(t, "tasks")
-		Equal(t, "work", isWork(t, trace), map[string]bool{"GET": true, "inner": false, "job": true})
-		Equal(t, "who waited", waiters(trace), []string{"GET", "job"})
+		Equal(t, "work", isWork(t, trace),
+			map[string]bool{"GET": true, "inner": false, "called": false, "job": true, "started": true})
+		Equal(t, "who waited", waiters(trace), []string{"job"})
 	})
 	t.Run("the wait for a handler counts, and an idle connection does not", func(t *testing.T) {
 		r, trace := record.run(t, "overloaded")

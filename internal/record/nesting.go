@@ -39,15 +39,39 @@ func (s *session) parentOf(name string, source sample.Source) (parent *Request, 
 	}
 }
 
-// includes reports whether a request that begins inside r is a part of it, and so no work of its own. A message
-// on a stream is not. Nor is a job whose context does not come from r's. Both r and ctx may be nil.
+// A kinship says what a request is to the one inside which it begins.
+type kinship uint8
+
+const (
+	ownWork kinship = iota
+	part
+	// Its context does not come from the outer one's, but that one's own goroutine has begun it. It is a part if it
+	// ends there too, as a plain call does.
+	partIfCalled
+)
+
+// kinshipOf returns that of a request which the caller begins inside r. Both r and ctx may be nil.
 //
 //go:norace
-func (r *Request) includes(ctx sample.Context) bool {
-	if r == nil || r.isStream {
-		return false
+func (r *Request) kinshipOf(ctx sample.Context) kinship {
+	switch {
+	case r == nil || r.isStream: // a message on a stream is work
+		return ownWork
+	case ctx == nil || r.contextKey == nil || ctx.Value(r.contextKey) != nil:
+		return part
+	case r.goroutine == self():
+		return partIfCalled
+	default:
+		return ownWork
 	}
-	return ctx == nil || r.contextKey == nil || ctx.Value(r.contextKey) != nil
+}
+
+// hasLeftParent reports whether r, which the caller is ending, has turned out to be work of its own.
+//
+//go:norace
+func (r *Request) hasLeftParent() bool {
+	parent := requestOf(r.Parent)
+	return r.kinship == partIfCalled && parent != nil && (parent.Ended || parent.goroutine != self())
 }
 
 // JoinTask has the caller work for a task that another goroutine has begun, until the result is ended. It returns

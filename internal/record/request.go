@@ -28,6 +28,7 @@ type Request struct {
 	id          buffer.RequestID
 	stream      streamSerial
 	source      sample.Source
+	kinship     kinship
 	depth       uint8 // of parents
 	isCounted   bool  // among the requests that are work, and are running
 	isStream    bool
@@ -79,9 +80,12 @@ func BeginRequest(b sample.Beginning) *Request {
 	if b.Source == sample.HTTP {
 		name = knownMethod(b.Name)
 		r.route = route{method: name, path: b.Path}
+	}
+	if b.Source == sample.HTTP || b.Source == sample.RPC {
 		r.goroutine = self()
 	}
-	r.isCounted = !parent.includes(b.Context)
+	r.kinship = parent.kinshipOf(b.Context)
+	r.isCounted = r.kinship == ownWork
 	r.begin(s)
 	if b.Arrived > s.began && b.Arrived < r.start {
 		r.early = s.clock.Duration(r.start - b.Arrived)
@@ -176,6 +180,9 @@ func EndRequest(r *Request, count, goroutines int, spent time.Duration) {
 	}
 	if s.goesOnAfterFlush(r, now) {
 		s.makeStream(r)
+	}
+	if r.hasLeftParent() {
+		r.id = s.buffers.RenameRequest(r.id, buffer.RequestName{Text: s.buffers.RequestName(r.id)})
 	}
 	end := buffer.RequestEnd{
 		Count:      int64(count),

@@ -69,11 +69,15 @@ func tasks() {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		_, inner := trace.NewTask(r.Context(), "inner")
 		inner.End()
+		request("called", func() {})
 		ctx, job := trace.NewTask(context.Background(), "job")
 		jobs <- ctx
 		<-jobs
-		job.End()
-		hold(nap)
+		var other sync.WaitGroup
+		other.Go(job.End)
+		other.Wait()
+		other.Go(func() { request("started", func() {}) })
+		other.Wait()
 	}))
 	send(http.MethodGet, server.URL)
 	server.Close()
