@@ -48,7 +48,7 @@ type Writer struct {
 	outputs []*Output
 }
 
-// firstInterval is short, so that the recorder soon learns what it costs.
+// firstInterval is short, so that the recorder soon learns what it costs. Each further one is twice as long.
 const firstInterval = 100 * time.Millisecond
 
 // New begins a stream. It must not be called inside a synctest bubble.
@@ -93,7 +93,7 @@ func (w *Writer) run(interval time.Duration) {
 		w.buffers.Flushing.Lock()
 		w.mu.Lock()
 		w.flush(timed)
-		interval = w.config.Interval
+		interval = min(2*interval, w.config.Interval)
 		w.mu.Unlock()
 		w.buffers.Flushing.Unlock()
 		rt.EndChore()

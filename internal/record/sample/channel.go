@@ -114,6 +114,7 @@ func (c *Channel) Receive(tokens *Tokens, queue Addr) bool {
 // Vote notes an operation of the goroutine that has the tokens. If that undoes its last one,
 // Vote returns the stamp of that.
 //
+//go:nosplit
 //go:norace
 func (c *Channel) Vote(tokens *Tokens, op *Op) (stamp Time, undone bool) {
 	const bothWays = hasSent | hasReceived
@@ -144,6 +145,7 @@ func (c *Channel) Vote(tokens *Tokens, op *Op) (stamp Time, undone bool) {
 	return stamp, undone
 }
 
+//go:nosplit
 //go:norace
 func (c *Channel) add(vote int8) {
 	c.score = min(c.score+vote, topScore)
@@ -152,6 +154,7 @@ func (c *Channel) add(vote int8) {
 	}
 }
 
+//go:nosplit
 //go:norace
 func (c *Channel) countReturner(goroutine uint64) {
 	hash := channelFlags(goroutine%7+1) << returnerShift
@@ -174,6 +177,7 @@ func (c *Channel) MayBeFreeList() bool { return c.score >= 0 && c.flags&hasRecei
 
 // Relieves returns the queue whose waiters a send or a receive would let on, if it has had any.
 //
+//go:nosplit
 //go:norace
 func (c *Channel) Relieves(send bool, shape Shape) QueueKind {
 	switch {
@@ -200,6 +204,7 @@ func (s Shape) IsSingle() bool { return s.Capacity == 1 && s.HasData }
 
 // sendersQueue returns what a goroutine that cannot send is waiting for.
 //
+//go:nosplit
 //go:norace
 func (c *Channel) sendersQueue(shape Shape) QueueKind {
 	switch {

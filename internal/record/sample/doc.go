@@ -17,7 +17,8 @@
 //  3. Every function is marked go:norace. Otherwise the race detector would run on the
 //     scheduler's stack, where it has no state.
 //  4. A function that is called on the way into or out of a park is marked go:nosplit.
-//     Otherwise the scheduler would gain a point at which it can be preempted.
+//     Otherwise the scheduler would gain a point at which it can be preempted. So is one that a lock
+//     or a channel calls between ticks. Otherwise it could make a new goroutine's stack grow.
 //  5. It knows a lock or a channel by its address alone. Otherwise the program's memory would
 //     stay alive, and Go's leak profile would miss the goroutines that wait for it.
 package sample

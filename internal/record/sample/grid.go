@@ -2,6 +2,7 @@ package sample
 
 // Mix turns x into bits that look random.
 //
+//go:nosplit
 //go:norace
 func Mix(x uint64) uint64 {
 	x *= 0x9e3779b97f4a7c15
@@ -17,6 +18,7 @@ func Mix(x uint64) uint64 {
 // place in each. A sample is dated by the start of its point's cell, so that each
 // stands for the same time.
 //
+//go:nosplit
 //go:norace
 func GridPoint(now, width Time) (cell, ago Time) {
 	cell = now &^ (width - 1)
@@ -33,6 +35,7 @@ const MajorEvery = 8
 
 // MajorPoint returns the cell of the latest such point from start to now, if there is one.
 //
+//go:nosplit
 //go:norace
 func MajorPoint(start, now, width Time) (cell Time, found bool) {
 	for {
@@ -82,6 +85,7 @@ func (f *FirstWaits) Lead(lock Addr, start Time) {
 
 // queuedSince returns when lock's queue began, or 0 if that has been forgotten.
 //
+//go:nosplit
 //go:norace
 func (f *FirstWaits) queuedSince(lock Addr) Time {
 	if first := f.places[lock.place()]; first.lock == lock {
@@ -95,6 +99,7 @@ func (f *FirstWaits) queuedSince(lock Addr) Time {
 // point, or do not exist. So a lock that is contended for a moment seldom costs more than a look at
 // the clock.
 //
+//go:nosplit
 //go:norace
 func (f *FirstWaits) IsBetweenPoints(lock Addr, how How, start, now Time) bool {
 	if how&Queued != 0 {

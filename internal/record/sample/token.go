@@ -45,6 +45,7 @@ func (ts *Tokens) NoteFirstSend(queue Addr, stamp Time) {
 	ts.first.Stamp = stamp
 }
 
+//go:nosplit
 //go:norace
 func (ts *Tokens) settleFirstSend(queue Addr) {
 	if ts.first.key == uint32(queue) {
@@ -63,12 +64,14 @@ func (ts *Tokens) All() *[4]Token {
 
 // Find returns the token for queue, or nil.
 //
+//go:nosplit
 //go:norace
 func (ts *Tokens) Find(queue Addr) *Token {
 	ts.update()
 	return ts.find(queue)
 }
 
+//go:nosplit
 //go:norace
 func (ts *Tokens) update() {
 	if ts.Routine.next != 0 {
@@ -76,6 +79,7 @@ func (ts *Tokens) update() {
 	}
 }
 
+//go:nosplit
 //go:norace
 func (ts *Tokens) find(queue Addr) *Token {
 	for i := range ts.tokens {
@@ -88,6 +92,7 @@ func (ts *Tokens) find(queue Addr) *Token {
 
 // put notes an operation that moves so many units, and returns its token.
 //
+//go:nosplit
 //go:norace
 func (ts *Tokens) put(op *Op, units int, matters bool) *Token {
 	t := ts.Find(op.Queue)
@@ -102,6 +107,7 @@ func (ts *Tokens) put(op *Op, units int, matters bool) *Token {
 	return t
 }
 
+//go:nosplit
 //go:norace
 func (t *Token) move(op *Op, units int) {
 	t.Stamp = op.Stamp
@@ -124,6 +130,7 @@ const maxBalance = 127
 
 // spare returns the token to replace.
 //
+//go:nosplit
 //go:norace
 func (ts *Tokens) spare(queue Addr, matters bool) *Token {
 	half, first := ts.tokens[:2], uint32(0)
