@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lcttrace/lcttrace/internal/launch"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/report"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
@@ -40,7 +41,12 @@ func (record recorder) servers(t *testing.T) {
 		_, trace := record.run(t, "tasks")
 		Equal(t, "work", isWork(t, trace),
 			map[string]bool{"GET": true, "inner": false, "called": false, "job": true, "started": true})
-		Equal(t, "who waited", waiters(trace), []string{"job"})
+		Equal(t, "who waited", waiters(trace), []string{"(none)", "job"})
+	})
+	t.Run("an idle connection of HTTP/2 makes no request slow, and a flush no stream", func(t *testing.T) {
+		_, trace := record.run(t, "resting")
+		kind := decode[report.Requests](t, trace, "requests").Rows[0]
+		Equal(t, "the kind", []any{kind.Name, kind.Count, kind.P50 < 90e6}, []any{"GET", int64(5), true})
 	})
 	t.Run("the wait for a handler counts, and an idle connection does not", func(t *testing.T) {
 		r, trace := record.run(t, "overloaded")
@@ -58,29 +64,42 @@ func TestEachCallOfAFunctionIsARequest(t *testing.T) {
 	dir := project(t)
 	Write(t, dir, "go.mod", strings.Replace(string(Read(t, filepath.Join(dir, "go.mod"))), "1.16", "1.26", 1))
 	Write(t, dir, "main.go", `package main
-		import ("context"; "runtime"; "example.com/lib")
+		import ("context"; "net/http"; "net/http/httptest"; "runtime"; "example.com/lib")
 		type Consumer[T any] struct{}
 		func (*Consumer[T]) handle(ctx context.Context, n int) { if n > 0 { new(Consumer[T]).handle(nil, n-1) } }
 		func handle() {}
 		func main() {
-			new(Consumer[int]).handle(context.Background(), 3)
+			http.Get(httptest.NewServer(http.HandlerFunc(serve)).URL)
 			handle()
 			lib.Contend()
 			_, file, line, _ := runtime.Caller(0)
 			print(file, ":", line)
+		}
+		func serve(http.ResponseWriter, *http.Request) {
+			done := make(chan bool)
+			go func() { new(Consumer[int]).handle(struct{ context.Context }{}, 3); close(done) }()
+			<-done
 		}`)
 	Write(t, dir, "x_test.go", "package main\nimport \"testing\"\nfunc TestMain(m *testing.M) { main(); m.Run() }\n")
 	const functions = "--request=main.Consumer.handle,example.com/lib.Contend"
-	want := map[string]int64{"main.(*Consumer).handle": 1, "lib.Contend": 1}
+	want := map[string]int64{"main.(*Consumer).handle": 1, "lib.Contend": 1, "GET": 1}
 	for _, args := range [][]string{{"run", functions, "."}, {"test", functions, "-cover", "."}} {
 		_, trace := launched(t, dir, args[0], args[1:]...)
 		Equal(t, "counts", requestCounts(t, trace), want)
-		Equal(t, "who waited", trace.Rows(t, "request").Code(), []string{"lib.Contend"})
+		Equal(t, "a call with another context is work", isWork(t, trace)["main.(*Consumer).handle"], true)
+		Equal(t, "who waited", trace.Rows(t, "request", query.Filter{Lock: "lib.Mu"}).Code(), []string{"lib.Contend"})
 	}
 
+	Write(t, dir, "main.go", "\uFEFF"+string(Read(t, filepath.Join(dir, "main.go")))) // which -cover cannot take
 	Run(t, dir, tool, "exec", functions, "go", "build")
 	Contains(t, Run(t, dir, "LCTTRACE_OUT=out.lct", "./app").Err, filepath.Join(dir, "main.go:10"))
 	Equal(t, "counts", requestCounts(t, Read(t, filepath.Join(dir, "out.lct"))), want)
+
+	compiler := filepath.Join(strings.TrimSpace(Run(t, dir, "go", "env", "GOTOOLDIR").Out), "compile")
+	version := func(list string) string {
+		return Run(t, dir, tool, launch.ToolCommand, "-requests="+list, compiler, "-V=full").Out
+	}
+	Equal(t, "another list reuses the build cache", version("main.f") == version("main.g"), false)
 
 	for _, name := range []string{"main.handel", "mian.handle", "handle", "runtime.Caller"} {
 		r := Finish(t, Command(dir, tool, "build", "--request", name))

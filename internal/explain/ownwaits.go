@@ -66,17 +66,18 @@ func (c *ownWaits) wait(w *blame.Wait) {
 		return
 	}
 	c.waited[r.Name] += w.Nanos
-	c.request(requestKey{w.Lock.Process, r.Serial}).blames.add(w)
+	blames := c.request(requestKey{w.Lock.Process, r.Serial}).blames
+	for _, s := range w.Shares {
+		blames[culpritOf(w.Lock.Class, s.Blame)] += s.Nanos
+	}
 }
 
-func (b blames) add(w *blame.Wait) {
-	for _, s := range w.Shares {
-		key := culpritKey{lock: w.Lock.Class.Name, holder: symbol.SiteOf(s.Holder.Stack)}
-		if s.Cause.Cause != "" {
-			key.cause = NewCause(s.Blame)
-		}
-		b[key] += s.Nanos
+func culpritOf(class *blame.Class, b *blame.Blame) culpritKey {
+	key := culpritKey{lock: class.Name, holder: symbol.SiteOf(b.Holder.Stack)}
+	if b.Cause.Cause != "" {
+		key.cause = NewCause(b)
 	}
+	return key
 }
 
 // culprits adds b up by lock and holder. The result has no Total.

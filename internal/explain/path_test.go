@@ -73,6 +73,12 @@ func TestPaths(t *testing.T) {
 			s.Sleep(2, 10, 310, "Cond", "main.put:1", 4)
 		}, map[string]int64{"main.put sleep main.batch": 100, "main.put syscall main.flush": 200}},
 
+		{"to its own creator, if it has arrived before its goroutine began", func(s *Story) {
+			s.Span(3, 0, 110, "runnable", "main.accept:1")
+			s.Go(110, 2, 3, "main.accept:2")
+			s.Span(2, 110, 310, "syscall", "main.save:1")
+		}, map[string]int64{"runnable main.accept": 100, "syscall main.save": 200}},
+
 		{"not beyond a timer that has started the waker", func(s *Story) {
 			s.Go(110, 4, 0, "time.goFunc:1")
 			s.Span(4, 110, 310, "syscall", "main.flush:1")

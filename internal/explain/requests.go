@@ -3,7 +3,6 @@ package explain
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
@@ -90,7 +89,7 @@ type RequestCollector struct {
 	Workload
 	paths   map[string]*paths
 	own     ownWaits
-	streams map[string]blames
+	streams streamWaits
 	cache   rowCache
 	steps   []*PathRow // scratch
 }
@@ -103,7 +102,8 @@ type paths struct {
 
 // NewRequestCollector returns one that has seen nothing.
 func NewRequestCollector() *RequestCollector {
-	return &RequestCollector{paths: map[string]*paths{}, own: newOwnWaits(), streams: map[string]blames{}}
+	streams := streamWaits{map[string]map[streamKey]int64{}}
+	return &RequestCollector{paths: map[string]*paths{}, own: newOwnWaits(), streams: streams}
 }
 
 // Observer returns the observer that fills c.
@@ -112,21 +112,12 @@ func (c *RequestCollector) Observer() query.Observer {
 }
 
 func (c *RequestCollector) wait(w *blame.Wait) {
-	name := w.Goroutine.Request.Name
-	if !isStream(name) {
-		c.own.wait(w)
-		return
-	}
-	if c.streams[name] == nil && len(c.streams) < maxKinds {
-		c.streams[name] = blames{}
+	c.own.wait(w)
+	c.streams.add(w)
+	if name := w.Goroutine.Request.Name; isStream(name) {
 		c.kind(name) // none may end
 	}
-	if b := c.streams[name]; b != nil {
-		b.add(w)
-	}
 }
-
-func isStream(name string) bool { return strings.HasSuffix(name, format.StreamSuffix) }
 
 func (c *RequestCollector) note(n *blame.Note) {
 	c.Note(n)
@@ -171,7 +162,7 @@ func (c *RequestCollector) Requests(t *query.Totals) []Request {
 	c.own.addUp()
 	requests := []Request{}
 	for name, w := range c.Kinds {
-		if w.Count == 0 && c.streams[name] == nil {
+		if w.Count == 0 && !isStream(name) {
 			continue
 		}
 		r := Request{Name: name, Count: w.Count, Total: w.Nanos, Aside: w.Aside == w.Count}
@@ -179,10 +170,7 @@ func (c *RequestCollector) Requests(t *query.Totals) []Request {
 		r.P99 = w.latencies.Quantile(0.99)
 		switch {
 		case isStream(name):
-			waited := c.streams[name].culprits()
-			r.IsStream = true
-			r.Nanos = waited.Nanos
-			r.Culprits = waited.Culprits
+			c.streams.fill(&r, c.Kinds)
 		case t.HasPaths():
 			r.follow(w, cmp.Or(c.paths[name], new(paths)), t.Origin)
 		default:

@@ -45,6 +45,8 @@ type kinship uint8
 const (
 	ownWork kinship = iota
 	part
+	// Its context cannot tell. It is a part unless it outlasts the outer one.
+	partIfInside
 	// Its context does not come from the outer one's, but that one's own goroutine has begun it. It is a part if it
 	// ends there too, as a plain call does.
 	partIfCalled
@@ -57,7 +59,9 @@ func (r *Request) kinshipOf(ctx sample.Context) kinship {
 	switch {
 	case r == nil || r.isStream: // a message on a stream is work
 		return ownWork
-	case ctx == nil || r.contextKey == nil || ctx.Value(r.contextKey) != nil:
+	case ctx == nil || r.contextKey == nil:
+		return partIfInside
+	case ctx.Value(r.contextKey) != nil:
 		return part
 	case r.goroutine == self():
 		return partIfCalled
@@ -71,16 +75,19 @@ func (r *Request) kinshipOf(ctx sample.Context) kinship {
 //go:norace
 func (r *Request) hasLeftParent() bool {
 	parent := requestOf(r.Parent)
-	return r.kinship == partIfCalled && parent != nil && (parent.Ended || parent.goroutine != self())
+	if parent == nil || r.kinship < partIfInside {
+		return false
+	}
+	return parent.Ended || r.kinship == partIfCalled && parent.goroutine != self()
 }
 
 // JoinTask has the caller work for a task that another goroutine has begun, until the result is ended. It returns
-// nil if the caller works for that already, or for a request that is no task.
+// nil if that has ended, or the caller works for it already, or for a request that is no task.
 //
 //go:norace
 func JoinTask(task *Request) *Request {
 	own := currentRequest()
-	if own != nil && (own.id == task.id || own.source != sample.Task) {
+	if task.Ended || own != nil && (own.id == task.id || own.source != sample.Task) {
 		return nil
 	}
 	proxy := &Request{id: task.id, stream: task.stream, source: sample.Task, isProxy: true}

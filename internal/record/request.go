@@ -32,6 +32,7 @@ type Request struct {
 	depth       uint8 // of parents
 	isCounted   bool  // among the requests that are work, and are running
 	isStream    bool
+	isUpgraded  bool
 	isProxy     bool // it only lends the ID of a task to a goroutine that does a part of that
 	stopped     bool // its timer is
 	waited      bool // a wait of its has been recorded, in a build that has no paths
@@ -107,11 +108,16 @@ func (r *Request) begin(s *session) {
 	r.tick = rt.LatestTick()
 }
 
-// NoteSpan tells the caller's request of a span that may stand for it.
+// NoteSpan tells the caller's request of a span that may stand for it. That in the context of a part stands
+// for the whole.
 //
 //go:norace
 func NoteSpan(span sample.OtelSpan) {
-	if r := currentRequest(); r != nil && (r.span == nil || r.span.Rank < span.Rank) {
+	r := currentRequest()
+	if r == nil || span.Rank == sample.InContext && r.kinship != ownWork {
+		return
+	}
+	if r.span == nil || r.span.Rank < span.Rank {
 		r.span = new(span)
 	}
 }
@@ -137,7 +143,8 @@ func ChangeRequest(r *Request, change sample.Change) {
 	case change == sample.Flush && r.flushed == 0:
 		r.flushed = now
 		s.stopCounting(r)
-	case change == sample.Stream, s.goesOnAfterFlush(r, now):
+	case change == sample.Stream, change == sample.Upgrade, s.goesOnAfterFlush(r, now):
+		r.isUpgraded = change == sample.Upgrade
 		s.makeStream(r)
 	case change == sample.StopTimer && !r.stopped:
 		r.stopTimer(now)
@@ -166,7 +173,7 @@ func EndRequest(r *Request, count, goroutines int, spent time.Duration) {
 	if r == nil || r.Ended {
 		return
 	}
-	r.Ended = true
+	r.Ended = !r.isUpgraded
 	r.Drop()
 	rt.Hide()
 	defer rt.Show()

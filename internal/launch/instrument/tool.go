@@ -102,5 +102,5 @@ func writeCopy(name, original, text string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(name, []byte("//line "+original+":1:1\n"+text), 0o666)
+	return os.WriteFile(name, []byte("//line "+original+":1:1\n"+strings.TrimPrefix(text, "\uFEFF")), 0o666)
 }

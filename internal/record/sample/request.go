@@ -36,6 +36,7 @@ type Change uint8
 const (
 	Flush   Change = iota // a part of its response has been sent, so it may be a stream
 	Stream                // it is one
+	Upgrade               // it is a WebSocket, which the goroutines that it has started may keep open after its handler
 	Discard               // it is no request after all, as when it becomes a connection of HTTP/2
 
 	// Only the time for which a benchmark's timer runs counts.

@@ -17,10 +17,13 @@ func serveNothing(http.ResponseWriter, *http.Request) {}
 func routers() {
 	inner := http.NewServeMux()
 	inner.HandleFunc("GET /orders/{id}", serveNothing)
+	prefixes, handlers := make(chan string), make(chan http.Handler)
+	go func() { handlers <- http.StripPrefix(<-prefixes, inner) }()
 	mux := http.NewServeMux()
 	mux.Handle("/shop/", http.StripPrefix("/shop", inner))
 	mux.HandleFunc("/tenants/", func(w http.ResponseWriter, r *http.Request) {
-		http.StripPrefix(r.URL.Path[:len("/tenants/secret")], inner).ServeHTTP(w, r)
+		prefixes <- r.URL.Path[:len("/tenants/secret")]
+		(<-handlers).ServeHTTP(w, r)
 	})
 	mux.HandleFunc("/pages/", func(http.ResponseWriter, *http.Request) {
 		inner.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("GET", "/orders/1", nil))
@@ -37,17 +40,19 @@ func routers() {
 	server.Close()
 }
 
-// socket has a WebSocket that never ends. It waits for a lock, and then takes a message.
+// socket has a WebSocket that never ends. After its handler it waits for a lock, and then takes a message.
 func socket() {
 	taken := make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		conn, _, _ := w.(http.Hijacker).Hijack()
 		io.WriteString(conn, "HTTP/1.1 204 No Content\r\n\r\n")
-		hold(nap)
-		_, message := trace.NewTask(r.Context(), "message")
-		message.End()
-		close(taken)
-		select {}
+		go func() {
+			<-r.Context().Done()
+			hold(nap)
+			_, message := trace.NewTask(r.Context(), "message")
+			message.End()
+			close(taken)
+		}()
 	}))
 	r, _ := http.NewRequest(http.MethodGet, server.URL, nil)
 	r.Header.Set("Upgrade", "WebSocket")
@@ -78,6 +83,8 @@ func tasks() {
 		other.Wait()
 		other.Go(func() { request("started", func() {}) })
 		other.Wait()
+		jobs <- ctx // whose task has ended
+		<-jobs
 	}))
 	send(http.MethodGet, server.URL)
 	server.Close()
@@ -103,4 +110,19 @@ func overloaded() {
 	}
 	server.Close()
 	print(int64(waited))
+}
+
+// resting has a connection of HTTP/2 that is idle for a step before each request.
+func resting() {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.(http.Flusher).Flush()
+	}))
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	for range 5 {
+		response, _ := server.Client().Get(server.URL)
+		io.ReadAll(response.Body)
+		nap()
+	}
+	server.Close()
 }

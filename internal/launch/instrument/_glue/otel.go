@@ -7,8 +7,8 @@ import (
 )
 
 func init() {
-	lcttraceSetSpanFinder(func(ctx lcttraceContext) {
-		lcttraceTell(trace.SpanFromContext(ctx.(context.Context)), lcttraceInContext)
+	lcttraceSetSpanFinder(func(ctx interface{}) {
+		lcttraceTell(trace.SpanFromContext(context.LcttraceKnown(ctx)), lcttraceInContext)
 	})
 }
 

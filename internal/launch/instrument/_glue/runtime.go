@@ -6,10 +6,7 @@ package glue
 
 import "unsafe"
 
-type (
-	lcttraceRequest struct{ request unsafe.Pointer }
-	lcttraceContext = interface{ Value(interface{}) interface{} }
-)
+type lcttraceRequest struct{ request unsafe.Pointer }
 
 // lcttraceHasRequest reports whether the caller may be working for a request that is being recorded.
 //
@@ -19,12 +16,12 @@ func lcttraceHasRequest() bool
 // lcttraceBeginHTTP begins a request. The memory of its arguments must not be reused until that ends.
 //
 //go:linkname lcttraceBeginHTTP runtime.lcttraceBeginHTTP
-func lcttraceBeginHTTP(method, path, traceparent []byte) lcttraceRequest
+func lcttraceBeginHTTP(method, uri, traceparent []byte) lcttraceRequest
 
-// lcttraceBeginCall begins a call of a function as a request. ctx may be nil.
+// lcttraceBeginCall begins a call of a function as a request. ctx may be nil, or of any type.
 //
 //go:linkname lcttraceBeginCall runtime.lcttraceBeginCall
-func lcttraceBeginCall(name string, ctx lcttraceContext) lcttraceRequest
+func lcttraceBeginCall(name string, ctx interface{}) lcttraceRequest
 
 //go:linkname lcttraceEndRequest runtime.lcttraceEndRequest
 func lcttraceEndRequest(lcttraceRequest)
@@ -37,7 +34,7 @@ func lcttraceRouteTo(pattern string)
 // lcttraceSetSpanFinder has find called with the context of each request that begins with one.
 //
 //go:linkname lcttraceSetSpanFinder runtime.lcttraceSetSpanFinder
-func lcttraceSetSpanFinder(find func(lcttraceContext))
+func lcttraceSetSpanFinder(find func(ctx interface{}))
 
 // lcttraceNoteSpan tells the caller's request of a span of OpenTelemetry's.
 //

@@ -36,7 +36,12 @@ func main() {
 	background := context.Background()
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		start(r.Context(), trace.SpanKindInternal)
-		serve("GET", start(r.Context(), trace.SpanKindServer))
+		ctx := start(r.Context(), trace.SpanKindServer)
+		_, part := tasks.NewTask(ctx, "part") // which must not take the span too
+		fmt.Println("part: ")
+		time.Sleep(200 * time.Millisecond)
+		part.End()
+		serve("GET", ctx)
 	}))
 	http.Get(server.URL)
 	server.Close()

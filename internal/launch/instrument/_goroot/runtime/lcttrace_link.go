@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"internal/runtime/sample"
+	"internal/stringslite"
 	"unsafe"
 )
 
@@ -12,16 +13,19 @@ import (
 func lcttraceHasRequest() bool { return LcttraceGate.Recording && LcttraceCurrentRequest() != nil }
 
 //go:linkname lcttraceBeginHTTP
-func lcttraceBeginHTTP(method, path, traceparent []byte) LcttraceRequest {
+func lcttraceBeginHTTP(method, uri, traceparent []byte) LcttraceRequest {
 	text := func(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+	path, _, _ := stringslite.Cut(text(uri), "?")
 	return LcttraceBeginRequest(sample.Beginning{
-		Source: sample.HTTP, Name: text(method), Path: text(path), Traceparent: text(traceparent),
+		Source: sample.HTTP, Name: text(method), Path: path, Traceparent: text(traceparent),
 	})
 }
 
 //go:linkname lcttraceBeginCall
-func lcttraceBeginCall(name string, ctx sample.Context) LcttraceRequest {
-	return LcttraceBeginRequest(sample.Beginning{Source: sample.Call, Name: name, Context: ctx})
+func lcttraceBeginCall(name string, ctx any) LcttraceRequest {
+	b := sample.Beginning{Source: sample.Call, Name: name}
+	b.Context, _ = ctx.(sample.Context)
+	return LcttraceBeginRequest(b)
 }
 
 //go:linkname lcttraceEndRequest
@@ -33,10 +37,10 @@ func lcttraceRouteTo(pattern string) {
 }
 
 // lcttraceSpanFinder is nil in a program without OpenTelemetry's SDK.
-var lcttraceSpanFinder func(sample.Context)
+var lcttraceSpanFinder func(ctx any)
 
 //go:linkname lcttraceSetSpanFinder
-func lcttraceSetSpanFinder(find func(sample.Context)) { lcttraceSpanFinder = find }
+func lcttraceSetSpanFinder(find func(ctx any)) { lcttraceSpanFinder = find }
 
 //go:linkname lcttraceNoteSpan
 func lcttraceNoteSpan(traceID [16]byte, spanID [8]byte, service string, isSampled bool, rank sample.OtelRank) {

@@ -3,6 +3,7 @@
 package hooks
 
 import (
+	"context"
 	"internal/runtime/sample"
 	"runtime"
 	"sync"
@@ -54,7 +55,12 @@ func describe(request, labels unsafe.Pointer, words *sample.Stack) (id uint32, s
 	return uint32(record.KindOf((*rt.Request)(request))), rt.PackLabels(labels, words[:])
 }
 
-func beginRequest(b sample.Beginning) unsafe.Pointer { return unsafe.Pointer(record.BeginRequest(b)) }
+func beginRequest(b sample.Beginning) unsafe.Pointer {
+	if b.Context != nil {
+		b.Context = context.LcttraceKnown(b.Context)
+	}
+	return unsafe.Pointer(record.BeginRequest(b))
+}
 
 func joinTask(task unsafe.Pointer) unsafe.Pointer {
 	return unsafe.Pointer(record.JoinTask((*record.Request)(task)))

@@ -11,6 +11,7 @@ import (
 
 // LcttraceBegin begins a request that is named by its method, until a router knows better.
 func LcttraceBegin(r *Request) runtime.LcttraceRequest {
+	lcttraceNoteServing()
 	if !runtime.LcttraceGate.Recording || r.URL == nil {
 		return runtime.LcttraceRequest{}
 	}
@@ -57,9 +58,22 @@ func LcttraceProcedure(r *Request, name string, isStream bool) {
 	}
 }
 
+// lcttraceHasServed is set by the first request, whether or not that is recorded. It is no atomic, which would hide
+// the program's races from the detector.
+var lcttraceHasServed bool
+
+//go:norace
+func lcttraceNoteServing() {
+	if !lcttraceHasServed {
+		lcttraceHasServed = true
+	}
+}
+
 // lcttraceOwnPrefix returns the prefix that StripPrefix is given, or "" if a client may have chosen it.
+//
+//go:norace
 func lcttraceOwnPrefix(prefix string) string {
-	if runtime.LcttraceCurrentRequest() != nil {
+	if lcttraceHasServed {
 		return ""
 	}
 	return prefix
@@ -76,7 +90,7 @@ func lcttraceHijack(r *Request) {
 		return
 	}
 	if hasToken(r.Header.get("Upgrade"), "websocket") {
-		runtime.LcttraceChangeRequest(sample.Stream)
+		runtime.LcttraceChangeRequest(sample.Upgrade)
 	} else {
 		runtime.LcttraceChangeRequest(sample.Discard)
 	}
