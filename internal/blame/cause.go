@@ -190,7 +190,6 @@ func (s *stream) foresee(x *sample) {
 // causeOf returns the cause of x, or nil if that only says where such holds compute. One that was running
 // and has no stack borrows the latest of its holder. A signal's flight moves every sample towards the end of its hold.
 // So those that it takes past the end are made up for by those that it brings in at the beginning.
-
 func (s *stream) causeOf(x *sample) *Caller {
 	if x.Doing != format.Running {
 		return s.callers.cause(x.Doing, x.Stack)
@@ -206,7 +205,6 @@ func (s *stream) causeOf(x *sample) *Caller {
 	default:
 		return s.callers.cause(x.Doing, p.place)
 	}
-
 }
 
 const maxSampledSites = 1 << 14

@@ -18,7 +18,6 @@ func (s *stream) trim(now int64) {
 		if l.isAwaited {
 			l.horizon = min(now, l.freed-1)
 		}
-
 	}
 	for _, g := range s.goroutines {
 		for _, w := range g.waits {

@@ -62,7 +62,6 @@ func (t *Table) thin(recent int64) {
 			delete(t.longHolds, object)
 		}
 	}
-
 }
 
 func (t *Table) hasTick(begin, end int64) bool {

@@ -107,7 +107,6 @@ func (t *Table) During(h Hold, parts []Part) []Part {
 		next := min(max(t.after(s.End), first+1), limit)
 		isOver := s.Doing == format.Running && s.End > h.End
 		if isOver {
-
 			s.Stack = nil
 		}
 		end := h.End

@@ -34,8 +34,11 @@ func (s *session) parentOf(name string, source sample.Source) (parent *Request, 
 		return requestOf(parent.Outer()), true
 	case source == sample.RPC:
 		return parent.served(), true
+	case s.buffers.RequestName(parent.id) != name:
+		return parent, true
 	default: // an interceptor may mark what is known anyway, and a function may call itself
-		return parent, s.buffers.RequestName(parent.id) != name
+		isServers := parent.source == sample.HTTP || parent.source == sample.RPC
+		return parent, !isServers && parent.goroutine != self()
 	}
 }
 

@@ -32,7 +32,7 @@ type Request struct {
 	depth       uint8 // of parents
 	isCounted   bool  // among the requests that are work, and are running
 	isStream    bool
-	isUpgraded  bool
+	isUpgraded  bool // to a WebSocket, so it does not end with its handler
 	isProxy     bool // it only lends the ID of a task to a goroutine that does a part of that
 	stopped     bool // its timer is
 	waited      bool // a wait of its has been recorded, in a build that has no paths
@@ -82,7 +82,7 @@ func BeginRequest(b sample.Beginning) *Request {
 		name = knownMethod(b.Name)
 		r.route = route{method: name, path: b.Path}
 	}
-	if b.Source == sample.HTTP || b.Source == sample.RPC {
+	if rt.Instrumented { // or else that may be slow, and no server has begun a request
 		r.goroutine = self()
 	}
 	r.kinship = parent.kinshipOf(b.Context)

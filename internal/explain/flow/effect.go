@@ -100,7 +100,6 @@ func (m *Model) tallyOf(f *Flow, x *Limit) tally {
 			return f.saving(l, x)
 		})
 		return tally{passes: saved, saved: saved, nearest: saved, own: saved - others}
-
 	}
 	t := *f.tallies[x]
 	// A caller of a stage waits for its own item too, however many goroutines that has.

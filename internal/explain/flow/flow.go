@@ -43,7 +43,6 @@ type tally struct {
 	own           float64 // of the first, that which its own goroutines have waited
 	nearest       float64 // and that which has come to no stage before
 	woken         float64 // and that for which they had been woken, and had no CPU
-
 }
 
 // addFlows adds those of the requests, and of the goroutines that work for no others.
@@ -136,7 +135,6 @@ func (t *tally) add(l *leg, nanos float64, limit *Limit, isNearest bool) {
 	if l.turns[0].how == contends && l.ending == starving {
 		t.woken += nanos
 	}
-
 }
 
 // requestWeight is the least time that one request counts for, however quick it is.

@@ -23,7 +23,6 @@ type Blocked struct {
 
 	site   symbol.Site
 	inTest bool // they run a test's function
-
 }
 
 // A Blocker is what a goroutine sleeps on.

@@ -34,7 +34,6 @@ func (p *Page) clear() {
 	p.rows.Store(0)
 	p.words.Store(0)
 	p.brief.Store(0)
-
 }
 
 // Words returns the list that ref finds, or nil if there is none or it is gone.

@@ -84,7 +84,6 @@ func (c *converter) endTask(id trace.TaskID, g trace.GoID) {
 	}
 	sum := ts.ended[key]
 	ts.ended[key] = format.Event{Value: sum.Value + 1, Span: min(sum.Span+latency, format.MaxTime)}
-
 }
 
 // putCounts adds the requests that have ended in this chunk.

@@ -91,7 +91,6 @@ func hooked() {
 			inner <- struct{}{}
 			<-inner
 			<-outer
-
 		}
 	})
 }
