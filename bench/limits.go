@@ -48,7 +48,7 @@ var worstChunks = map[string]func(c *format.Chunk, add adder){
 
 // limits runs the commands on the worst chunks, under a cap on memory and time.
 func limits() {
-	const capped = `ulimit -d 4000000 && ulimit -t 120 && exec "$@"`
+	const capped = `ulimit -d 6000000 && ulimit -t 120 && exec "$@"`
 	printHead("Chunk", "Command", "Seconds", "Peak memory")
 	path := filepath.Join(scratch, "worst.lct")
 	for name, fill := range worstChunks {

@@ -34,7 +34,10 @@ func (r *Report) Findings() (findings []explain.Finding) {
 	}
 	deadlocks := len(findings)
 	for _, s := range r.Stuck {
-		if f, ok := s.finding(); ok && !explained[s.Lock] {
+		if explained[s.Lock] {
+			continue
+		}
+		if f, ok := s.finding(); ok {
 			explained[s.Lock] = true
 			f.Nanos = waiting[s.Lock]
 			findings = append(findings, f)
