@@ -59,7 +59,7 @@ func launched(t *testing.T, dir, command string, args ...string) (Result, Trace)
 func TestRunPassesEverythingThrough(t *testing.T) {
 	r, trace := launched(t, plain(t), "run", ".", "echo", "--out", "a b")
 	Equal(t, "output and status", []any{r.Out, r.Code}, []any{"[\"--out\" \"a b\"]\ntyped\n", 3})
-	Contains(t, r.Err, "main.mu", "main.hold")
+	Contains(t, r.Err, "main.mu", "of waiting in")
 	Contains(t, call(trace, "report", "--all", "-").Out, "Pauses of the runtime", "runnable for")
 	Equal(t, "blame", trace.Rows(t, "lock,waiter,holder").Code(), []string{"main.mu main.visit main.hold"})
 	if trace.Totals(t).Truncated || trace.Count(t, format.GoStart) < 1 || trace.Count(t, format.GoEnd) < 1 {
@@ -321,7 +321,7 @@ func TestBuild(t *testing.T) {
 	Equal(t, "a run that is not asked to record", Run(t, dir, "./server"), Result{})
 	Equal(t, "files", len(tree(t, dir)), len(before))
 	Run(t, dir, "LCTTRACE_OUT=out.lct", "./server")
-	Contains(t, call(nil, "report", filepath.Join(dir, "out.lct")).Out, "100%  lib.Mu")
+	Equal(t, "locks", Trace(Read(t, filepath.Join(dir, "out.lct"))).Rows(t, "lock").Code(), []string{"lib.Mu"})
 
 	Write(t, dir, "main.go", "package main\nfunc main() { oops }\n")
 	if r := Finish(t, Command(dir, tool, "run", ".")); r.Code != 1 || !strings.Contains(r.Err, "oops") {
