@@ -48,4 +48,5 @@ const (
 	Span  = format.Span  // what one was doing at some ticks, and who woke it
 	Held  = format.Held  // it had a lock at some ticks
 	Timed = format.Timed // its benchmark's timer ran
+	Shift = format.Shift // another goroutine worked on its task
 )

@@ -185,7 +185,7 @@ func (b *builder) fill(e *format.Event, f *flusher, s step) {
 		}
 	case format.Span, format.Found:
 		e.Text = b.doing(entry.Doing)
-	case format.Held, format.Timed:
+	case format.Held, format.Timed, format.Shift:
 		e.Value = f.clock.length(sample.Time(entry.Value))
 	case format.Finish:
 		e.Text = b.tables.Text(f.lookup.spans[entry.Request].Text())

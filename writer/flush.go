@@ -97,7 +97,7 @@ func (f *flusher) collect(why reason, lag sample.Time) (entries int, over time.D
 	f.notes = append(f.notes, f.buffers.Notes()...)
 	f.noteLosses()
 	over = time.Duration(f.clock.ns - f.collected)
-	for _, n := range f.buffers.Requests(over) {
+	for _, n := range f.buffers.Requests() {
 		n.Time = f.to - 1
 		f.notes = append(f.notes, n)
 	}

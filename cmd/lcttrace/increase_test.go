@@ -35,6 +35,26 @@ func TestASmallKindOfRequestMayRegressBesideLongPolls(t *testing.T) {
 	Equal(t, "slower", failures(t, service(2), service(6)), []string{"latency get"})
 }
 
+func TestALongPollIsNoRegressionForStayingOpen(t *testing.T) {
+	service := func(doing string, length int) *Story {
+		s := new(Story)
+		for g := 10; g < 30; g++ {
+			for now := 0; now+length <= 2000; now += length {
+				s.Span(g, now, now+length, doing, "main.poll:1")
+				s.Request(g, now, now+length, "poll")
+			}
+		}
+		for now := 100; now <= 2000; now += 100 {
+			s.At(now, "requests text=get value=1 span=1ms")
+			s.At(now, "peak value=21")
+		}
+		return s
+	}
+	Equal(t, "fewer events", failures(t, service("select", 200), service("select", 400)), nil)
+	Contains(t, fmt.Sprint(failures(t, service("network", 200), service("network", 400))), "latency poll")
+	Contains(t, fmt.Sprint(failures(t, service("select", 20), service("select", 400))), "latency poll")
+}
+
 func TestAPipelineMayRegressWithoutMoreWaiting(t *testing.T) {
 	pipeline := func(each int) *Story {
 		s := new(Story)

@@ -4,10 +4,12 @@ package main
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/launch"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/report"
@@ -40,8 +42,30 @@ func (record recorder) servers(t *testing.T) {
 	t.Run("a task takes its parent from its context", func(t *testing.T) {
 		_, trace := record.run(t, "tasks")
 		Equal(t, "work", isWork(t, trace),
-			map[string]bool{"GET": true, "inner": false, "called": false, "job": true, "started": true})
-		Equal(t, "who waited", waiters(trace), []string{"(none)", "job"})
+			map[string]bool{"GET": true, "inner": false, "called": false, "job": true, "started": true, "foreign": true})
+		Equal(t, "who waited", waiters(trace), []string{"(none)", "GET", "job"})
+	})
+	t.Run("a task is followed through whoever names it", func(t *testing.T) {
+		execution := filepath.Join(t.TempDir(), "go.trace")
+		_, alone := record.run(t, "relayed")
+		_, beside := record.run(t, "relayed", "EXECUTION="+execution)
+		imported := Trace(call(nil, "import", "--out", "-", execution).Out)
+		for name, trace := range map[string]Trace{"alone": alone, "beside Go's tracer": beside, "imported": imported} {
+			kinds := decode[report.Requests](t, trace, "requests").Rows
+			Equal(t, name, len(kinds), 8)
+			for _, r := range slices.DeleteFunc(kinds, func(r explain.Request) bool { return r.Name == "inner" }) {
+				Equal(t, name+": "+r.Name, r.Path[0].Function, "main.nap")
+			}
+		}
+		Equal(t, "who waited", waiters(alone), []string{"NewTask", "StartRegion", "WithRegion", "resumed"})
+	})
+	t.Run("a long poll is told from a call", func(t *testing.T) {
+		_, trace := record.run(t, "polls")
+		isPoll := map[string]bool{}
+		for _, r := range decode[report.Requests](t, trace, "requests").Rows {
+			isPoll[r.Name] = r.IsPoll
+		}
+		Equal(t, "long polls", isPoll, map[string]bool{"poll": true, "call": false})
 	})
 	t.Run("an idle connection of HTTP/2 makes no request slow, and a flush no stream", func(t *testing.T) {
 		_, trace := record.run(t, "resting")

@@ -88,6 +88,7 @@ func (s *stream) spanOf(c *scene, e *event) graph.Span {
 	span := graph.Span{Begin: e.time - e.Span, End: e.time, Doing: c.doing(e), Stack: e.stack}
 	span.Waker = s.table.Goroutine(e.Waker, nil)
 	span.Target = c.target(e)
+	span.IsAsking = e.is(format.Try)
 	return span
 }
 
@@ -246,6 +247,7 @@ type Stint struct {
 	*graph.Stint
 	Step    *Step
 	Request string
+	Client  *graph.Strand // that has begun the request, and handed it on; or nil
 }
 
 func (a *Analysis) newTeller(s *stream) *graph.Teller {

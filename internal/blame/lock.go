@@ -51,7 +51,7 @@ type goroutine struct {
 	held       []*Hold // in mode all
 	woken      []arrival
 	activities []activity
-	timed      []stretch // of its benchmark, until the event that follows
+	shifts     []shift // of the request that it is about to finish
 	ended      bool
 }
 

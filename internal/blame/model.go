@@ -150,6 +150,7 @@ type Note struct {
 	Start, End int64
 
 	Nanos   int64  // that the requests took, inside the range
+	Early   int64  // of that, before their handlers, as far as that is known
 	Latency int64  // their mean
 	Serial  uint32 // of the request that has finished
 	Aside   bool   // they are no work of their own: parts of other requests, or streams

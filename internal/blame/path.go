@@ -38,6 +38,7 @@ type Step struct {
 	Wait
 	Hops    []Hop // outermost first
 	IsEarly bool  // it came before the handler
+	IsIdle  bool  // see [graph.Way.AwaitsEvent]
 }
 
 // A Hop is a lock or a queue on the way to a root.
@@ -130,7 +131,7 @@ func (s *stream) fillStep(step *Step, p *Path, hops []Hop, own *symbol.Stack, do
 // isLike reports whether two steps have one way.
 func (s *Step) isLike(other *Step) bool {
 	return s.Waiter == other.Waiter && s.Shares[0].Blame == other.Shares[0].Blame &&
-		s.IsEarly == other.IsEarly && slices.Equal(s.Hops, other.Hops)
+		s.IsEarly == other.IsEarly && s.IsIdle == other.IsIdle && slices.Equal(s.Hops, other.Hops)
 }
 
 // spread spreads the steps of p over its latency, in proportion to their lengths.

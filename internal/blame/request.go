@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -15,9 +16,40 @@ import (
 // A served is a request that has ended, and has yet to be followed.
 type served struct {
 	Path
-	node  *graph.Goroutine
-	timed []stretch // the parts of it that count
-	nanos int64     // that it stands for, if it is a run of a benchmark; or else 0
+	shifts []shift          // the parts of it that count, earliest first
+	client *graph.Goroutine // that has begun it and handed it on; or nil
+	nanos  int64            // that it stands for, if it is a run of a benchmark; or else 0
+}
+
+// A shift is a part of a request's time, and the goroutine that had it then.
+type shift struct {
+	stretch
+	node *graph.Goroutine
+}
+
+// addShift applies a part of the request that is about to end.
+func (s *stream) addShift(e *event) {
+	end := e.time - e.Value
+	node := cmp.Or(s.table.Goroutine(e.Waker, nil), s.node(e))
+	e.by.state.shifts = append(e.by.state.shifts, shift{stretch{end - e.Span, end}, node})
+}
+
+// relay divides the time of a task, from its start, among the shifts that it has waited for, which come latest first.
+// Of those that overlap it has waited for the last to end. Before a shift, it has waited for that one's goroutine.
+func relay(shifts []shift, start int64) (parts []shift) {
+	taken := int64(math.MaxInt64)
+	for _, s := range shifts {
+		if s.to > taken || s.to <= start {
+			continue
+		}
+		if len(parts) > 0 {
+			parts[len(parts)-1].from = s.to
+		}
+		parts = append(parts, shift{stretch{start, s.to}, s.node})
+		taken = s.from
+	}
+	slices.Reverse(parts)
+	return parts
 }
 
 // A tally counts the requests of one kind that have covered just one tick, in a chunk. They are a sample of
@@ -29,16 +61,21 @@ const mostLooks = 512
 
 // finishRequest applies the end of one request.
 func (s *stream) finishRequest(c *scene, e *event) {
-	r := served{node: s.node(e), timed: []stretch{{e.time - e.Value, e.time}}}
-	if e.is(format.Weighted) {
-		r.timed = e.by.state.timed
+	r := served{shifts: e.by.state.shifts}
+	e.by.state.shifts = nil
+	switch start := e.time - e.Value; {
+	case e.is(format.Weighted):
 		r.nanos = e.Span
-		e.by.state.timed = nil
+	case r.shifts == nil:
+		r.shifts = []shift{{stretch{start, e.time}, s.node(e)}}
+	default:
+		r.client = r.shifts[len(r.shifts)-1].node
+		r.shifts = relay(r.shifts, start)
 	}
 	if first, limit := s.table.Ticks(e.time-e.Value, e.time); limit-first <= 1 {
 		s.tally(e)
 	}
-	if len(r.timed) == 0 || s.overlap(r.timed[0].from, e.time) == 0 {
+	if len(r.shifts) == 0 || s.overlap(r.shifts[0].from, e.time) == 0 {
 		return
 	}
 	s.anyInRange = true
@@ -49,6 +86,7 @@ func (s *stream) finishRequest(c *scene, e *event) {
 		n.Value = 1
 		n.Nanos = n.End - n.Start
 		n.Latency = e.Value
+		n.Early = s.overlap(e.time-e.Value, e.time-e.Value+min(e.Span, e.Value))
 		s.tellNote(&n)
 	}
 	if s.follows() {
@@ -126,14 +164,14 @@ func (s *stream) tellPaths(horizon int64) {
 func (s *stream) follow(r *served) {
 	p := &r.Path
 	p.Steps = s.steps[:0]
-	for _, part := range r.timed {
+	for _, part := range r.shifts {
 		first, limit := s.table.Ticks(part.from, part.to)
-		most := 1 + mostLooks/len(r.timed)
+		most := 1 + mostLooks/len(r.shifts)
 		// The time before, inside and after the range is divided apart, so that a short range has looks enough.
 		for _, piece := range [...]stretch{{math.MinInt64, s.from}, {s.from, s.to}, {s.to, math.MaxInt64}} {
 			for look := range s.table.Looks(first, limit, piece.from, piece.to, most, uint64(part.to)) {
-				s.table.Follow(&s.way, r.node, look.Tick, part.to)
-				s.addLook(p, r.node, look)
+				s.table.Follow(&s.way, part.node, look.Tick, part.to)
+				s.addLook(r, part.node, look)
 			}
 		}
 	}
@@ -148,8 +186,9 @@ func (s *stream) follow(r *served) {
 	s.observer.Path(p)
 }
 
-// addLook adds s.way to the steps of p, which g has served.
-func (s *stream) addLook(p *Path, g *graph.Goroutine, look graph.Look) {
+// addLook adds s.way to the steps of r, which g had at the time.
+func (s *stream) addLook(r *served, g *graph.Goroutine, look graph.Look) {
+	p := &r.Path
 	nanos := s.overlap(look.Begin, look.End)
 	p.Sampled += look.End - look.Begin
 	p.Nanos += nanos
@@ -159,12 +198,17 @@ func (s *stream) addLook(p *Path, g *graph.Goroutine, look graph.Look) {
 	if nanos > 0 && s.observer.Stint != nil && !p.Aside {
 		s.strands.Name(&s.way)
 		stint := graph.Stint{Strand: s.strands.Of(g), Begin: look.Begin, End: look.End, Way: &s.way}
-		s.observer.Stint(&Stint{Stint: &stint, Request: p.Goroutine.Request.Name})
+		told := Stint{Stint: &stint, Request: p.Goroutine.Request.Name}
+		if r.client != nil {
+			told.Client = s.strands.Of(r.client)
+		}
+		s.observer.Stint(&told)
 	}
 	n := len(p.Steps)
 	p.Steps = slices.Grow(p.Steps, 1)[:n+1]
 	s.setStep(&p.Steps[n], p, &s.way)
 	p.Steps[n].IsEarly = p.Early > 0 && s.table.At(look.Tick) <= p.End-p.Latency+p.Early
+	p.Steps[n].IsIdle = s.way.AwaitsEvent()
 	if n > 0 && p.Steps[n-1].isLike(&p.Steps[n]) && (p.Steps[n-1].Nanos > 0) == (nanos > 0) {
 		p.Steps = p.Steps[:n]
 	}

@@ -199,9 +199,8 @@ func (s *stream) apply(c *scene, i int, e *event) {
 		s.addCrowd(e, &c.Locks[e.Lock], format.QueueKind(c.Texts[e.Text]))
 	case format.Requests, format.Peak:
 		s.countRequests(c, e)
-	case format.Timed:
-		end := e.time - e.Value
-		e.by.state.timed = append(e.by.state.timed, stretch{end - e.Span, end})
+	case format.Timed, format.Shift:
+		s.addShift(e)
 	case format.Finish:
 		if c.Graph {
 			s.finishRequest(c, e)

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
-
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
 )
@@ -157,8 +155,8 @@ func (c *Collector) gather(t *query.Totals) (o *Overview, classes []*class) {
 		Holds:    c.usage.Locks(t),
 		Requests: c.requests.Requests(t),
 	}
-	if o.Worst != nil && t.Origin > firstDate {
-		o.Worst.Time = time.Unix(0, t.Origin+o.Worst.Start).UTC()
+	if o.Worst != nil {
+		o.Worst.Time = dateOf(t.Origin, o.Worst.Start)
 	}
 	for _, n := range c.locks.Root.Children() {
 		k := c.class(n, t)

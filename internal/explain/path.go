@@ -162,6 +162,7 @@ type sampled struct {
 	rows    rows
 	classes map[string]float64 // the time that passes through each, at any hop
 	nanos   float64            // before any filter
+	idle    float64            // of that, waiting for something to happen
 	samples float64
 	steps   float64 // that had a sample of their own
 }
@@ -183,6 +184,9 @@ func (s *sampled) add(p *blame.Path, stepRows []*PathRow) {
 			continue
 		}
 		s.rows.add(stepRows[i], float64(step.Nanos))
+		if step.IsIdle {
+			s.idle += float64(step.Nanos)
+		}
 		for j, hop := range step.Hops {
 			isSame := func(h blame.Hop) bool { return h.Lock.Class.Name == hop.Lock.Class.Name }
 			if !slices.ContainsFunc(step.Hops[:j], isSame) && len(s.classes) < maxClasses {
@@ -198,6 +202,7 @@ func (s *sampled) absorb(other *sampled, part float64) {
 		*s = sampled{rows: rows{}, classes: map[string]float64{}}
 	}
 	s.nanos += part * other.nanos
+	s.idle += part * other.idle
 	s.samples += part * other.samples
 	s.steps += part * other.steps
 	for row, nanos := range other.rows {

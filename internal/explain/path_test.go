@@ -2,6 +2,7 @@ package explain_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -119,6 +120,87 @@ func TestPaths(t *testing.T) {
 		requests, _ := requestsOf(t, s.Trace(t, 450), query.Filter{})
 		Equal(t, c.name, milliseconds(requests[0].Path), c.want)
 	}
+}
+
+// Goroutine 2 begins the task at 10 ms, and 9 ends it at 310. Each of the others does one thing all the time.
+func TestThePathOfATaskThatIsHandedOn(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		shifts []Shift
+		want   map[string]int64
+	}{
+		{"nobody else has named it", nil, map[string]int64{"sleep main.ack": 300}},
+		{"it queues for each in turn", []Shift{{3, 50, 110}, {4, 200, 210}},
+			map[string]int64{"sleep main.decode": 100, "sleep main.store": 100, "sleep main.ack": 100}},
+		{"of two at once it waits for the later", []Shift{{3, 20, 110}, {4, 20, 210}},
+			map[string]int64{"sleep main.store": 200, "sleep main.ack": 100}},
+	} {
+		var s Story
+		for g, function := range map[int]string{2: "read", 3: "decode", 4: "store", 9: "ack"} {
+			s.Span(g, 0, 400, "sleep", "main."+function+":1")
+		}
+		s.Task("it", slices.Concat([]Shift{{2, 10, 10}}, c.shifts, []Shift{{9, 310, 310}})...)
+		requests, _ := requestsOf(t, s.Trace(t, 450), query.Filter{})
+		Equal(t, c.name, milliseconds(requests[0].Path), c.want)
+	}
+}
+
+// Goroutine 2 serves one request of 300 ms.
+func TestWhatIsALongPoll(t *testing.T) {
+	const idle = "net/http.(*conn).serve:1"
+	behind := func(doing, stack string, fields ...string) func(*Story) {
+		return func(s *Story) {
+			s.Span(3, 0, 300, doing, stack)
+			s.Sleep(2, 0, 300, "select", "main.poll:1", 3, fields...)
+		}
+	}
+	for _, c := range []struct {
+		name   string
+		story  func(*Story)
+		isPoll bool
+	}{
+		{"it times out", func(s *Story) { s.Span(2, 0, 300, "select", "main.poll:1") }, true},
+		{"a publisher has yet to come", behind("network", idle), true},
+		{"a publisher sleeps", behind("sleep", "main.publish:1"), true},
+
+		{"it only sleeps", func(s *Story) { s.Span(2, 0, 300, "sleep", "main.poll:1") }, false},
+		{"it is mostly at work", func(s *Story) { s.Span(2, 0, 100, "select", "main.poll:1") }, false},
+		{"it has asked", behind("sleep", "main.work:1", "try"), false},
+		{"it waits for a pool", behind("sleep", "main.work:1", "lock=main.slots", "pool"), false},
+		{"its waker is at work", behind("syscall", "main.work:1"), false},
+		{"its waker reads an answer", behind("network", "main.work:1"), false},
+		{"its waker ends with that", func(s *Story) {
+			behind("sleep", "main.work:1")(s)
+			s.At(300, "go-end g=3")
+		}, false},
+		{"its waker calls a server", func(s *Story) {
+			s.Span(4, 0, 300, "network", idle)
+			s.Sleep(3, 0, 300, "select", "net/http.(*persistConn).roundTrip:1,main.work:1", 4)
+			s.Sleep(2, 0, 300, "select", "main.poll:1", 3)
+		}, false},
+		{"it calls one itself", func(s *Story) {
+			s.Span(4, 0, 300, "network", idle)
+			s.Sleep(2, 0, 300, "select", "net/http.(*persistConn).roundTrip:1,main.poll:1", 4)
+		}, false},
+	} {
+		var s Story
+		c.story(&s)
+		s.Request(2, 0, 300, "it")
+		requests, _ := requestsOf(t, s.Trace(t, 350), query.Filter{})
+		Equal(t, c.name, []bool{requests[0].IsPoll, requests[0].Slow == nil}, []bool{c.isPoll, c.isPoll})
+	}
+}
+
+func TestTheTimeBeforeHandlersDoesNotLowerTheRate(t *testing.T) {
+	var s Story
+	for g := 1; g <= 10; g++ {
+		s.Declare("goroutine r%d id=%[1]d request=it serial=1", g)
+		s.At(100*g, "finish g=r%d value=%dms span=%dms", g, 100*g, 100*(g-1))
+		s.At(100*g, "peak value=1")
+	}
+	var work explain.Workload
+	s.Trace(t, 1000).Totals(t, query.Observer{Note: work.Note})
+	Equal(t, "requests in a second", work.All.Rate(), 10)
 }
 
 func TestEveryHolderOfAPoolHasTheSameChance(t *testing.T) {

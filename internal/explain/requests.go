@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -21,6 +22,9 @@ type Request struct {
 	P99   int64  `json:"p99_ns"`
 	Aside bool   `json:"not_work,omitempty"` // they are parts of other requests, or streams
 	Tail  *Tail  `json:"slowest,omitempty"`
+
+	// They are long, and mostly wait for something to happen. So none of them is slow for its length.
+	IsPoll bool `json:"long_poll,omitempty"`
 
 	// A stream has these in place of a path. Its count and times are of those that have ended.
 	IsStream bool      `json:"stream,omitempty"`
@@ -157,7 +161,8 @@ func (k *paths) addSlow(p *blame.Path, stepRows []*PathRow) {
 	k.slow = k.slow[:min(len(k.slow), maxSlow)]
 }
 
-// Requests returns the kinds, the one that waited most first. Those that are no work come last.
+// Requests returns the kinds, the one that waited most first. Long polls come after the others, and those
+// that are no work last.
 func (c *RequestCollector) Requests(t *query.Totals) []Request {
 	c.own.addUp()
 	requests := []Request{}
@@ -172,7 +177,7 @@ func (c *RequestCollector) Requests(t *query.Totals) []Request {
 		case isStream(name):
 			c.streams.fill(&r, c.Kinds)
 		case t.HasPaths():
-			r.follow(w, cmp.Or(c.paths[name], new(paths)), t.Origin)
+			r.follow(w, cmp.Or(c.paths[name], new(paths)))
 		default:
 			c.own.fill(&r, w)
 		}
@@ -181,6 +186,7 @@ func (c *RequestCollector) Requests(t *query.Totals) []Request {
 	slices.SortFunc(requests, func(a, b Request) int {
 		return cmp.Or(
 			falseFirst(a.Aside, b.Aside),
+			falseFirst(a.IsPoll, b.IsPoll),
 			cmp.Compare(b.Nanos, a.Nanos),
 			cmp.Compare(b.Total, a.Total),
 			cmp.Compare(a.Name, b.Name),
@@ -201,7 +207,7 @@ func falseFirst(a, b bool) int {
 }
 
 // follow fills in what r's paths say.
-func (r *Request) follow(w *Work, k *paths, origin int64) {
+func (r *Request) follow(w *Work, k *paths) {
 	for _, s := range k.byLatency {
 		if s != nil {
 			r.all.absorb(s, 1)
@@ -232,9 +238,8 @@ func (r *Request) follow(w *Work, k *paths, origin int64) {
 		}
 	}
 	r.Tail.sort()
-	r.Slow = slices.Clone(k.slow)
-	for i := range r.Slow {
-		r.Slow[i].date(origin)
+	if r.IsPoll = r.Total >= flow.ShortestPoll*r.Count && 2*r.all.idle > r.all.nanos; !r.IsPoll {
+		r.Slow = slices.Clone(k.slow)
 	}
 }
 

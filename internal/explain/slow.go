@@ -25,6 +25,7 @@ func newSlowRequest(p *blame.Path, stepRows []*PathRow) SlowRequest {
 	r := SlowRequest{
 		Name:     p.Goroutine.Request.Name,
 		Start:    p.End - p.Latency,
+		Time:     dateOf(p.Origin, p.End-p.Latency),
 		Latency:  p.Latency,
 		Early:    p.Early,
 		OtelSpan: p.Span,
@@ -44,11 +45,12 @@ func newSlowRequest(p *blame.Path, stepRows []*PathRow) SlowRequest {
 	return r
 }
 
-// date sets r.Time, if origin, the time zero of its trace, is a date.
-func (r *SlowRequest) date(origin int64) {
-	if origin > firstDate {
-		r.Time = time.Unix(0, origin+r.Start).UTC()
+// dateOf returns a time of a trace on the clock, or the zero Time if origin, its time zero, is no date.
+func dateOf(origin, nanos int64) time.Time {
+	if origin <= firstDate {
+		return time.Time{}
 	}
+	return time.Unix(0, origin+nanos).UTC()
 }
 
 // Parts returns the steps of r as they are told, the longest first.
@@ -79,9 +81,7 @@ func EachTraced(
 		}
 		kept++
 		if wanted(p) {
-			r := newSlowRequest(p, cache.appendRows(nil, p))
-			r.date(p.Origin)
-			visit(r, p.Process)
+			visit(newSlowRequest(p, cache.appendRows(nil, p)), p.Process)
 		}
 	}})
 	return totals, kept, err

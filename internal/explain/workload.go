@@ -16,6 +16,7 @@ type Work struct {
 	Chunks       int
 	Aside        int64 // of Count, those that are no work of their own
 
+	early     int64 // of Nanos, the time before handlers, which Peak does not count
 	latencies query.Histogram
 	buckets   map[int]int64 // nanoseconds, by format.LatencyBucket
 	counts    map[int]int64
@@ -44,6 +45,7 @@ func (w *Work) add(n *blame.Note) {
 	w.spans[n.Process].cover(n.End, n.End)
 	w.Count += n.Value
 	w.Nanos += n.Nanos
+	w.early += n.Early
 	if n.Aside {
 		w.Aside += n.Value
 	}
@@ -58,7 +60,7 @@ func (w *Work) Time() (nanos int64) {
 	for _, s := range w.spans {
 		nanos += s.end - s.start
 	}
-	return max(nanos, w.Nanos/max(w.Peak, 1), 1)
+	return max(nanos, (w.Nanos-w.early)/max(w.Peak, 1), 1)
 }
 
 // Rate returns the requests in a second, in each process.
@@ -98,6 +100,15 @@ func (l *Workload) Note(n *blame.Note) {
 		l.All.Chunks++
 	case n.Kind == format.Peak:
 		l.kind(n.Text).Peak = max(l.kind(n.Text).Peak, n.Value)
+	}
+}
+
+// LeaveOut takes a kind out of the count and the time of all.
+func (l *Workload) LeaveOut(name string) {
+	if w := l.Kinds[name]; w != nil && w.Aside == 0 {
+		l.All.Count -= w.Count
+		l.All.Nanos -= w.Nanos
+		l.All.early -= w.early
 	}
 }
 

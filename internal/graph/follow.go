@@ -32,6 +32,28 @@ func (l *Link) IsJoin() bool {
 	return l.Doing == format.WaitGroup || l.Doing == format.Coroutine || l.Waker != nil && l.Waker.ended <= l.End+moment
 }
 
+// AwaitsEvent reports whether w is a wait for something to happen, as a long poll's is. The program's own code sleeps
+// on a channel or a Cond, and has asked for nothing. Nor is anybody working on what will end that, or calling a server.
+func (w *Way) AwaitsEvent() bool {
+	own := &w.Root
+	if len(w.Links) > 0 {
+		own = &w.Links[0].Span
+	}
+	isSleep := own.Doing == format.ChanReceive || own.Doing == format.Select || own.Doing == format.Cond
+	if !isSleep || own.Stack == nil || own.Stack.Site.Origin != symbol.Main || own.IsAsking {
+		return false
+	}
+	for i := range w.Links {
+		if l := &w.Links[i]; l.Target != nil || l.IsAsking || i == 0 && l.IsJoin() || i > 0 && !IsForInput(l.Stack) {
+			return false
+		}
+	}
+	if root := &w.Root; root.Doing == format.Network {
+		return root.Stack != nil && root.Stack.Own.Origin != symbol.Main
+	}
+	return w.Root.Doing.IsSleep() || w.Root.Doing == format.TimeSleep
+}
+
 // maxLinks bounds a way, since the holders of pools can wait for each other.
 const maxLinks = 1024
 

@@ -63,6 +63,7 @@ type Span struct {
 	Stack      *symbol.Stack // may be nil
 	Waker      *Goroutine    // nil if none has ended it
 	Target     *Target       // nil if it has waited for none
+	IsAsking   bool          // it is a sleep on a channel that its goroutine has made for an answer
 }
 
 // A Target is a lock or a queue.

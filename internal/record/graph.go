@@ -68,6 +68,9 @@ func (d *drain) entry(row *sample.Row) buffer.Entry {
 	if row.IsFolded {
 		e.Flags = format.Weighted
 	}
+	if row.IsAsking {
+		e.Flags |= format.Try
+	}
 	if row.Target == 0 {
 		return e
 	}

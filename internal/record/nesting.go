@@ -18,6 +18,29 @@ func (r *Request) carryInside(parent *Request) {
 	r.Carry()
 }
 
+// displace notes that the task r, which the caller is beginning, takes the place of its request, which may be nil.
+// An earlier task has usually been handed on. But if r ends on the same goroutine, that goes on with the earlier.
+//
+//go:norace
+func (r *Request) displace(earlier *Request) {
+	if earlier != nil && earlier.source == sample.Task && earlier.displacements < maxNesting {
+		r.displaced = earlier
+		r.displacements = earlier.displacements + 1
+	}
+}
+
+// leave ends r, and undoes carryInside.
+//
+//go:norace
+func (r *Request) leave() {
+	resumes := r.displaced != nil && currentRequest() == r && r.goroutine == self()
+	r.Ended = !r.isUpgraded
+	r.Drop()
+	if resumes {
+		r.displaced.Carry()
+	}
+}
+
 // parentOf returns the request inside which the caller begins one, or nil. A
 // server's goroutines inherit the request that has started the server, which is no parent.
 //
@@ -82,18 +105,4 @@ func (r *Request) hasLeftParent() bool {
 		return false
 	}
 	return parent.Ended || r.kinship == partIfCalled && parent.goroutine != self()
-}
-
-// JoinTask has the caller work for a task that another goroutine has begun, until the result is ended. It returns
-// nil if that has ended, or the caller works for it already, or for a request that is no task.
-//
-//go:norace
-func JoinTask(task *Request) *Request {
-	own := currentRequest()
-	if task.Ended || own != nil && (own.id == task.id || own.source != sample.Task) {
-		return nil
-	}
-	proxy := &Request{id: task.id, stream: task.stream, source: sample.Task, isProxy: true}
-	proxy.carryInside(own)
-	return proxy
 }

@@ -2,6 +2,7 @@ package record
 
 import (
 	"cmp"
+	"sync/atomic"
 	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
@@ -16,26 +17,28 @@ import (
 type Request struct {
 	rt.Request
 	route
-	start       sample.Time   // of its handler, or of the part of a benchmark that is being timed
-	early       time.Duration // from its arrival until then
-	tick        sample.Time   // the latest, as it arrived
-	flushed     sample.Time   // when it first sent a part of its response; or 0
-	goroutine   ids.Goroutine
-	timed       []interval // the parts of a benchmark for which its timer has run, and that cover a tick
-	contextKey  any
-	traceparent string
-	span        *sample.OtelSpan
-	id          buffer.RequestID
-	stream      streamSerial
-	source      sample.Source
-	kinship     kinship
-	depth       uint8 // of parents
-	isCounted   bool  // among the requests that are work, and are running
-	isStream    bool
-	isUpgraded  bool // to a WebSocket, so it does not end with its handler
-	isProxy     bool // it only lends the ID of a task to a goroutine that does a part of that
-	stopped     bool // its timer is
-	waited      bool // a wait of its has been recorded, in a build that has no paths
+	start         sample.Time   // of its handler, or of the part of a benchmark that is being timed
+	early         time.Duration // from its arrival until then
+	tick          sample.Time   // the latest, as it arrived
+	flushed       sample.Time   // when it first sent a part of its response; or 0
+	goroutine     ids.Goroutine
+	timed         []interval            // the parts of a benchmark for which its timer has run, and that cover a tick
+	shifts        atomic.Pointer[shift] // the latest of a task
+	displaced     *Request
+	contextKey    any
+	traceparent   string
+	span          *sample.OtelSpan
+	id            buffer.RequestID
+	stream        streamSerial
+	source        sample.Source
+	kinship       kinship
+	depth         uint8 // of parents
+	displacements uint8 // the length of the line of those displaced
+	isCounted     bool  // among the requests that are work, and are running
+	isStream      bool
+	isUpgraded    bool // to a WebSocket, so it does not end with its handler
+	stopped       bool // its timer is
+	waited        bool // a wait of its has been recorded, in a build that has no paths
 }
 
 type interval struct{ start, end sample.Time }
@@ -85,6 +88,9 @@ func BeginRequest(b sample.Beginning) *Request {
 	if rt.Instrumented { // or else that may be slow, and no server has begun a request
 		r.goroutine = self()
 	}
+	if b.Source == sample.Task {
+		r.displace(currentRequest())
+	}
 	r.kinship = parent.kinshipOf(b.Context)
 	r.isCounted = r.kinship == ownWork
 	r.begin(s)
@@ -93,7 +99,7 @@ func BeginRequest(b sample.Beginning) *Request {
 		r.tick = min(r.tick, b.Arrived)
 	}
 	rt.Hide()
-	r.id = s.buffers.BeginRequest(buffer.RequestName{Text: name, Aside: !r.isCounted}, r.early)
+	r.id = s.buffers.BeginRequest(buffer.RequestName{Text: name, Aside: !r.isCounted})
 	if b.IsStream {
 		s.makeStream(r)
 	}
@@ -173,12 +179,11 @@ func EndRequest(r *Request, count, goroutines int, spent time.Duration) {
 	if r == nil || r.Ended {
 		return
 	}
-	r.Ended = !r.isUpgraded
-	r.Drop()
+	r.leave()
 	rt.Hide()
 	defer rt.Show()
 	s := active.Load()
-	if s == nil || s.requestID(r) == 0 || r.isProxy {
+	if s == nil || s.requestID(r) == 0 {
 		return
 	}
 	now := s.clock.Now()
@@ -219,9 +224,10 @@ func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd) 
 	for _, part := range r.timed {
 		timed := e
 		timed.Kind = format.Timed
-		timed.Span = part.end - part.start
-		timed.Value = int64(now - part.end)
-		s.buffers.Put(&timed)
+		s.putPart(timed, part)
+	}
+	if r.source == sample.Task && r.goroutine != e.Goroutine {
+		s.putShifts(r, e)
 	}
 	e.Kind = format.Finish
 	e.Value = end.Nanos / end.Count
@@ -234,9 +240,26 @@ func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd) 
 		e.Flags |= format.Aside
 	}
 	if (r.span != nil || r.traceparent != "") && s.buffers.IsSlow(r.id, e.Value) {
-		s.buffers.NoteSpan(r.id, cmp.Or(r.span, buffer.ParseTraceparent(r.traceparent)))
+		s.buffers.NoteSpan(r.id, r.ownSpan())
 	}
 	s.buffers.Put(&e)
+}
+
+// putPart records e as a part of the request that ends at its time.
+//
+//go:norace
+func (s *session) putPart(e buffer.Entry, part interval) {
+	e.Span = part.end - part.start
+	e.Value = int64(max(e.Time-part.end, 0))
+	s.buffers.Put(&e)
+}
+
+//go:norace
+func (r *Request) ownSpan() *sample.OtelSpan {
+	if r.span != nil {
+		return r.span
+	}
+	return buffer.ParseTraceparent(r.traceparent)
 }
 
 // KindOf returns an ID that has only the name of the request for which a goroutine works. It runs without a

@@ -69,6 +69,20 @@ func (s *Story) Request(g, from, to int, name string) {
 	s.At(to, "finish g=%s%d value=%dms", name, g, to-from)
 }
 
+// A Shift is the work of a goroutine on a task: the goroutine, and the times from and to.
+type Shift [3]int
+
+// Task has the goroutines of the shifts hand a task on. The first begins it, and the last ends it.
+func (s *Story) Task(name string, shifts ...Shift) {
+	start := shifts[0][1]
+	ender, end := shifts[len(shifts)-1][0], shifts[len(shifts)-1][2]
+	for _, sh := range slices.Backward(shifts) {
+		g, from, to := sh[0], sh[1], sh[2]
+		s.At(end, "shift g=%s%d waker=%d span=%dms value=%dms", name, ender, g, to-from, end-to)
+	}
+	s.Request(ender, start, end, name)
+}
+
 // Stop has the whole process be stopped for a time.
 func (s *Story) Stop(from, to int) {
 	s.stop = [2]int{from, to}

@@ -22,6 +22,7 @@ type Flow struct {
 	weight  float64 // nanoseconds for which it is under way; of requests that are main, their time
 	tallies map[*Limit]*tally
 	server  *Group // to which its requests are handed, if they queue for that; or else nil
+	client  *Group // that begins its requests and hands them on, and so is their load; or nil
 
 	// These are set once an effect needs them.
 	cpuNeed float64            // see [Model.needOfCPUs]
@@ -57,6 +58,7 @@ func (m *Model) addFlows(c *Collector, e *Evidence) {
 			}
 		}
 		f := m.addFlow(name, g, e.Requests[name])
+		f.client = m.byStrand[a.client]
 		if server := m.byStrand[a.server]; server != nil && server.isStage && server.serving > (1+tied)*server.total {
 			f.server = server
 		}
@@ -163,13 +165,13 @@ func (m *Model) findMainFlows() {
 	}
 }
 
-// shortestPoll is less than a long poll lasts.
-const shortestPoll = 200e6
+// ShortestPoll is less than a long poll lasts.
+const ShortestPoll = 200e6
 
 // isPoll reports whether the requests of f are long because they wait for something to happen.
 func (f *Flow) isPoll() bool {
 	isHeldUp := func(l *leg) bool { return l.ending <= calling || slices.ContainsFunc(l.through, (*Limit).isHeld) }
-	return f.Requests.Nanos >= shortestPoll*f.Requests.Count && f.Group.sum(isHeldUp) < noticedShare*f.time
+	return f.Requests.Nanos >= ShortestPoll*f.Requests.Count && f.Group.sum(isHeldUp) < noticedShare*f.time
 }
 
 // uses reports whether the work of f has needed the limit.

@@ -107,7 +107,9 @@ func (m *Model) needOfCPUs(f *Flow) float64 {
 func (m *Model) boundByStages(e *Effect) {
 	f, x := e.Flow, e.Limit
 	// The goroutines of the requests are as many as the clients that come.
-	isNoLimit := func(g *Group) bool { return g == x.Stage || f.Requests != nil && g != f.server && g.serves() }
+	isNoLimit := func(g *Group) bool {
+		return g == x.Stage || g == f.client || f.Requests != nil && g != f.server && g.serves()
+	}
 	stages := slices.DeleteFunc(slices.Clone(f.members[1:]), isNoLimit)
 	left := 1 - e.saved // of the time that the flow takes now
 	for _, g := range stages {

@@ -31,7 +31,8 @@ type account struct {
 
 	serving float64                   // of a strand's, in requests
 	worked  map[ids.Goroutine]float64 // by each of a strand's first goroutines, without waiting for anybody
-	server  *graph.Strand             // of one of the requests
+	server  *graph.Strand             // that has served most, of those that have had one of the requests
+	client  *graph.Strand             // that has begun one of them, and handed it on
 }
 
 func newAccount() *account {
@@ -157,8 +158,12 @@ func (c *Collector) accountOf(s *blame.Stint) *account {
 	if c.requests[s.Request] == nil {
 		c.requests[s.Request] = newAccount()
 	}
-	c.requests[s.Request].server = s.Strand
-	return c.requests[s.Request]
+	a := c.requests[s.Request]
+	a.client = cmp.Or(s.Client, a.client)
+	if a.server == nil || c.byStrand[s.Strand].serving > c.byStrand[a.server].serving {
+		a.server = s.Strand
+	}
+	return a
 }
 
 // follow returns the route that goes on from r as s does. isHeldUp says that s has waited for more than its input.

@@ -354,3 +354,22 @@ func TestAWaiterThatHasBeenWokenWaitsForACPU(t *testing.T) {
 	cost := reportOf(t, &s, 1000).Lock("main.mu").Gain.Prospect().Cost("it")
 	Equal(t, "the cost", cost, "get spends 75% of its time waiting for it, mostly for a CPU after it has been woken.")
 }
+
+func TestWhoeverBeginsTheTasksIsTheirLoadAndNoLimit(t *testing.T) {
+	var s Story
+	for g := 2; g <= 5; g++ {
+		s.Go(0, g, 1, fmt.Sprint("main.main:", g))
+	}
+	each(20, func(now, _ int) {
+		s.Span(2, now, now+20, "sleep", "main.read:1")
+		s.Span(3, now, now+8, "sleep", "main.vacuum:1")
+		s.Hold(3, now, now+8, "main.db", "main.vacuum:2")
+		s.Span(3, now+8, now+20, "sleep", "main.vacuum:3")
+		s.Wait(4, now, now+8, "main.db", "main.work:2")
+		s.Sleep(4, now+8, now+20, "chan receive", "main.work:1", 2)
+		s.Sleep(5, max(now-12, 0), now+8, "chan receive", "main.ack:1", 4)
+		s.Task("it", Shift{2, now, now}, Shift{5, now + 8, now + 8})
+	})
+	v := reportOf(t, &s, 1000).Verdict
+	Contains(t, textOf(&v), "Fix main.vacuum", "it spends 100% of its time")
+}

@@ -169,11 +169,11 @@ func (r *Report) whereTimeWent() string {
 	return ""
 }
 
-// MainRequest returns the kind that took most time, of those that have a path to speak of.
+// MainRequest returns the kind that took most time, of those that have a path to speak of, and are no long polls.
 func (r *Report) MainRequest() (main *explain.Request) {
 	for i := range r.Requests {
 		kind := &r.Requests[i]
-		if !kind.Aside && explain.IsEnough(kind.Samples) && len(kind.Parts) > 0 &&
+		if !kind.Aside && !kind.IsPoll && explain.IsEnough(kind.Samples) && len(kind.Parts) > 0 &&
 			(main == nil || kind.Total > main.Total) {
 			main = kind
 		}

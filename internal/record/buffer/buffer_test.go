@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
@@ -84,13 +83,13 @@ func TestLabelsOutlastTheirEvictionByOneSweep(t *testing.T) {
 
 func TestRequestsAreCountedByTheirLastName(t *testing.T) {
 	s := newSet(new(sample.Time))
-	a := s.BeginRequest(RequestName{Text: "GET"}, 0)
-	b := s.BeginRequest(RequestName{Text: "GET"}, 0)
+	a := s.BeginRequest(RequestName{Text: "GET"})
+	b := s.BeginRequest(RequestName{Text: "GET"})
 	b = s.RenameRequest(b, RequestName{Text: "PUT"})
 	s.EndRequest(a, RequestEnd{Count: 1, Nanos: 1000})
 	s.EndRequest(b, RequestEnd{Count: 1, Nanos: 3000})
 	got := map[string]int64{}
-	for _, n := range s.Requests(time.Second) {
+	for _, n := range s.Requests() {
 		if n.Kind == format.Requests {
 			got[n.Text] += int64(n.Span)
 		}
@@ -100,21 +99,11 @@ func TestRequestsAreCountedByTheirLastName(t *testing.T) {
 	}
 }
 
-func TestThePeakHasThoseThatWaitedForAHandler(t *testing.T) {
-	s := newSet(new(sample.Time))
-	for range 30 {
-		s.EndRequest(s.BeginRequest(RequestName{Text: "GET"}, time.Second/10), RequestEnd{1, 1, 1000, true, false})
-	}
-	if notes := s.Requests(time.Second); notes[len(notes)-1].Value != 1+3 {
-		t.Errorf("got %+v, want a peak of one that runs and three that wait", notes)
-	}
-}
-
 func TestTheSlowestOfAKindAreSlowHoweverManyCameBefore(t *testing.T) {
 	s := newSet(new(sample.Time))
 	slowOf := func(n int, name string, latency int64) (slow int) {
 		for range n {
-			id := s.BeginRequest(RequestName{Text: name}, 0)
+			id := s.BeginRequest(RequestName{Text: name})
 			s.EndRequest(id, RequestEnd{Count: 1, Nanos: latency, HasFinish: true})
 			if s.IsSlow(id, latency) {
 				slow++

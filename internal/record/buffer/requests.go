@@ -1,7 +1,6 @@
 package buffer
 
 import (
-	"math"
 	"sync/atomic"
 	"time"
 
@@ -38,8 +37,7 @@ type requestTable struct {
 	kinds  [1 << kindBits]atomic.Pointer[requestKind]
 	count  atomic.Int32
 	serial atomic.Uint32
-	all    gauge        // of those that are work
-	early  atomic.Int64 // nanoseconds for which those have waited for their handlers, in this chunk
+	all    gauge // of those that are work
 }
 
 // A RequestName is that of a kind. It has two parts so that a router need not join them.
@@ -106,17 +104,16 @@ func (k *requestKind) is(name *RequestName) bool {
 //go:norace
 func (t *requestTable) kind(id RequestID) *requestKind { return t.kinds[id%(1<<kindBits)].Load() }
 
-// BeginRequest counts a request as running. It has arrived a little earlier.
+// BeginRequest counts a request as running.
 //
 //go:norace
-func (s *Set) BeginRequest(name RequestName, early time.Duration) RequestID {
+func (s *Set) BeginRequest(name RequestName) RequestID {
 	t := &s.requests
 	serial := max(t.serial.Add(1)<<kindBits, 1<<kindBits)
 	id := RequestID(serial | t.place(name))
 	t.kind(id).running.add(1)
 	if !name.Aside {
 		t.all.add(1)
-		t.early.Add(int64(early))
 	}
 	return id
 }
@@ -213,10 +210,10 @@ func (s *Set) RequestName(id RequestID) string {
 	return s.requests.kind(id).text
 }
 
-// Requests returns notes, without times, on those that have ended since the last call, which was so long ago.
+// Requests returns notes, without times, on those that have ended since the last call.
 //
 //go:norace
-func (s *Set) Requests(over time.Duration) (notes []Note) {
+func (s *Set) Requests() (notes []Note) {
 	t := &s.requests
 	for i := 0; i < len(t.kinds) && t.count.Load() > 0; i++ {
 		kind := t.kinds[i].Load()
@@ -236,9 +233,7 @@ func (s *Set) Requests(over time.Duration) (notes []Note) {
 		}
 	}
 	if notes != nil {
-		all := t.all.note("")
-		all.Value += int64(math.Ceil(float64(t.early.Swap(0)) / float64(max(over, 1))))
-		notes = append(notes, all)
+		notes = append(notes, t.all.note(""))
 	}
 	return notes
 }

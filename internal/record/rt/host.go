@@ -102,6 +102,9 @@ func Abandoned(uint32) uintptr { return 0 }
 // LatestTick returns the time of the latest tick that was a sample.
 func LatestTick() sample.Time { return 0 }
 
+// OwnName returns the caller's ID in the wait graph, which is its creator's until it has seen a tick.
+func OwnName() uint64 { return 0 }
+
 // Omissions yields what the trace will lack, because the build could not edit a dependency.
 func Omissions(func(what, pkg, why string)) {}
 

@@ -33,6 +33,7 @@ type Row struct {
 	Doing    Activity
 	Queue    QueueKind
 	GaveUp   bool // it left the queue with nothing
+	IsAsking bool // it has slept on a channel that it had made for an answer
 	IsFolded bool // it is the mean of so many Waits, of as many goroutines
 }
 

@@ -42,6 +42,9 @@ func (c *Check) checkIncrease(t query.Source, f query.Filter, rules Rules) error
 		c.Results = append(c.Results, moreLatency(sides, *rules.MaxIncrease)...)
 		c.Results = append(c.Results, lessWork(sides, *rules.MaxIncrease))
 	}
+	for _, name := range sides[1].polls {
+		c.add(Latency, true, name+" is not compared: it waits for something to happen, as a long poll does")
+	}
 	if pace := paceOf(sides); pace != nil {
 		what := "the mean wait for " + pace.At + ", where the work queues,"
 		c.Results = append(c.Results, judgeIncrease(WorkDone, what, pace.Wait, *rules.MaxIncrease, false))

@@ -48,6 +48,7 @@ func (r *Requests) Print(p *term.Page) {
 			"The trace has no requests. A build without edits knows those of HTTP and gRPC servers,",
 			"runtime/trace tasks and benchmarks. Name any other function with --request, or call contention.Request.")
 	}
+	isEarly := false
 	for i, row := range r.Rows[:min(len(r.Rows), r.limit)] {
 		if i > 0 {
 			p.Gap()
@@ -63,22 +64,23 @@ func (r *Requests) Print(p *term.Page) {
 		}
 		printPath(p, &row, shownParts)
 		printSlow(p, row.Slow[:min(len(row.Slow), shownSlow)])
+		isEarly = isEarly || showsEarlyPart(&row, shownParts)
 	}
 	if n := len(r.Rows) - r.limit; n > 0 {
 		p.Line(term.Faint, "%s: see --limit", spell.Plural(n, "more kind"))
 	}
 	printCaveats(p, &r.Totals)
 	printNote(p, r.NoPaths)
-	if slices.ContainsFunc(r.Rows[:min(len(r.Rows), r.limit)], showsEarlyPart) {
+	if isEarly {
 		printNote(p, earlyNote)
 	}
 }
 
-const earlyNote = "The time before a handler counts from when Go's runtime noticed the request. " +
-	"Its wait in the kernel until then is not seen."
+const earlyNote = "Their wait in the kernel, before Go's runtime noticed them, is not counted."
 
-func showsEarlyPart(r explain.Request) bool {
-	return slices.ContainsFunc(r.MainParts(shownParts), func(p explain.Part) bool { return p.IsEarly() })
+func showsEarlyPart(r *explain.Request, limit int) bool {
+	isEarly := func(p explain.Part) bool { return p.IsEarly() }
+	return explain.IsEnough(r.Samples) && slices.ContainsFunc(r.MainParts(limit), isEarly)
 }
 
 // printStream prints what a kind of stream has waited for. How long it has stayed open says nothing.
@@ -98,6 +100,13 @@ func printKind(p *term.Page, r *explain.Request) {
 		figures += ", not counted as work"
 	}
 	p.Wrap(term.Bold, "", "%s: %s", r.Name, figures)
+	if !r.IsPoll {
+		return
+	}
+	p.Wrap(term.Plain, "  ", "They wait for something to happen, as long polls do, so none counts as slow.")
+	if r.Nanos > 0 {
+		p.Wrap(term.Plain, "  ", "For locks and queues each waits %s on average.", spell.Duration(r.Nanos/r.Count))
+	}
 }
 
 // printPath prints the parts of a kind's path that matter, overall or in its tail, up to limit.

@@ -144,14 +144,19 @@ func (m *Screen) printRequests(p *term.Page, l layout) {
 		case r.Aside || !explain.IsEnough(r.Samples):
 		case sufferers == nil && r == main, sufferers != nil && sufferers.Requests != nil && r.Name == sufferers.Name:
 			kinds = slices.Insert(kinds, 0, r)
-		case l.long || sufferers == nil && r.Total >= main.Total/20:
+		case l.long || sufferers == nil && !r.IsPoll && r.Total >= main.Total/20:
 			kinds = append(kinds, r)
 		}
 	}
+	isEarly := false
 	for _, r := range kinds[:min(len(kinds), l.kinds)] {
 		p.Gap()
 		printKind(p, r)
 		printPath(p, r, l.parts)
+		isEarly = isEarly || showsEarlyPart(r, l.parts)
+	}
+	if isEarly {
+		p.Wrap(term.Faint, "  ", "%s", earlyNote)
 	}
 }
 

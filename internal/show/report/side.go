@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -19,6 +20,7 @@ type side struct {
 	explain.Workload
 	totals        *query.Totals
 	verdict       verdict.Verdict
+	polls         []string    // the kinds of request that are long polls
 	locks, queues *query.Tree // by class and holder
 
 	waiting    map[string]*query.Series // by class
@@ -53,7 +55,13 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 	totals.WantsCauses = false
 	totals.SleepsSampled = false // no row is of sleeps
 	s.totals = totals
-	s.verdict = c.Report(totals, f).Verdict
+	report := c.Report(totals, f)
+	s.verdict = report.Verdict
+	for _, r := range report.Requests {
+		if r.IsPoll {
+			s.polls = append(s.polls, r.Name)
+		}
+	}
 	return s, nil
 }
 
@@ -91,7 +99,6 @@ func (s *side) note(n *blame.Note) {
 	if n.Kind != format.Requests || n.Aside {
 		return
 	}
-	s.requests.Add(n.Start, n.End, float64(n.Value))
 	addTurns(s.kinds, n.Text, n.Start, n.End, float64(n.Value), float64(n.Value)*float64(n.Latency))
 }
 
@@ -162,5 +169,21 @@ func newSides(before, after query.Source, f query.Filter) (sides [2]*side, err e
 			return sides, err
 		}
 	}
+	polls := slices.DeleteFunc(sides[0].polls, func(name string) bool { return !slices.Contains(sides[1].polls, name) })
+	sides[0].leaveOut(polls)
+	sides[1].leaveOut(polls)
 	return sides, nil
+}
+
+// leaveOut takes the kinds that are long polls in both traces out of the work. Their number and length say only when
+// things have happened.
+func (s *side) leaveOut(polls []string) {
+	s.polls = polls
+	for _, name := range polls {
+		s.LeaveOut(name)
+		delete(s.kinds, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.kinds)) {
+		s.requests.Absorb(&s.kinds[name].count)
+	}
 }

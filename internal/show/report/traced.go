@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/blame"
@@ -51,8 +52,26 @@ func (d *Traced) Print(p *term.Page) {
 	if n := len(d.Rows) - d.limit; n > 0 {
 		p.Line(term.Faint, "%s: see --limit", spell.Plural(n, "quicker request"))
 	}
+	if len(d.Rows) > 0 {
+		d.printElsewhere(p)
+	}
 	printCaveats(p, &d.Totals)
 	printNote(p, d.NoPaths)
+}
+
+// printElsewhere names the processes that have no request with the trace ID.
+func (d *Traced) printElsewhere(p *term.Page) {
+	without := slices.DeleteFunc(slices.Clone(d.Processes), func(label string) bool {
+		return slices.ContainsFunc(d.Rows, func(r explain.SlowRequest) bool { return r.Process == label })
+	})
+	if len(without) == 0 {
+		return
+	}
+	where := spell.List(without)
+	if len(without) > shownSites {
+		where = fmt.Sprintf("the other %d processes", len(without))
+	}
+	printNote(p, "It was not kept in "+where+". It may not have got there, or not have been slow there.")
 }
 
 func (d *Traced) printNotKept(p *term.Page) {

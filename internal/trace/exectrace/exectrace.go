@@ -154,9 +154,15 @@ func (c *converter) event(e trace.Event) {
 	c.advance(min(max(c.now, int64(e.Time()-c.origin)), format.MaxTime))
 	switch e.Kind() {
 	case trace.EventTaskBegin:
-		c.beginTask(e.Task())
+		c.beginTask(e.Task(), e.Goroutine())
 	case trace.EventTaskEnd:
 		c.endTask(e.Task().ID, e.Goroutine())
+	case trace.EventRegionBegin:
+		c.beginRegion(e.Goroutine())
+	case trace.EventRegionEnd:
+		c.endRegion(e.Region().Task, e.Goroutine())
+	case trace.EventLog:
+		c.endShift(e.Log().Task, e.Goroutine(), c.now)
 	case trace.EventSync:
 		if clock := e.Sync().ClockSnapshot; clock != nil && c.chunk.Epoch == 0 && c.chunk.Index == 0 {
 			c.chunk.Epoch = clock.Wall.UnixNano() - int64(clock.Trace-c.origin)

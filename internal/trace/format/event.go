@@ -88,7 +88,7 @@ const (
 	Requests
 
 	// Peak: at most Value requests named Text have been running at once since the last
-	// chunk. Without a Text it counts them all, and adds those that were waiting for a handler on average.
+	// chunk. Without a Text it counts them all.
 	Peak
 
 	// Finish: the goroutine's request ends with a latency of Value. Text is its [OtelSpan]. With the wait
@@ -118,6 +118,7 @@ const (
 	// Span: the goroutine was doing Text at the stack for the last Span, which covers a tick. It may
 	// have waited for a lock or, if InPool or InBacklog, in a queue. Waker ended that, at the stack Holder.
 	// A nonzero Value is for how many such waits it stands. If Cut, it left the queue with nothing.
+	// If Try, it has slept on a channel that it had made for an answer.
 	// If Weighted, it is the mean of the spans of Value goroutines in a crowd, which have none of their own.
 	// A span of being runnable overrides the end of the span before it.
 	Span
@@ -126,6 +127,9 @@ const (
 	Held
 	// Timed: the timer of the goroutine's benchmark ran for a Span that ended Value ago.
 	Timed
+	// Shift: Waker has worked on the task that the goroutine is about to finish, for a Span that ended Value ago.
+	// Only a task that another goroutine has begun has these. They come latest first, and the last is that one's.
+	Shift
 
 	// NumKinds bounds the kinds.
 	NumKinds
@@ -210,6 +214,7 @@ var Specs = [NumKinds]Spec{
 	Span:  {Name: "span", Lock: true, Goroutine: true, Stack: true, Text: true, Holder: true, Waker: true},
 	Held:  {Name: "held", Lock: true, Goroutine: true, Stack: true},
 	Timed: {Name: "timed", Goroutine: true},
+	Shift: {Name: "shift", Goroutine: true, Waker: true},
 }
 
 // needsLock reports whether every event of the kind has a lock.

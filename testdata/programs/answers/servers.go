@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"runtime"
 	"runtime/trace"
 	"sync"
@@ -71,7 +72,10 @@ func tasks() {
 			jobs <- nil
 		}
 	}()
+	foreign, task := trace.NewTask(context.Background(), "foreign")
+	defer task.End()
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		trace.WithRegion(foreign, "", func() { hold(nap) }) // whose wait stays the handler's
 		_, inner := trace.NewTask(r.Context(), "inner")
 		inner.End()
 		request("called", func() {})
@@ -88,6 +92,59 @@ func tasks() {
 	}))
 	send(http.MethodGet, server.URL)
 	server.Close()
+}
+
+// relayed has tasks that a standing worker does, and names in some way. Another goroutine, which has slept meanwhile,
+// ends them. If EXECUTION names a file, Go's tracer writes to that.
+func relayed() {
+	if f, err := os.Create(os.Getenv("EXECUTION")); err == nil {
+		trace.Start(f)
+		defer trace.Stop()
+	}
+	for name, work := range map[string]func(context.Context){
+		"WithRegion":  func(ctx context.Context) { trace.WithRegion(ctx, "", func() { hold(nap) }) },
+		"StartRegion": func(ctx context.Context) { defer trace.StartRegion(ctx, "").End(); hold(nap) },
+		"NewTask":     func(ctx context.Context) { _, part := trace.NewTask(ctx, ""); hold(nap); part.End() },
+		"Log":         func(ctx context.Context) { nap(); trace.Log(ctx, "", "") },
+		"Logf":        func(ctx context.Context) { nap(); trace.Logf(ctx, "", "") },
+	} {
+		jobs, done := make(chan context.Context), make(chan *trace.Task, 1)
+		var others sync.WaitGroup
+		var task *trace.Task
+		others.Go(func() { work(<-jobs); done <- task })
+		others.Go(func() { acknowledge(done) })
+		var ctx context.Context
+		ctx, task = trace.NewTask(context.Background(), name)
+		jobs <- ctx
+		others.Wait()
+	}
+	_, task := trace.NewTask(context.Background(), "ended by a new goroutine")
+	nap()
+	var ender sync.WaitGroup
+	ender.Go(task.End)
+	ender.Wait()
+	request("resumed", func() { request("inner", func() {}); hold(nap) })
+}
+
+func acknowledge(done chan *trace.Task) {
+	for len(done) == 0 {
+		time.Sleep(step / 10)
+	}
+	(<-done).End()
+}
+
+// polls has one request wait for an event, and one for a worker that is as slow.
+func polls() {
+	events, jobs := make(chan bool), make(chan chan bool, 1)
+	slowly := func(answer chan bool) { time.Sleep(3 * step); answer <- true; select {} }
+	go slowly(events)
+	request("poll", func() { <-events })
+	go func() { slowly(<-jobs) }()
+	request("call", func() {
+		answer := make(chan bool)
+		jobs <- answer
+		<-answer
+	})
 }
 
 // overloaded has requests whose handlers take no time, on a CPU that others keep busy. Before each one its

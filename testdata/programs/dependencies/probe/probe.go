@@ -22,6 +22,9 @@ var lines = []string{
 	// Not allowed.
 	"POST /users/secret", "OPTIONS /users/secret", "DELETE /admin/users/secret", "SECRET /users/secret", "secret /secret",
 
+	// No profile.
+	"PATCH /secret?secret=/debug/pprof/",
+
 	// Redirected, by those that do.
 	"POST /users/secret/", "HEAD /secret/../users/secret", "PUT //users//secret", "GET /files?secret", "GET /secret/",
 	"GET /secret/../secret", "GET /USERS/secret/",

@@ -70,7 +70,8 @@ type LcttraceHooks struct {
 	Describe func(request, labels unsafe.Pointer, words *sample.Stack) (id uint32, size int)
 
 	BeginRequest  func(sample.Beginning) unsafe.Pointer
-	JoinTask      func(task unsafe.Pointer) unsafe.Pointer
+	BeginShift    func(task unsafe.Pointer) (proxy unsafe.Pointer, start sample.Time)
+	EndShift      func(task, proxy unsafe.Pointer, start sample.Time)
 	Route         func(sample.Route)
 	NoteSpan      func(sample.OtelSpan)
 	ChangeRequest func(request unsafe.Pointer, change sample.Change)

@@ -26,11 +26,19 @@ func (s *lcttraceState) passArrival() sample.Time {
 	return s.arrived
 }
 
-// lcttraceTakeArrival returns the arrival of a request that a server begins, or 0 if that is not known.
-func lcttraceTakeArrival() sample.Time {
+// LcttraceNoteServing comes with each request of a server's, whether or not that is recorded.
+func LcttraceNoteServing() {
 	if !LcttraceGate.Serving { // a write would take the gate out of every other CPU's cache
 		LcttraceGate.Serving = true
 	}
+}
+
+// LcttraceHasServed reports whether there has been one.
+func LcttraceHasServed() bool { return LcttraceGate.Serving }
+
+// lcttraceTakeArrival returns the arrival of a request that a server begins, or 0 if that is not known.
+func lcttraceTakeArrival() sample.Time {
+	LcttraceNoteServing()
 	s := &getg().lcttrace
 	arrived := s.arrived
 	s.arrived = 0

@@ -30,13 +30,32 @@ func LcttraceBeginRequest(b sample.Beginning) (r LcttraceRequest) {
 	return r
 }
 
-// Join has the caller work for the task r, until the result is ended.
-func (r LcttraceRequest) Join() (part LcttraceRequest) {
+// A LcttraceShift is the caller's work on a task that another goroutine has begun. The zero one is none.
+type LcttraceShift struct {
+	task, proxy unsafe.Pointer
+	start       sample.Time
+}
+
+// BeginShift has the caller work for the task r, until the result is ended.
+func (r LcttraceRequest) BeginShift() (s LcttraceShift) {
 	if r.request != nil && lcttraceTryEnter() {
-		part.request = lcttraceHooks.JoinTask(r.request)
+		if s.proxy, s.start = lcttraceHooks.BeginShift(r.request); s.start != 0 {
+			s.task = r.request
+		}
 		LcttraceLeave()
 	}
-	return part
+	return s
+}
+
+// Touch notes that the caller has the task r at this moment.
+func (r LcttraceRequest) Touch() { LcttraceShift{task: r.request}.End() }
+
+// End ends s.
+func (s LcttraceShift) End() {
+	if s.task != nil && lcttraceTryEnter() {
+		lcttraceHooks.EndShift(s.task, s.proxy, s.start)
+		LcttraceLeave()
+	}
 }
 
 // LcttraceRoute follows a router's choice for the caller's HTTP request.

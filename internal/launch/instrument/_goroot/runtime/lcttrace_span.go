@@ -81,6 +81,9 @@ func lcttraceNoteWaker(gp, waker *g, call lcttraceCall) {
 //go:nosplit
 func lcttraceName(gp *g) uint64 { return gp.lcttrace.track.Name(gp.goid, LcttraceStore.Latest()) }
 
+// LcttraceOwnName returns the goroutine whose spans tell of the caller's past.
+func LcttraceOwnName() uint64 { return lcttraceName(getg()) }
+
 // lcttraceSwitch runs as one side of an iter.Pull hands its thread to the other, which passes none of the
 // other hooks.
 //
@@ -158,6 +161,7 @@ func lcttraceDescribeSleep(gp *g, row *sample.Row) {
 	}
 	isBrief := LcttraceStore.IsBrief(row.Begin)
 	row.Waits = s.sleeps.Take(isBrief)
+	row.IsAsking = s.asking
 	if s.queued.describe(row) {
 		s.queueWaits.Add()
 		row.Waits = s.queueWaits.Take(isBrief)

@@ -35,7 +35,8 @@ func init() {
 		Describe: describe,
 
 		BeginRequest:  beginRequest,
-		JoinTask:      joinTask,
+		BeginShift:    beginShift,
+		EndShift:      endShift,
 		Route:         record.Route,
 		NoteSpan:      record.NoteSpan,
 		ChangeRequest: changeRequest,
@@ -62,8 +63,13 @@ func beginRequest(b sample.Beginning) unsafe.Pointer {
 	return unsafe.Pointer(record.BeginRequest(b))
 }
 
-func joinTask(task unsafe.Pointer) unsafe.Pointer {
-	return unsafe.Pointer(record.JoinTask((*record.Request)(task)))
+func beginShift(task unsafe.Pointer) (unsafe.Pointer, sample.Time) {
+	proxy, start := record.BeginShift((*record.Request)(task))
+	return unsafe.Pointer(proxy), start
+}
+
+func endShift(task, proxy unsafe.Pointer, start sample.Time) {
+	record.EndShift((*record.Request)(task), (*record.Request)(proxy), start)
 }
 
 func changeRequest(request unsafe.Pointer, change sample.Change) {

@@ -11,7 +11,7 @@ import (
 
 // LcttraceBegin begins a request that is named by its method, until a router knows better.
 func LcttraceBegin(r *Request) runtime.LcttraceRequest {
-	lcttraceNoteServing()
+	runtime.LcttraceNoteServing()
 	if !runtime.LcttraceGate.Recording || r.URL == nil {
 		return runtime.LcttraceRequest{}
 	}
@@ -58,22 +58,9 @@ func LcttraceProcedure(r *Request, name string, isStream bool) {
 	}
 }
 
-// lcttraceHasServed is set by the first request, whether or not that is recorded. It is no atomic, which would hide
-// the program's races from the detector.
-var lcttraceHasServed bool
-
-//go:norace
-func lcttraceNoteServing() {
-	if !lcttraceHasServed {
-		lcttraceHasServed = true
-	}
-}
-
 // lcttraceOwnPrefix returns the prefix that StripPrefix is given, or "" if a client may have chosen it.
-//
-//go:norace
 func lcttraceOwnPrefix(prefix string) string {
-	if lcttraceHasServed {
+	if runtime.LcttraceHasServed() {
 		return ""
 	}
 	return prefix

@@ -8,19 +8,50 @@ import (
 	"runtime"
 )
 
-// A lcttraceTask is what a task is to the recorder.
+// A lcttraceTask is what a task is to the recorder: a request or, if its context has another task, a shift on that.
 type lcttraceTask struct {
-	whole runtime.LcttraceRequest // of the outermost task in its context, which may be itself
-	own   runtime.LcttraceRequest // that ends with it
+	whole       runtime.LcttraceRequest // of the outermost task in its context
+	shift       runtime.LcttraceShift
+	isOutermost bool
 }
 
-// begin makes a task a request or, if its context has another task, a part of that one's.
 func (t *lcttraceTask) begin(ctx context.Context, parent *Task, name string) {
-	if parent == &bgTask {
+	if t.isOutermost = parent == &bgTask; t.isOutermost {
 		t.whole = runtime.LcttraceBeginRequest(sample.Beginning{Source: sample.Task, Name: name, Context: ctx})
-		t.own = t.whole
 		return
 	}
 	t.whole = parent.lcttrace.whole
-	t.own = t.whole.Join()
+	t.shift = t.whole.BeginShift()
+}
+
+func (t *lcttraceTask) end() {
+	if t.isOutermost {
+		t.whole.End()
+	}
+	t.shift.End()
+}
+
+// lcttraceTaskOf returns the request of the outermost task in ctx, which may be none.
+func lcttraceTaskOf(ctx context.Context) (whole runtime.LcttraceRequest) {
+	if !runtime.LcttraceGate.Recording {
+		return whole
+	}
+	if t, ok := context.LcttraceKnown(ctx).Value(traceContextKey{}).(*Task); ok {
+		whole = t.lcttrace.whole
+	}
+	return whole
+}
+
+// A lcttraceRegion is what a region is to the recorder.
+type lcttraceRegion struct {
+	shift  runtime.LcttraceShift
+	isNoop bool // to Go's tracer
+}
+
+// noop returns the region of a program that Go's tracer is not tracing.
+func (r lcttraceRegion) noop() *Region {
+	if r.shift == (runtime.LcttraceShift{}) {
+		return noopRegion
+	}
+	return &Region{lcttrace: lcttraceRegion{r.shift, true}}
 }

@@ -112,3 +112,5 @@ func Takers(database Lock, yield func(sample.Taker)) { runtime.LcttraceTakers(da
 func Abandoned(key uint32) uintptr { return runtime.LcttraceStore.Abandoned(key) }
 
 func LatestTick() sample.Time { return runtime.LcttraceStore.Latest() }
+
+func OwnName() uint64 { return runtime.LcttraceOwnName() }
