@@ -153,6 +153,10 @@ func (e *Effect) isNegligible() bool {
 	return !isLong && e.Share*e.Flow.time < max(noticedShare*e.Flow.period.length(), LongWait)
 }
 
+// IsNoticed reports whether the flow waits for e's limit for a share to speak of. That of a briefer time than a long
+// wait would rest on a sample or two.
+func (e *Effect) IsNoticed() bool { return e.Share >= noticedShare && e.Share*e.Flow.time >= LongWait }
+
 // IsFact reports whether e's limit sets a pace, as something must in a program that runs at its own.
 func (e *Effect) IsFact() bool {
 	x := e.Limit

@@ -373,3 +373,12 @@ func TestWhoeverBeginsTheTasksIsTheirLoadAndNoLimit(t *testing.T) {
 	v := reportOf(t, &s, 1000).Verdict
 	Contains(t, textOf(&v), "Fix main.vacuum", "it spends 100% of its time")
 }
+
+func TestAnAllClearGivesNoShareFromASampleOrTwo(t *testing.T) {
+	brief := new(Story)
+	brief.Hold(2, 0, 1, "main.mu", "main.hold:2")
+	brief.Wait(1, 0, 1, "main.mu", "main.main:1")
+	brief.At(1, "go-end g=1")
+	v := &reportOf(t, brief, 2).Verdict
+	Equal(t, "verdict", strings.TrimSpace(textOf(v)), "No lock is worth fixing.")
+}

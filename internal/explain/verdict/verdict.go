@@ -123,9 +123,6 @@ func wasStopped(t *query.Totals) Verdict {
 	}
 }
 
-// nearShare of a flow's time gets a lock a mention, though it is not worth fixing.
-const nearShare = 0.05
-
 // allClear says that nothing is worth a change, and where the time did go.
 func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
 	v := Verdict{Kind: AllClear, Headline: "No lock is worth fixing.", Cost: r.whereTimeWent()}
@@ -139,7 +136,7 @@ func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
 		v.Headline = "Locks are not the trouble: there was no contention."
 	}
 	isNear := func(l *explain.Lock) bool {
-		return l.Queue != format.Backlog && l.Prospect().Effect != nil && l.Prospect().Share >= nearShare
+		return l.Queue != format.Backlog && l.Prospect().Effect != nil && l.Prospect().IsNoticed()
 	}
 	if l := r.firstLock(isNear); l != nil {
 		v.Evidence = spell.Sentences("The nearest is "+l.Name+".", l.Sentence())
