@@ -84,6 +84,7 @@ type activity struct {
 	lock       ids.Object
 	start, end int64
 	tick       int64 // at which it was seen
+	head, tail int64 // as in a [graph.Part]
 	cause      *Caller
 	isLockWait bool
 	isOld      bool // its chunk is over
@@ -102,6 +103,7 @@ const (
 // A recent has the latest sample of each length of hold, for one class of lock and one holder.
 type recent struct {
 	latest [lengthClasses]*Caller
+	edges  [lengthClasses]edges
 	any    *Caller
 	place  *symbol.Stack // where it was last seen running
 	early  *symbol.Stack // likewise, by a signal whose tick came before the hold
@@ -182,7 +184,7 @@ func (s *stream) foresee(x *sample) {
 		p.any = cause
 	}
 	if !x.isUnreleased {
-		a := activity{x.lock.Object, x.End - x.Length, x.End, x.Tick, cause, isLockWait, false}
+		a := activity{x.lock.Object, x.End - x.Length, x.End, x.Tick, x.Head, x.Tail, cause, isLockWait, false}
 		x.g.activities = append(x.g.activities, a)
 	}
 }
@@ -266,8 +268,11 @@ func (s *stream) explain(o *ownership, l *lock, holder *symbol.Stack) {
 			o.activities = append(o.activities, a)
 		}
 	}
-	if len(o.activities) == 0 && o.to-o.from > 4*longestTick { // it must have had samples, and lost them
+	switch {
+	case len(o.activities) == 0 && o.to-o.from > 4*longestTick: // it must have had samples, and lost them
 		o.cause = nil
+	case isLong:
+		o.activities = p.edges[length].mend(o.activities, o.from, o.to)
 	}
 }
 

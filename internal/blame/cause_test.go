@@ -1,6 +1,9 @@
 package blame_test
 
 import (
+	"fmt"
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -83,6 +86,44 @@ func TestCauses(t *testing.T) {
 			Rows{"w gc main.grow": 10 * ms, "w sync main.ask": 10 * ms}},
 	} {
 		Equal(t, c.name, Parse(t, "chunk final causes\n"+c.trace).Rows(t, "waiter,cause,cause-func"), c.want)
+	}
+}
+
+// Each hold computes, sleeps and is in a system call, for so many microseconds. The ticks are 1 to 3 ms apart.
+func TestCausesAreTrueHoweverManyTicksAHoldHas(t *testing.T) {
+	doings := []string{"runnable", "sleep", "syscall"}
+	for _, lengths := range [][]int{
+		{200, 100, 100}, {1100, 0, 900}, {500, 2000, 500}, {1000, 1000, 1000}, {900, 3500, 1500}, {1000, 8000, 1000},
+	} {
+		random := rand.New(rand.NewPCG(1, 2))
+		var text strings.Builder
+		text.WriteString("chunk final causes graph\n0us contend lock=mu g=2 stack=w\n")
+		now, tick, gap := 0, 1000, 1000
+		for now < 8e6 {
+			began := now
+			for i, length := range lengths {
+				now += length
+				if tick > now {
+					continue
+				}
+				for ; tick <= now; tick += gap {
+					fmt.Fprintf(&text, "%dus tick span=%dus\n", tick, gap)
+					gap = 1000 + random.IntN(2000)
+				}
+				fmt.Fprintf(&text, "%dus span g=1 stack=h text=%s span=%dus\n", now, doings[i], length)
+			}
+			fmt.Fprintf(&text, "%dus release lock=mu g=1 stack=h\n", now)
+			fmt.Fprintf(&text, "%dus held lock=mu g=1 stack=h span=%dus\n", now, now-began)
+		}
+		fmt.Fprintf(&text, "%dus enter lock=mu g=2\n", now)
+		rows := Parse(t, text.String()).Rows(t, "cause")
+		for i, length := range lengths {
+			got := 100 * float64(rows[doings[i]].Microseconds()) / float64(now)
+			want := 100 * float64(length) / float64(lengths[0]+lengths[1]+lengths[2])
+			if math.Abs(got-want) > 5 {
+				t.Errorf("%v: %s has %.1f%%, want %.1f%%", lengths, doings[i], got, want)
+			}
+		}
 	}
 }
 

@@ -86,6 +86,10 @@ type Part struct {
 	Doing       format.Doing
 	Stack       *symbol.Stack
 	IsLate      bool // the hold has ended before the tick's signal could land
+
+	// Of the first part, how much of the hold's beginning is nearer to the tick before the hold. It is negative
+	// if there is none. Tail is the same for the last part, and the end.
+	Head, Tail int64
 }
 
 // longestFlight is more than a signal takes to reach a thread that is running.
@@ -102,23 +106,37 @@ func (t *Table) During(h Hold, parts []Part) []Part {
 			return append(parts, Part{End: h.End, Doing: format.Running, Stack: g.spans[i].Stack})
 		}
 	}
-	for begin := t.From(first); first < limit; {
-		s := t.ownSpanAt(g, t.At(first))
-		next := min(max(t.after(s.End), first+1), limit)
+	for i, begin := first, t.From(first); i < limit; {
+		s := t.ownSpanAt(g, t.At(i))
+		next := min(max(t.after(s.End), i+1), limit)
 		isOver := s.Doing == format.Running && s.End > h.End
 		if isOver {
 			s.Stack = nil
 		}
-		end := h.End
-		if next < limit { // the change is as likely to have come early as late
-			end = max(t.From(next), (t.At(next-1)+t.At(next))/2)
+		p := Part{End: h.End, Tick: t.At((i + next) / 2), Doing: s.Doing, Stack: s.Stack}
+		p.IsLate = isOver && h.End-t.At(i) < longestFlight
+		if i == first {
+			p.Head = t.border(first) - h.Begin
 		}
-		isLate := isOver && h.End-t.At(first) < longestFlight
-		parts = append(parts, Part{end, end - begin, t.At((first + next) / 2), s.Doing, s.Stack, isLate})
-		begin = end
-		first = next
+		if next < limit {
+			p.End = t.border(next)
+		} else if int(limit) < len(t.ticks) {
+			p.Tail = h.End - t.border(limit)
+		}
+		p.Length = p.End - begin
+		parts = append(parts, p)
+		begin = p.End
+		i = next
 	}
 	return parts
+}
+
+// border returns when what a tick has found is taken to have begun. That is as likely to have been early as late.
+func (t *Table) border(i Tick) int64 {
+	if i == 0 {
+		return t.From(i)
+	}
+	return max(t.From(i), (t.At(i-1)+t.At(i))/2)
 }
 
 // ownSpanAt is spanAt, but what a coroutine does counts as its caller's own.
