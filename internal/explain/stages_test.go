@@ -304,3 +304,21 @@ func TestGoroutinesThatHaveWokenSinceACensusAreNotBlocked(t *testing.T) {
 	p.Sleep(11, 100, 700, "select", "main.work:1", 1)
 	Equal(t, "those that are left", p.report(t).Blocked[0].Goroutines, 2)
 }
+
+func TestAStageIsIdleWhileItWaitsForInputFromShortLivedGoroutines(t *testing.T) {
+	for starter, want := range map[int]string{21: "1 main.apply 10%", 20: "1 main.apply 100%"} {
+		var p plant
+		p.Go(0, 20, 1, "main.main:6")
+		p.Go(0, 21, 1, "main.main:7")
+		every(10, 0, 1000, func(now int) {
+			g := 100 + now
+			p.Span(21, now, now+10, "network", "main.accept:1")
+			p.Go(now, g, starter, "main.start:2")
+			p.Span(g, now, now+9, "syscall", "main.handle:1")
+			p.Sleep(20, now, now+9, "chan receive", "main.apply:1", g)
+			p.Span(20, now+9, now+10, "syscall", "main.apply:2")
+			p.At(now+10, "go-end g=%d", g)
+		})
+		Contains(t, fmt.Sprint(stagesOf(p.report(t))), want)
+	}
+}

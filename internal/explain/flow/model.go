@@ -84,6 +84,9 @@ func (m *Model) sortGroups(c *Collector, duration float64) {
 		}
 	}
 	for _, g := range m.Stages {
+		m.findInput(g)
+	}
+	for _, g := range m.Stages {
 		m.describe(g)
 	}
 	slices.SortStableFunc(m.Stages, func(a, b *Group) int {
@@ -151,9 +154,10 @@ func (m *Model) employerOf(g *Group) *Group {
 // A wait is the first on a route that is not for a short-lived goroutine, unless that works for another stage.
 // The zero wait is none: the time is the waiter's own.
 type wait struct {
-	isLock bool // or a pool that standing goroutines share
-	stage  *Group
-	how    how
+	isLock  bool // or a pool that standing goroutines share
+	isInput bool // from a short-lived goroutine that another stage has started
+	stage   *Group
+	how     how
 }
 
 func (m *Model) firstWait(l *leg) wait {
@@ -169,7 +173,29 @@ func (m *Model) firstWait(l *leg) wait {
 			}
 		}
 	}
-	return wait{}
+	return wait{isInput: l.isInput}
+}
+
+// findInput marks the legs in which the stage g has waited for short-lived goroutines that do not work for it. Behind a
+// backlog they may have been started to answer it, unless they serve requests.
+func (m *Model) findInput(g *Group) {
+	for i := range g.legs {
+		t := g.legs[i].firstTurn()
+		other := m.byStrand[t.strand]
+		if other == nil || t.how != takes && t.how != joins || g.isMuch(g.backlog) && !other.serves() {
+			continue
+		}
+		starter := m.starterOf(other)
+		g.legs[i].isInput = starter != nil && starter != g
+	}
+}
+
+// starterOf returns the nearest stage from which the goroutines of g descend, or nil.
+func (m *Model) starterOf(g *Group) *Group {
+	for parents := 0; g != nil && !g.isStage && parents < len(m.groups); parents++ {
+		g = m.parentOf(g)
+	}
+	return g
 }
 
 // tie notes which stages g waits for.

@@ -260,6 +260,7 @@ type leg struct {
 	amount
 
 	through  []*Limit // outermost first, but for the CPUs
+	isInput  bool     // see [Model.findInput]
 	isSender bool     // whoever has had it also waits for a receiver itself
 }
 
