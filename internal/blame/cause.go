@@ -46,6 +46,9 @@ var causes = map[format.Doing]Cause{
 	format.Stopped:     Stopped,
 }
 
+// CauseOf returns the cause that stands for doing, or "" if none does.
+func CauseOf(doing format.Doing) Cause { return causes[doing] }
+
 // collectorWork are the runtime's functions in which a goroutine does the collector's work.
 var collectorWork = []string{
 	"runtime.gcAssistAlloc", "runtime.gcAssistAlloc1", "runtime.gcStart", "runtime.gcMarkDone",

@@ -183,6 +183,7 @@ func (s *stream) emitHold(h *Hold, observe func(*Hold)) {
 	if observe == nil || from > to {
 		return
 	}
+	h.Cut = h.End - max(h.Start, s.start) - (to - from)
 	h.Start = from
 	h.End = to
 	h.Phase = s.phase()

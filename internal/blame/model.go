@@ -74,6 +74,7 @@ type Hold struct {
 	Phase              string
 	Acquired, Released *symbol.Stack // either may be nil
 	Start, End         int64
+	Cut                int64 // how much of it lies outside the options' time range
 	Wait               int64 // before Start, if Waited
 
 	// Whole says that mode all saw the acquisition. Otherwise this is only the
@@ -112,6 +113,14 @@ func (h *Hold) Stack() *symbol.Stack {
 		return h.Released
 	}
 	return h.Acquired
+}
+
+// Waiters returns how many were waiting for the lock as h ended. A pool's are not known, and count as one.
+func (h *Hold) Waiters() int {
+	if h.lock == nil {
+		return 1
+	}
+	return h.lock.waiters
 }
 
 // Holder returns the caller that is charged for the hold.

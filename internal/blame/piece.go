@@ -33,6 +33,7 @@ type Wait struct {
 	Phase      string
 	Start, End int64 // cut to the trace and to the options' time range
 	Age        int64 // from the contend to End, uncut
+	Cut        int64 // how much of it lies outside the options' time range
 
 	// A thinned wait stands for Weight waits of Length each. Otherwise Weight is 1.
 	Length int64
@@ -55,7 +56,7 @@ type Wait struct {
 	Size          int64   // of a pool, if that is known
 	Still         int64   // if Open, for how long of it the lock has not changed hands
 	HasMoved      bool    // if Open, parts of the pool have been given back while others waited
-	IsHung        bool    //    // Still is long, and far longer than it has ever been
+	IsHung        bool    // Still is long, and far longer than it has ever been
 	Crowd         int     // the waiters that the lock had at its end, itself included
 
 	// The lock's timeline accounts for [Start, cut), and rest for [cut, End).
@@ -70,6 +71,14 @@ type Wait struct {
 // Longest returns the length of one of the waits that w stands for, as far as it
 // counts.
 func (w *Wait) Longest() int64 { return min(w.Length, w.Nanos) }
+
+// Uncut returns the whole length of w if the time range has cut it, and otherwise 0. A sample of several has none.
+func (w *Wait) Uncut() int64 {
+	if w.Cut == 0 || w.Length != w.End-w.Start {
+		return 0
+	}
+	return w.Length + w.Cut
+}
 
 // Pieces returns the pieces of w in order. They cover it from Start to End, unless
 // it was narrowed. This costs a step for each, so sums use Shares or Until.

@@ -231,6 +231,7 @@ func (s *stream) emitQueued(q *queue, w queued, isOpen bool) {
 		Start:     from,
 		End:       to,
 		Age:       to - w.began,
+		Cut:       w.end - max(w.began, s.start) - (to - from),
 		Weight:    max(w.weight, 1),
 		Nanos:     to - from,
 		Thinned:   w.weight > 0,

@@ -100,6 +100,7 @@ func (s *stream) emitWait(w *wait, enter *event, now, cut int64, rest *Blame) {
 		Start:     from,
 		End:       to,
 		Age:       to - w.began,
+		Cut:       now - w.start - (to - from),
 		Length:    to - from,
 		Weight:    1,
 		Nanos:     to - from,

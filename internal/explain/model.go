@@ -95,10 +95,12 @@ type Wait struct {
 	Goroutine ids.Goroutine `json:"goroutine"`
 	Start     int64         `json:"start_ns"`
 	Nanos     int64         `json:"wait_ns"`
-	Time      time.Time     `json:"time,omitzero"` // Start, on the clock
+	Uncut     int64         `json:"uncut_ns,omitempty"` // its whole length, if the range has cut it
+	Time      time.Time     `json:"time,omitzero"`      // Start, on the clock
 	Open      bool          `json:"open"`
 	Waiter    symbol.Site   `json:"waiter"`
 	Holders   []Charge      `json:"holders"` // largest first
+	Process   string        `json:"-"`
 }
 
 // NewWait describes w. A thinned wait is described as one of those it stands for.
@@ -110,9 +112,11 @@ func NewWait(w *blame.Wait) *Wait {
 		Goroutine: w.Goroutine.ID,
 		Start:     w.Start,
 		Nanos:     w.Longest(),
+		Uncut:     w.Uncut(),
 		Open:      w.Open,
 		Waiter:    symbol.SiteOf(w.Waiter.Stack),
 		Holders:   HoldersOf(w),
+		Process:   w.Lock.Process.Label,
 	}
 }
 

@@ -25,16 +25,39 @@ type Section struct {
 // site, and the number of its first line. If whole, it returns all of that function.
 type Excerpter func(_ format.Process, _ *symbol.Stack, whole bool) (first int, lines []string)
 
-// FindSource fills in the section's source, if it can be found.
+// FindSource fills in the section's source, if it can be found. Of a long one it keeps the stretch that has caused
+// most waiting, so the lines must have been spread.
 func (s *Section) FindSource(excerpt Excerpter) {
 	if s.File != "" {
 		s.First, s.Source = excerpt(s.Process.Process, s.Stack, s.IsPool)
 	}
 	s.Cut = max(0, len(s.Source)-maxSource)
-	skipped := min(max(0, s.Line-s.First+1-maxSource), s.Cut) // so that its end is in
+	if s.Cut == 0 {
+		return
+	}
+	skipUpTo := func(last int) int { return min(max(0, last-s.First+1-maxSource), s.Cut) }
+	skipped := skipUpTo(s.Line)
+	for _, line := range s.Lines {
+		if other := skipUpTo(line.Line + linesBelow); s.within(s.First+other) > s.within(s.First+skipped) {
+			skipped = other
+		}
+	}
 	s.First += skipped
-	s.Source = s.Source[skipped : len(s.Source)-s.Cut+skipped]
+	s.Source = s.Source[skipped:][:maxSource]
 }
+
+// within returns the waiting that the maxSource lines from first on have caused.
+func (s *Section) within(first int) (nanos int64) {
+	for _, line := range s.Lines {
+		if first <= line.Line && line.Line < first+maxSource {
+			nanos += line.Nanos
+		}
+	}
+	return nanos
+}
+
+// linesBelow are shown after a costly line.
+const linesBelow = 3
 
 // maxSource is the most lines that are shown of one critical section.
 const maxSource = 150

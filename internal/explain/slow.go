@@ -3,6 +3,7 @@ package explain
 import (
 	"time"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -19,6 +20,8 @@ type SlowRequest struct {
 	Process string    `json:"process"`
 	Samples int       `json:"samples,omitempty"`
 	Steps   []PathRow `json:"steps"` // earliest first; they add up to the latency
+
+	Goroutine ids.Goroutine `json:"-"` // that has ended it
 }
 
 func newSlowRequest(p *blame.Path, stepRows []*PathRow) SlowRequest {
@@ -31,6 +34,8 @@ func newSlowRequest(p *blame.Path, stepRows []*PathRow) SlowRequest {
 		OtelSpan: p.Span,
 		Process:  p.Process.Label,
 		Samples:  p.Looks,
+
+		Goroutine: p.Goroutine.ID,
 	}
 	for i := range stepRows {
 		row := *stepRows[i]
@@ -69,20 +74,25 @@ func (r *SlowRequest) Sequence() (parts []Part) {
 	return parts
 }
 
-// EachTraced calls visit with each request that has kept a trace ID, and that wanted accepts. The request lasts, and
-// process does too. It returns how many requests have kept one.
+// Traced returns an observer that calls visit with each request that has kept a trace ID, and that wanted accepts. The
+// request lasts, and process does too.
+func Traced(wanted func(*blame.Path) bool, visit func(r SlowRequest, process *blame.Process)) query.Observer {
+	var cache rowCache
+	return query.Observer{Aspects: causeAspects, Path: func(p *blame.Path) {
+		if p.Span.TraceID != "" && wanted(p) {
+			visit(newSlowRequest(p, cache.appendRows(nil, p)), p.Process)
+		}
+	}}
+}
+
+// EachTraced analyses t with [Traced]. It returns how many requests have kept a trace ID.
 func EachTraced(
 	t query.Source, f query.Filter, wanted func(*blame.Path) bool, visit func(r SlowRequest, process *blame.Process),
 ) (totals *query.Totals, kept int, err error) {
-	var cache rowCache
-	totals, err = t.Analyze(f, query.Observer{Aspects: causeAspects, Path: func(p *blame.Path) {
-		if p.Span.TraceID == "" {
-			return
-		}
+	count := func(p *blame.Path) bool {
 		kept++
-		if wanted(p) {
-			visit(newSlowRequest(p, cache.appendRows(nil, p)), p.Process)
-		}
-	}})
+		return wanted(p)
+	}
+	totals, err = t.Analyze(f, Traced(count, visit))
 	return totals, kept, err
 }

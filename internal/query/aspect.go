@@ -68,6 +68,9 @@ var aspects = []Aspect{
 	{Name: "waiter-own", reads: ofWaiter, Form: Function, frame: ownFrame},
 	{Name: "holder-own", reads: ofHolder, Form: Function, frame: ownFrame},
 	{Name: "root-own", reads: ofRoot, Form: Function, frame: ownFrame},
+	{Name: "via", reads: ofRoot, value: func(s *Subject) string {
+		return cmp.Or(s.Blame.Via, &blame.Class{Name: None}).Name
+	}},
 	{Name: "cause", reads: ofCause, value: func(s *Subject) string {
 		return cmp.Or(string(s.Blame.Cause.Cause), s.Blame.Cause.Name())
 	}},
@@ -88,9 +91,6 @@ var aspects = []Aspect{
 	{Name: "phase", reads: ofPhase, value: func(s *Subject) string { return cmp.Or(s.Phase, None) }},
 
 	{Name: "chain", internal: true, reads: ofRoot, value: chainOf},
-	{Name: "via", internal: true, reads: ofRoot, value: func(s *Subject) string {
-		return cmp.Or(s.Blame.Via, &blame.Class{Name: None}).Name
-	}},
 	{Name: "sleep", internal: true, reads: ofSleep, value: func(s *Subject) string { return string(s.Sleep) }},
 }
 

@@ -49,6 +49,7 @@ func (v *Verdict) weigh(p explain.Prospect) {
 		v.Speedup = p.Speedup()
 		v.Share = math.Round(1000*p.Share) / 1000
 		v.Sufferers = p.Flow
+		v.Limit = p.Limit
 	}
 }
 

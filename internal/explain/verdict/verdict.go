@@ -28,7 +28,8 @@ type Verdict struct {
 	Gain     string `json:"gain,omitempty"`
 	Advice   string `json:"advice,omitempty"`
 
-	Sufferers *flow.Flow `json:"-"` // or nil
+	Sufferers *flow.Flow  `json:"-"` // or nil
+	Limit     *flow.Limit `json:"-"` // or nil
 }
 
 // A Kind says what the trouble is.

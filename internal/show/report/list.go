@@ -74,8 +74,7 @@ func (l *Listing) Print(p *term.Page) {
 	printNote(p, l.NoCauses)
 }
 
-// printSource prints a section. What none of its lines accounts for stands beside the
-// one that ends it.
+// printSource prints a section. What no line is known to have caused stands beside the one that ends it.
 func printSource(p *term.Page, s *explain.Section) {
 	beside := map[int]explain.Line{}
 	rest := s.Nanos
@@ -84,11 +83,9 @@ func printSource(p *term.Page, s *explain.Section) {
 		if s.Source == nil {
 			p.Line(term.Plain, "%8s %-8s %5d", spell.Duration(line.Nanos), line.Kind, line.Line)
 		}
-		if s.First <= line.Line && line.Line < s.First+len(s.Source) {
-			beside[line.Line] = line
-			rest -= line.Nanos
-			kindWidth = len(blame.Runnable) + 1
-		}
+		beside[line.Line] = line
+		rest -= line.Nanos
+		kindWidth = len(blame.Runnable) + 1
 	}
 	end := beside[s.Line]
 	if rest > end.Nanos {
@@ -96,10 +93,12 @@ func printSource(p *term.Page, s *explain.Section) {
 	}
 	end.Nanos += rest
 	beside[s.Line] = end
+	leftOut := s.Nanos
 	for i, text := range s.Source {
 		style := term.Plain
 		waiting := ""
 		line := beside[s.First+i]
+		leftOut -= line.Nanos
 		if line.Nanos > 0 {
 			style = term.Bold
 			waiting = spell.Duration(line.Nanos)
@@ -110,7 +109,10 @@ func printSource(p *term.Page, s *explain.Section) {
 		}
 		p.Line(style, "%8s %-*s%5d  %s", waiting, kindWidth, line.Kind, s.First+i, string(code))
 	}
-	if s.Cut > 0 {
+	switch {
+	case s.Source != nil && leftOut > 0:
+		p.Line(term.Bold, "%8s in lines that are left out", spell.Duration(leftOut))
+	case s.Cut > 0:
 		p.Line(term.Faint, "      %s left out.", spell.Plural(s.Cut, "more line"))
 	}
 }

@@ -186,6 +186,9 @@ func (m *Screen) printWorst(p *term.Page, l layout) {
 	if w.Open {
 		state = ", and still waiting"
 	}
+	if w.Uncut > 0 {
+		state += ". The range cuts it: the whole is " + spell.Duration(w.Uncut)
+	}
 	when := spell.Duration(w.Start)
 	if clock := w.Time.Local().Format(clockLayout); !w.Time.IsZero() && l.long {
 		when += " (" + clock + ")"

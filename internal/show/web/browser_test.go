@@ -2,16 +2,11 @@ package web_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"net/http/httptest"
-	"os"
-	"slices"
+	"strconv"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/chromedp/chromedp"
 
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/report"
@@ -21,49 +16,70 @@ import (
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
-// A tab is a page in headless Chromium.
+// A browser has one tab.
+type browser interface {
+	navigate(address string) error
+	reload() error
+	evaluate(script string) (string, error)
+	move(to point) error
+	drag(from, to point) error // or click
+	press(keys string) error
+	resize(width, height int64) error
+}
+
+type point struct{ x, y float64 }
+
+// Keys, as WebDriver spells them.
+const (
+	tabKey = "\ue004"
+	enter  = "\ue006"
+	escape = "\ue00c"
+	up     = "\ue013"
+	right  = "\ue014"
+)
+
+const usualWidth, usualHeight = 1300, 1200
+
+// A tab is that of a browser, in one test.
 type tab struct {
 	*testing.T
-	ctx context.Context
+	browser
 }
 
-func launch(t *testing.T, options ...chromedp.ExecAllocatorOption) tab {
-	options = slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(Needs(t, "chromium")),
-		chromedp.WindowSize(1300, 1200),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-	}, options)
-	ctx, giveUp := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(giveUp)
-	ctx, closeBrowser := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(closeBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	return tab{t, ctx}
+var pageTests = map[string]func(tab){
+	"each view":                           eachView,
+	"what it shows":                       whatItShows,
+	"requests that were not recorded":     unrecordedRequests,
+	"it agrees with the command line":     agreement,
+	"a range has its own findings":        aRangeOfItsOwn,
+	"it says what it lacks":               whatItLacks,
+	"each figure says what it counts":     whatFiguresCount,
+	"a deadlock comes first":              aDeadlock,
+	"a crowd keeps its worst":             aCrowd,
+	"the keyboard":                        theKeyboard,
+	"the flow of a pipeline":              aPipeline,
+	"a slow request leads to its cause":   aSlowRequest,
+	"a holder among many keeps its place": aHolderAmongMany,
+	"the timeline of a hang":              aHang,
+	"a length is whole, and one":          lengths,
+	"full names are found":                fullNames,
+	"a link leads to the line":            sourceLinks,
+	"all text can be read":                legibility,
 }
 
-// browse returns a tab whose console must stay empty.
-func browse(t *testing.T) tab {
-	b := launch(t, chromedp.DisableGPU)
-	console := chromedp.Console(b.ctx)
-	t.Cleanup(func() {
-		b.eval(`console.log("over") ?? ""`)
-		for m, err := range console {
-			Check(t, err)
-			if m.Text == "over" {
-				break
+func TestThePage(t *testing.T) {
+	for name, open := range map[string]func(*testing.T) browser{"Chromium": openChromium, "Firefox": openFirefox} {
+		t.Run(name, func(t *testing.T) {
+			b := open(t)
+			for name, test := range pageTests {
+				t.Run(name, func(t *testing.T) {
+					Check(t, b.navigate("about:blank"))
+					Check(t, b.resize(usualWidth, usualHeight))
+					test(tab{t, b})
+				})
 			}
-			t.Errorf("on the console: %s", m.Text)
-		}
-	})
-	return b
-}
-
-func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	Check(b, chromedp.Do(b.ctx, actions...))
+		})
+	}
 }
 
 var withSource = web.Options{Excerpt: func(_ format.Process, s *symbol.Stack, _ bool) (int, []string) {
@@ -89,12 +105,18 @@ func (b tab) serve(trace Trace) (address string) {
 }
 
 func (b tab) visit(address string) {
-	b.do(chromedp.Navigate(address))
+	Check(b, b.navigate(address))
 	b.settle()
 }
 
 // settle waits for the page to have been drawn.
-func (b tab) settle() { b.do(chromedp.WaitReady(chromedp.CSS(`#page[aria-busy="false"]`))) }
+func (b tab) settle() {
+	b.Helper()
+	Eventually(b, "the page", func() bool { return b.count(`#page[aria-busy="false"]`) == 1 })
+	if failure := b.shown("#page > .note"); failure[0] != "" {
+		b.Fatal(failure[0])
+	}
+}
 
 // choose changes the state as a link would.
 func (b tab) choose(fragment string) {
@@ -105,15 +127,36 @@ func (b tab) choose(fragment string) {
 
 func (b tab) click(selector string) {
 	b.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	at := b.point(selector, 0.5)
+	Check(b, b.drag(at, at))
+	b.settle()
+}
+
+func (b tab) hover(selector string) { Check(b, b.move(b.point(selector, 0.5))) }
+
+// keys presses each in turn.
+func (b tab) keys(keys string) {
+	b.Helper()
+	Check(b, b.press(keys))
 	b.settle()
 }
 
 func (b tab) eval(script string) string {
 	b.Helper()
-	result, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](script))
+	result, err := b.evaluate(script)
 	Check(b, err)
 	return result
+}
+
+func (b tab) number(script string) int64 {
+	b.Helper()
+	n, err := strconv.ParseInt(b.eval("String(Math.round("+script+"))"), 10, 64)
+	Check(b, err)
+	return n
+}
+
+func (b tab) count(selector string) int64 {
+	return b.number(fmt.Sprintf("document.querySelectorAll(%q).length", selector))
 }
 
 // figures returns "key=value" for each element that matches.
@@ -132,13 +175,17 @@ func (b tab) shown(selector string) []string {
 
 func (b tab) text() string { return b.eval("document.body.innerText") }
 
-// point returns the point that lies a fraction of the way across an element.
-func (b tab) point(selector string, across float64) (x, y float64) {
-	box, err := chromedp.Run(b.ctx,
-		chromedp.Evaluate[[4]float64](fmt.Sprintf(
-			`(r => [r.x, r.y, r.width, r.height])(document.querySelector(%q).getBoundingClientRect())`, selector)))
+// point scrolls an element into view, and returns the point that lies a fraction of the way across it.
+func (b tab) point(selector string, across float64) (p point) {
+	b.Helper()
+	if b.count(selector) == 0 {
+		b.Fatalf("there is no %s in:\n%s", selector, b.text())
+	}
+	const script = `(e => (e.scrollIntoView({block: "nearest", inline: "nearest"}),
+		(r => (r.x + %f * r.width) + " " + (r.y + r.height / 2))(e.getBoundingClientRect())))(document.querySelector(%q))`
+	_, err := fmt.Sscan(b.eval(fmt.Sprintf(script, across, selector)), &p.x, &p.y)
 	Check(b, err)
-	return box[0] + across*box[2], box[1] + box[3]/2
+	return p
 }
 
 const story = `chunk end=1s final
@@ -152,8 +199,8 @@ const story = `chunk end=1s final
 	830ms release lock=Store.mu g=2 stack=main.get:14,main.serve:30
 	830ms enter lock=Store.mu g=4`
 
-func TestThePageInChromium(t *testing.T) {
-	b := browse(t)
+func eachView(b tab) {
+	t := b.T
 	trace := Parse(t, story)
 	b.open(trace)
 	want, err := report.NewScreen(trace, query.Filter{}, report.ScreenOptions{Rows: true})
@@ -169,18 +216,18 @@ func TestThePageInChromium(t *testing.T) {
 	Equal(t, "locks by name", b.figures("#locks tbody tr"), "Index.mu=82000000 Store.mu=240000000")
 	b.click("#lock-0")
 	Equal(t, "one lock", b.figures("#total"), "total=82000000")
-	b.do(chromedp.KeyEvent("\x1b"))
+	b.keys(escape)
 	Equal(t, "after Escape", b.figures("#total, #waits, #wall"), whole)
 
-	x0, y := b.point("#chart", 0.6)
-	x1, _ := b.point("#chart", 0.95)
-	b.do(chromedp.DragAndDropXY(x0, y, x1, y))
+	Check(b, b.drag(b.point("#chart", 0.6), b.point("#chart", 0.95)))
+	b.settle()
 	Equal(t, "a dragged range", b.figures("#total, #locks tbody tr"), "total=30000000 Store.mu=30000000")
-	b.do(chromedp.Reload(), chromedp.WaitVisible(chromedp.CSS("h1")))
+	Check(b, b.reload())
+	b.settle()
 	Equal(t, "the same after a reload", b.figures("#total"), "total=30000000")
 	b.click("#clear-range")
 
-	b.do(chromedp.KeyEvent("2"))
+	b.keys("2")
 	b.click("#earlier-holder-line")
 	Equal(t, "the tree, holder first", b.figures(`#tree tr[data-depth="0"]`),
 		"main.put main.go:23=200000000 main.rebuild main.go:66=80000000 "+
@@ -194,13 +241,12 @@ func TestThePageInChromium(t *testing.T) {
 	Equal(t, "whom rebuild held up", b.figures("#waiters button"), "all=80000000 main.put=80000000 main.add=80000000")
 	b.click("#unzoom")
 	b.click("#search")
-	b.do(chromedp.KeyEvent("scan"))
+	b.keys("scan")
 	Contains(t, b.text(), "The search matches 30.0 ms")
 
 	b.click("#tab-overview")
 	b.click("#worst-0")
-	x, y := b.point("#lanes .chosen", 0.5)
-	b.do(chromedp.MouseEvent("mouseMoved", x, y))
+	b.hover("#lanes .chosen")
 	Contains(t, b.eval(`document.getElementById("tip").innerText`),
 		"waited for Store.mu#1 for 210 ms", "10.0 ms were hand-off", "main.serve", "main.put")
 

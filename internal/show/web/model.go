@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/hang"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
@@ -25,7 +26,6 @@ import (
 const (
 	maxModelBytes = 4_500_000
 	maxLocks      = 100 // the rest are pooled
-	maxSections   = 20
 	shownFindings = 6
 	shownCauses   = 3
 )
@@ -33,26 +33,31 @@ const (
 // A model is what the page draws. Times are nanoseconds from the trace's start.
 type model struct {
 	explain.Totals
-	Start    int64             `json:"start"`
-	End      int64             `json:"end"`
-	Wall     int64             `json:"wall"`
-	Filter   string            `json:"filter"` // that the page was made with
-	Served   bool              `json:"served"` // a server answers for any range
-	Caveats  []string          `json:"caveats"`
-	Omitted  []string          `json:"omitted"`
-	Verdict  verdict.Verdict   `json:"verdict"`
-	Blocked  []verdict.Blocked `json:"blocked"`
-	Findings []explain.Finding `json:"findings"`
-	Told     bool              `json:"told"`  // the verdict is the first of those
-	Hangs    int               `json:"hangs"` // the first findings
-	Cycles   []hang.Cycle      `json:"cycles"`
-	Requests []kind            `json:"requests"`
-	Sections []explain.Section `json:"sections"`
-	Locks    []lock            `json:"locks"` // and queues
-	Episodes []*episode        `json:"episodes"`
+	Start    int64              `json:"start"`
+	End      int64              `json:"end"`
+	Wall     int64              `json:"wall"`
+	Filter   string             `json:"filter"` // that the page was made with
+	Served   bool               `json:"served"` // a server answers for any range
+	Caveats  []string           `json:"caveats"`
+	Omitted  []string           `json:"omitted"`
+	Verdict  verdict.Verdict    `json:"verdict"`
+	Blocked  []verdict.Blocked  `json:"blocked"`
+	Findings []explain.Finding  `json:"findings"`
+	Told     bool               `json:"told"`  // the verdict is the first of those
+	Hangs    int                `json:"hangs"` // the first findings
+	Cycles   []hang.Cycle       `json:"cycles"`
+	Requests []kind             `json:"requests"`
+	Sections []explain.Section  `json:"sections"`
+	Locks    []lock             `json:"locks"` // and queues
+	Episodes []*episode         `json:"episodes"`
+	Moments  []*moment          `json:"moments"`
+	Traced   []slow             `json:"traced"`
+	Flow     picture            `json:"flow"`
+	Snippets map[string]snippet `json:"snippets"` // by place
 
-	// A wait is its lock, instance, goroutine, start, extent, length, weight, waiter and
-	// largest holder. The weight is negative if the length does not depend on the extent.
+	// A wait is its lock, instance, goroutine, start, extent, length, weight, waiter and largest holder;
+	// then its uncut length or 0, and 1 if it is open.
+	// The weight is negative if the length does not depend on the extent.
 	Waits   [][]float64 `json:"wait_list"`
 	Sampled bool        `json:"sampled"` // that has only some of the short ones
 
@@ -106,7 +111,8 @@ type Options struct {
 	Excerpt explain.Excerpter // nil to leave the source out
 
 	served bool
-	focus  string // an instance that must have a timeline
+	focus  string        // an instance that must have a timeline
+	lead   ids.Goroutine // likewise, or 0
 }
 
 // omit says on the page what it lacks.
@@ -124,8 +130,11 @@ func encode(t query.Source, o Options, budget int) ([]byte, *query.Totals, error
 	steps := &query.Steps{Start: head.Start, Length: head.End - head.Start, Count: maxBins}
 	table := newTable(steps, first, first.survey.labelAspects(head))
 	waits := newWaitList(first.locks)
-	timelines := newTimelines(totals, first.locks, first.survey, o.focus)
-	_, err = t.Analyze(o.Filter, table.observer(), waits.observer(), timelines.observer())
+	timelines := newTimelines(first, o.focus)
+	moments := newMoments(first, o.lead)
+	requests := &traced{keeper[slow]{room: maxTraced}}
+	_, err = t.Analyze(o.Filter,
+		table.observer(), waits.observer(), timelines.observer(), moments.observer(), requests.observer())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -137,6 +146,8 @@ func encode(t query.Source, o Options, budget int) ([]byte, *query.Totals, error
 		table.export(&m, catalog, detail)
 		waits.export(&m, catalog, detail)
 		timelines.export(&m, catalog, detail)
+		moments.export(&m, catalog, detail)
+		requests.export(&m, detail)
 		catalog.export(&m)
 		data, err := json.Marshal(&m)
 		if err != nil || len(data) <= budget || maxRows>>detail == 0 {
@@ -150,13 +161,32 @@ type firstPass struct {
 	totals *query.Totals
 	locks  []explain.Lock // that are not pooled
 	survey *survey
+	report *verdict.Report
+}
+
+// worstWaits returns those of a class, the worst first. In a hang that is one which has not ended.
+func (p *firstPass) worstWaits(class string) []*explain.Wait {
+	k := cmp.Or(p.survey.classes[class], new(surveyed))
+	if k.open == nil || p.report.Verdict.Kind != verdict.Hang {
+		return k.worst
+	}
+	ended := slices.DeleteFunc(slices.Clone(k.worst), func(w *explain.Wait) bool { return w.Open })
+	return slices.Insert(ended, 0, k.open)
+}
+
+// putFirst moves the items that lead before the others, and keeps the order otherwise.
+func putFirst[T any](items []T, leads func(T) bool) {
+	rest := slices.DeleteFunc(slices.Clone(items), leads)
+	first := slices.DeleteFunc(items, func(item T) bool { return !leads(item) })
+	copy(items[len(first):], rest)
 }
 
 // begin makes the first pass, and the part of the model that needs no other.
 func begin(t query.Source, o Options) (*model, *firstPass, error) {
 	first := &firstPass{survey: newSurvey()}
 	c := verdict.NewCollector()
-	totals, err := t.Analyze(o.Filter, c.Observers(first.survey.observer())...)
+	library := newLibrary(o.Excerpt)
+	totals, err := t.Analyze(o.Filter, c.Observers(first.survey.observer(), library.observer())...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -173,17 +203,23 @@ func begin(t query.Source, o Options) (*model, *firstPass, error) {
 		Hangs:    min(overview.Hangs, shownFindings),
 		Cycles:   overview.Hung.Cycles[:min(len(overview.Hung.Cycles), shownFindings)],
 		Told:     overview.IsTold(0),
-		Sections: sections(overview.All(), o.Excerpt),
+		Snippets: library.snippets,
 		Omitted:  []string{},
 		Locks:    []lock{},
 	}
 	m.Findings = overview.Findings[:min(len(overview.Findings), maxLocks)]
-	m.Requests = kindsOf(overview.Requests, m)
+	m.Flow = painter{overview, totals, library}.picture(m)
+	m.Requests = kindsOf(overview, library, m)
 	if len(m.Requests) > 0 {
 		m.NoPaths = explain.WhyNoPaths(totals)
 	}
 	m.Caveats = m.Totals.Caveats()
 	all := overview.All()
+	isHang := overview.Verdict.Kind == verdict.Hang
+	putFirst(all, func(l explain.Lock) bool { return isHang && l.OpenWaits > 0 })
+	putFirst(all, func(l explain.Lock) bool { return l.Name == overview.Verdict.Lock })
+	m.Sections = library.sections(all)
+	first.report = overview
 	first.totals = totals
 	first.locks = all[:min(len(all), maxLocks)]
 	for _, l := range first.locks {
@@ -194,25 +230,4 @@ func begin(t query.Source, o Options) (*model, *firstPass, error) {
 		m.omit("%s with least waiting are pooled as %s.", spell.Plural(pooled, "lock"), query.Other)
 	}
 	return m, first, nil
-}
-
-// sections returns the source of the critical sections that caused most waiting.
-func sections(locks []explain.Lock, excerpt explain.Excerpter) []explain.Section {
-	var all []explain.Section
-	for _, l := range locks {
-		for _, h := range l.Holders {
-			if h.File != "" {
-				all = append(all, explain.Section{Lock: spell.Clean(l.Name), IsPool: l.Queue != "", Charge: h})
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b explain.Section) int { return cmp.Compare(b.Nanos, a.Nanos) })
-	found := []explain.Section{}
-	for _, s := range all[:min(len(all), maxSections)] {
-		if excerpt != nil {
-			s.FindSource(excerpt)
-		}
-		found = append(found, s)
-	}
-	return found
 }

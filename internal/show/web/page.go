@@ -17,7 +17,7 @@ var assets embed.FS
 // scripts make up one module, in this order.
 var scripts = strings.Fields(
 	`dom.js units.js tip.js state.js data.js lengths.js axis.js chart.js verdict.js overview.js locks.js
-	tree.js flames.js timeline.js spans.js chains.js source.js requests.js main.js`)
+	flow.js tree.js flames.js timeline.js spans.js moments.js chains.js source.js requests.js main.js`)
 
 func asset(names ...string) string {
 	var all []byte

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/chromedp/chromedp"
 
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/report"
@@ -41,12 +38,6 @@ func randomTrace(t *testing.T, random *rand.Rand) Trace {
 	return Parse(t, strings.Join(lines, "\n"))
 }
 
-func (b tab) number(script string) int64 {
-	n, err := strconv.ParseInt(b.eval("String("+script+")"), 10, 64)
-	Check(b, err)
-	return n
-}
-
 // rowsOf returns what the command line has for an aspect, as the page's figures are spelled.
 func rowsOf(t *testing.T, trace Trace, f query.Filter, aspect string) string {
 	g, err := report.NewGrouping(trace, f, query.By(aspect), 0)
@@ -58,8 +49,8 @@ func rowsOf(t *testing.T, trace Trace, f query.Filter, aspect string) string {
 	return strings.Join(rows, " ")
 }
 
-func TestEveryViewAgreesWithTheCommandLine(t *testing.T) {
-	b := browse(t)
+func agreement(b tab) {
+	t := b.T
 	random := rand.New(rand.NewPCG(3, 4))
 	trace := randomTrace(t, random)
 	end := trace.Totals(t).End
@@ -116,8 +107,8 @@ const twoStalls = `chunk end=2s final causes epoch=1800000000000000000
 	1249ms release lock=mu g=3 stack=main.compact:31
 	1449ms enter lock=mu g=2`
 
-func TestARangeHasItsOwnFindingsAndTimeline(t *testing.T) {
-	b := browse(t)
+func aRangeOfItsOwn(b tab) {
+	t := b.T
 	trace := Parse(t, twoStalls)
 	for _, address := range []string{b.save(trace, withSource), b.serve(trace)} {
 		b.visit(address)
@@ -131,10 +122,9 @@ func TestARangeHasItsOwnFindingsAndTimeline(t *testing.T) {
 		Contains(t, b.text(), "in a system call")
 
 		b.choose("from=1000000000&to=2000000000&tab=timeline")
-		x, y := b.point("#lanes .chosen", 0.5)
-		b.do(chromedp.MouseEvent("mouseMoved", x, y))
+		b.hover("#lanes .chosen")
 		Contains(t, b.eval("tip.innerText"), "Mostly behind (200 ms)", "(handoff)")
-		b.do(chromedp.MouseClickXY(x, y))
+		b.click("#lanes .chosen")
 		Contains(t, b.eval("pinned.innerText"), "x.go.get", "Copy")
 		b.click("#unpin")
 		b.choose("tab=flames&q=x.go")
@@ -142,8 +132,8 @@ func TestARangeHasItsOwnFindingsAndTimeline(t *testing.T) {
 	}
 }
 
-func TestThePageSaysWhatItLacks(t *testing.T) {
-	b := browse(t)
+func whatItLacks(b tab) {
+	t := b.T
 	trace := Parse(t, twoStalls)
 	b.visit(b.save(trace, web.Options{Filter: query.Filter{Lock: "mu", From: 1e8}}))
 	Contains(t, b.text(), "only a part of the trace: --lock mu --from 100ms")
@@ -153,8 +143,8 @@ func TestThePageSaysWhatItLacks(t *testing.T) {
 	Contains(t, b.text(), "only for the whole trace", "not for a range")
 }
 
-func TestEachFigureSaysWhatItCounts(t *testing.T) {
-	b := browse(t)
+func whatFiguresCount(b tab) {
+	t := b.T
 	b.open(Parse(t, `chunk end=1s final causes
 		100ms contend lock=mu g=2 stack=main.get:12
 		400ms activity lock=mu g=1 stack=main.save:40 holder=main.flush:23 text=syscall span=300ms
@@ -168,8 +158,8 @@ func TestEachFigureSaysWhatItCounts(t *testing.T) {
 	Contains(t, b.text(), "This view has the locks")
 }
 
-func TestADeadlockComesFirst(t *testing.T) {
-	b := browse(t)
+func aDeadlock(b tab) {
+	t := b.T
 	b.open(Parse(t, `chunk end=2s final all
 		1ms enter lock=a g=1 stack=main.ab:5
 		2ms enter lock=b g=2 stack=main.ba:15
@@ -191,48 +181,48 @@ func crowded(t *testing.T) Trace {
 	return Parse(t, strings.Join(slices.Concat(declared, contends, enters), "\n"))
 }
 
-func TestACrowdKeepsItsWorst(t *testing.T) {
-	b := browse(t)
+func aCrowd(b tab) {
+	t := b.T
 	b.open(crowded(t))
 	b.choose("tab=tree&by=waiter-label:d")
 	Contains(t, b.figures("#tree tr[data-key]"), "v81=262000000")
 	b.click(".more")
-	Equal(t, "rows once opened", b.number(`document.querySelectorAll("#tree tr[data-key]").length`), 65)
+	Equal(t, "rows once opened", b.number(`document.querySelectorAll("#tree tr[data-key]").length`), 80)
 	Equal(t, "the focus", b.eval("document.activeElement.id"), "content")
 
 	b.choose("tab=timeline&t0=342000000&t1=343000000")
 	const firstLanes = `[...lanes.querySelectorAll("g")].slice(0, 2).map(g => g.dataset.key).join()`
-	Equal(t, "the lanes of the wait and of its holder", b.eval(firstLanes), "81,80")
+	Equal(t, "the lanes of the holder and of the wait", b.eval(firstLanes), "80,81")
 
 	b.choose("find=nothing")
 	Contains(t, b.text(), "No lock matches the search")
 }
 
-func TestThePageIsKindToTheKeyboard(t *testing.T) {
-	b := browse(t)
+func theKeyboard(b tab) {
+	t := b.T
 	b.open(crowded(t))
 	stops := 0
 	for ; stops < 50 && b.eval("document.activeElement.id") != "tab-overview"; stops++ {
-		b.do(chromedp.KeyEvent("\t"))
+		b.keys(tabKey)
 	}
 	Equal(t, "tab stops up to the views", stops <= 5, true)
-	b.do(chromedp.KeyEvent("\r"), chromedp.KeyEvent("\x1b"))
+	b.keys(enter + escape)
 	steps := b.number("history.length")
-	b.do(chromedp.KeyEvent("1"), chromedp.KeyEvent("\x1b"))
+	b.keys("1" + escape)
 	Equal(t, "steps that change nothing", b.number("history.length"), steps)
-	b.do(chromedp.KeyEvent("2"))
-	b.settle()
+	b.keys("2")
 	Equal(t, "the focus after a redraw", b.eval("document.activeElement.id"), "tab-overview")
 
-	x, y := b.point("#chart", 0.3)
+	at := b.point("#chart", 0.3)
 	b.eval(fmt.Sprintf(`chart.dispatchEvent(new PointerEvent("pointerdown", {clientX: %f, clientY: %f})),
 		dispatchEvent(new PointerEvent("pointercancel")),
-		dispatchEvent(new PointerEvent("pointerup", {clientX: %f})), ""`, x, y, x+200))
+		dispatchEvent(new PointerEvent("pointerup", {clientX: %f})), ""`, at.x, at.y, at.x+200))
 	Equal(t, "the range after a cancelled drag", b.number("heading.dataset.from"), 0)
 
-	b.do(chromedp.EmulateViewport(360, 700))
+	Check(b, b.resize(360, 700))
+	Eventually(b, "a narrow window", func() bool { return b.number("innerWidth") < 600 })
 	for _, name := range strings.Fields("overview tree flames timeline chains source requests") {
 		b.choose("tab=" + name)
-		Equal(t, "the width of "+name, b.number("document.documentElement.scrollWidth") <= 360, true)
+		Equal(t, "the width of "+name, b.number("document.documentElement.scrollWidth - innerWidth") <= 0, true)
 	}
 }

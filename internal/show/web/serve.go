@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/show/loopback"
 )
@@ -52,6 +53,9 @@ func (s *server) serveRange(w http.ResponseWriter, r *http.Request) {
 	}
 	o := s.options
 	o.focus = r.FormValue("instance")
+	if lead, err := strconv.ParseUint(r.FormValue("goroutine"), 10, 64); err == nil {
+		o.lead = ids.Goroutine(lead)
+	}
 	o.Filter.From = max(o.Filter.From, from)
 	o.Filter.To = min(cmp.Or(o.Filter.To, to), to)
 	s.busy.Lock()

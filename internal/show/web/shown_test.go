@@ -5,9 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/lcttrace/lcttrace/internal/show/web"
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 )
@@ -46,8 +43,8 @@ func shopTrace(t *testing.T) Trace {
 	return Parse(t, fmt.Sprintf(shop, strings.Repeat(step, 39)))
 }
 
-func TestWhatThePageShows(t *testing.T) {
-	b := browse(t)
+func whatItShows(b tab) {
+	t := b.T
 	trace := shopTrace(t)
 	b.open(trace)
 	b.showsNames()
@@ -90,7 +87,7 @@ func (b tab) showsHolds() {
 	Equal(b, "a holder that waits", b.eval(kinds), "3lock")
 	b.choose("tab=timeline&lock=db")
 	b.eval(`lanes.querySelector(".chosen").focus() ?? ""`)
-	b.do(chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent("\r"))
+	b.keys(up + enter)
 	Contains(b, b.shown("#pinned")[0], "Goroutine 9 held db#5 for 100 ms, from 800 ms (", "UTC",
 		"100 ms on the network, at main.hog main.go:80", "Released at")
 	b.click("#unpin")
@@ -103,7 +100,7 @@ func (b tab) showsRequests() {
 	Contains(b, b.shown(".request tbody tr")[0], "98% 98% a held by main.first (main.go:21), in a system call",
 		"held for POST /export (100%)")
 	b.click("#slow-0-0")
-	Contains(b, b.shown(".slow")[0], "One took 400 ms", "trace ID 0af76519", "10.0 ms 390 ms a, in a system call")
+	Contains(b, b.shown(".slow")[0], "One took 400 ms", "trace ID 0af76519", "10.0 ms 390 ms a held by main.first")
 	b.click("#path-source-0-0")
 	Contains(b, b.text(), "of waiting for a", "mu.Unlock()")
 }
@@ -114,7 +111,7 @@ func (b tab) keepsItsPlace() {
 	Equal(b, "a frame of another lock", b.eval("location.hash"), "#tab=flames")
 
 	b.click("#search")
-	b.do(chromedp.KeyEvent("get"))
+	b.keys("get")
 	b.eval(`history.back() ?? ""`)
 	Eventually(b, "the step back", func() bool { return !strings.Contains(b.eval("location.hash"), "q=") })
 	Equal(b, "after Back", b.eval("location.hash"), "#tab=flames")
@@ -123,14 +120,13 @@ func (b tab) keepsItsPlace() {
 	const width = "heading.dataset.to - heading.dataset.from"
 	before := b.number(width)
 	b.eval(`chart.focus() ?? ""`)
-	b.do(chromedp.KeyEvent(kb.ArrowRight))
-	b.settle()
+	b.keys(right)
 	Equal(b, "a range that has moved", []any{b.number(width), b.number("heading.dataset.from") > 1e8},
 		[]any{before, true})
 }
 
-func TestThePageDoesNotDenyRequestsThatWereNotRecorded(t *testing.T) {
-	b := browse(t)
+func unrecordedRequests(b tab) {
+	t := b.T
 	b.open(Parse(t, `chunk end=1s final causes paths
 		omission requests package=google.golang.org/grpc reason="<b>it is new</b>"
 		100ms contend lock=mu g=2 stack=main.get:12

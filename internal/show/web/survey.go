@@ -21,13 +21,17 @@ const (
 
 // A survey is the first pass: it finds what deserves detail.
 type survey struct {
-	labelKeys ranking[string] // by the time of the goroutines that have each
-	labels    map[string]ranking[string]
+	labelKeys ranking[string] // by the waiting that the goroutines with each have had, or caused
+	labels    map[string]*labelValues
 	instances ranking[instance]
 	classes   map[string]*surveyed
 }
 
+// labelValues are those of one key. A holder that keeps the rest waiting may never wait itself.
+type labelValues struct{ waiters, holders ranking[string] }
+
 type surveyed struct {
+	open  *explain.Wait   // the longest that has not ended, or nil
 	spans int             // waits and holds
 	worst []*explain.Wait // longest first, no two of one episode
 }
@@ -71,12 +75,11 @@ func setOf[V comparable](values []V) map[V]bool {
 }
 
 func newSurvey() *survey {
-	return &survey{ranking[string]{}, map[string]ranking[string]{}, ranking[instance]{}, map[string]*surveyed{}}
+	return &survey{ranking[string]{}, map[string]*labelValues{}, ranking[instance]{}, map[string]*surveyed{}}
 }
 
 func (s *survey) observer() query.Observer {
-	hold := func(h *blame.Hold) { s.note(h.Lock, &h.Goroutine, h.End-h.Start) }
-	return query.Observer{Wait: s.wait, Queue: s.wait, Hold: hold, Loan: hold}
+	return query.Observer{Wait: s.wait, Queue: s.wait, Hold: s.hold, Loan: s.hold}
 }
 
 // labelAspects returns those of the labels that have most waiting, and says what it leaves out.
@@ -86,29 +89,32 @@ func (s *survey) labelAspects(m *model) (aspects []query.Aspect) {
 	}
 	isPooled := len(s.instances) > maxValues
 	for _, key := range s.labelKeys.worst(maxLabelKeys, cmp.Compare) {
-		values := setOf(s.labels[key].worst(maxValues, cmp.Compare))
-		isPooled = isPooled || len(s.labels[key]) > maxValues
+		waiters, holders := s.labels[key].waiters, s.labels[key].holders
+		values := setOf(slices.Concat(waiters.worst(maxValues, cmp.Compare), holders.worst(maxValues, cmp.Compare)))
+		isPooled = isPooled || max(len(waiters), len(holders)) > maxValues
 		for _, a := range query.By("waiter-label:" + key + ",holder-label:" + key) {
 			aspects = append(aspects, a.Only(values))
 		}
 	}
 	if isPooled {
-		m.omit("Of instances and of each label, all but the %d worst values are %s.", maxValues, query.Other)
+		m.omit("Of instances, and of the labels of waiters and of holders, all but the %d worst are %s.", maxValues, query.Other)
 	}
 	return aspects
 }
 
-func (s *survey) note(l *blame.Lock, g *blame.Goroutine, nanos int64) *surveyed {
-	for _, label := range g.Labels {
-		if s.labels[label.Key] == nil && len(s.labels) < maxValues && label.Key != "" &&
-			!strings.Contains(label.Key, ",") {
-			s.labels[label.Key] = ranking[string]{}
-		}
-		if values := s.labels[label.Key]; values != nil {
-			s.labelKeys.add(label.Key, nanos)
-			values.add(label.Value, nanos)
-		}
+// valuesOf returns those of a label's key, and counts so much waiting for that. It returns nil for a key too many.
+func (s *survey) valuesOf(key string, nanos int64) *labelValues {
+	if s.labels[key] == nil && len(s.labels) < maxValues && key != "" && !strings.Contains(key, ",") {
+		s.labels[key] = &labelValues{ranking[string]{}, ranking[string]{}}
 	}
+	if s.labels[key] != nil {
+		s.labelKeys.add(key, nanos)
+	}
+	return s.labels[key]
+}
+
+// countSpan counts a wait or a hold of l, and returns what is known of its class.
+func (s *survey) countSpan(l *blame.Lock) *surveyed {
 	k := s.classes[l.Class.Name]
 	if k == nil {
 		k = new(surveyed)
@@ -120,8 +126,26 @@ func (s *survey) note(l *blame.Lock, g *blame.Goroutine, nanos int64) *surveyed 
 	return k
 }
 
+func (s *survey) hold(h *blame.Hold) {
+	s.countSpan(h.Lock)
+	caused := (h.End - h.Start) * int64(h.Waiters())
+	for _, label := range h.Goroutine.Labels {
+		if values := s.valuesOf(label.Key, caused); values != nil {
+			values.holders.add(label.Value, caused)
+		}
+	}
+}
+
 func (s *survey) wait(w *blame.Wait) {
-	k := s.note(w.Lock, &w.Goroutine, w.Nanos)
+	for _, label := range w.Goroutine.Labels {
+		if values := s.valuesOf(label.Key, w.Nanos); values != nil {
+			values.waiters.add(label.Value, w.Nanos)
+		}
+	}
+	k := s.countSpan(w.Lock)
+	if w.Open && (k.open == nil || w.Longest() > k.open.Nanos) {
+		k.open = explain.NewWait(w)
+	}
 	s.instances.add(instanceOf(w.Lock), w.Nanos)
 	length := w.Longest()
 	if len(k.worst) == worstPerLock && length <= k.worst[worstPerLock-1].Nanos {

@@ -25,12 +25,15 @@ type listedWait struct {
 	lock, instance string
 	goroutine      ids.Goroutine
 	start, end     int64
-	length         int64
+	length, uncut  int64
+	isOpen         bool
 	weight         float64
 	weighted       bool // a part of it stands for fewer waits, and not for shorter ones
 	sampled        int  // it stands for so many that the list has dropped
 	waiter, holder *symbol.Stack
 }
+
+func (w *listedWait) worth() int64 { return worthOf(w.length, w.isOpen) }
 
 // A waitList has every wait or, if they are too many, the longest and a sample of the rest.
 type waitList struct {
@@ -53,8 +56,8 @@ func newWaitList(locks []explain.Lock) *waitList {
 func (l *waitList) observer() query.Observer { return query.Observer{Wait: l.add, Queue: l.add} }
 
 func (l *waitList) add(w *blame.Wait) {
-	listed := listedWait{length: w.Longest(), sampled: 1}
-	if listed.length < l.cutoff {
+	listed := listedWait{length: w.Longest(), uncut: w.Uncut(), isOpen: w.Open, sampled: 1}
+	if listed.worth() < l.cutoff {
 		if l.random.IntN(l.every) != 0 {
 			return
 		}
@@ -82,13 +85,13 @@ func (l *waitList) add(w *blame.Wait) {
 
 // halve drops about half of the short waits.
 func (l *waitList) halve() {
-	slices.SortStableFunc(l.waits, func(a, b listedWait) int { return cmp.Compare(b.length, a.length) })
+	slices.SortStableFunc(l.waits, func(a, b listedWait) int { return cmp.Compare(b.worth(), a.worth()) })
 	longest := min(len(l.waits)/8, keptLongest)
-	l.cutoff = max(l.cutoff, l.waits[longest].length+1)
+	l.cutoff = max(l.cutoff, l.waits[longest].worth()+1)
 	l.every *= 2
 	kept := l.waits[:0]
 	for _, w := range l.waits {
-		if w.length >= l.cutoff {
+		if w.worth() >= l.cutoff {
 			kept = append(kept, w)
 		} else if l.random.IntN(l.every) < w.sampled {
 			w.sampled = l.every
@@ -110,10 +113,15 @@ func (l *waitList) export(m *model, n *catalog, detail int) {
 		if w.weighted {
 			weight = -weight
 		}
+		var open float64
+		if w.isOpen {
+			open = 1
+		}
 		m.Waits = append(m.Waits, []float64{
 			float64(n.text(w.lock)), float64(n.text(w.instance)), float64(w.goroutine),
 			float64(w.start), float64(w.end - w.start), float64(w.length), weight,
 			float64(n.frame(symbol.SiteOf(w.waiter))), float64(n.frame(symbol.SiteOf(w.holder))),
+			float64(w.uncut), open,
 		})
 	}
 }

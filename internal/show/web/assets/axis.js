@@ -2,6 +2,9 @@
 
 const axisHeight = base.began ? 33 : 20;
 
+// letterWidth is more than a letter of a picture takes, on average.
+const letterWidth = 7;
+
 // axis marks round times between from and to, and the clock's time below each.
 function axis(from, to, left, width, top, bottom) {
   const rough = ((to - from) * 140) / width;
@@ -10,13 +13,18 @@ function axis(from, to, left, width, top, bottom) {
   const [size, unit] = unitFor(to);
   const digits = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
   const marks = [];
+  let free = 0;
   for (let t = Math.ceil(from / step) * step; t <= to && marks.length < 60; t += step) {
     const x = left + ((t - from) / (to - from)) * width;
-    const anchor = x > left + width - 60 ? "end" : x < 60 ? "start" : "middle";
-    const label = (y, text) => svg("text", { x, y, "text-anchor": anchor }, text);
+    const texts = [`${(t / size).toFixed(digits)} ${unit}`, clockTime(t, step < 1e9)];
+    const half = (letterWidth * Math.max(...texts.map((text) => text.length))) / 2;
+    const middle = Math.min(Math.max(x, half), left + width - half);
     marks.push(svg("line", { class: "grid", x1: x, x2: x, y1: top, y2: bottom + 3 }));
-    marks.push(label(bottom + 15, `${(t / size).toFixed(digits)} ${unit}`));
-    marks.push(label(bottom + 28, clockTime(t, step < 1e9)));
+    if (middle - half >= free) {
+      const label = (text, i) => svg("text", { class: "time", x: middle, y: bottom + 15 + 13 * i }, text);
+      marks.push(texts.map(label));
+      free = middle + half;
+    }
   }
   return marks;
 }

@@ -3,11 +3,11 @@
 const chartBox = { left: 44, top: 8, height: 110 };
 
 // layersOf returns the waiting in each bin, for each lock that has a colour and for the rest.
-function layersOf(chosenLock) {
+function layersOf(isChosen) {
   const layers = [...colored, "others"].map((name) => ({ name, bins: new Array(base.bins).fill(0) }));
   for (const row of base.rows) {
     const lock = keyOf(row, "lock", base);
-    if (chosenLock === null || lock === chosenLock) {
+    if (isChosen(lock)) {
       const { bins } = layers.at(colored.indexOf(lock));
       for (const [bin, nanos] of row.cells) {
         bins[bin] += nanos;
@@ -42,7 +42,7 @@ function chart(view, fullWidth) {
   const width = fullWidth - left;
   const step = width / base.bins;
   const length = base.end - base.start;
-  const layers = layersOf(view.lock);
+  const layers = layersOf(view.isChosen);
   const totals = Array.from({ length: base.bins }, (_, bin) => sum(layers, (layer) => layer.bins[bin]));
   const peak = Math.max(1, ...totals);
   const mostWaiters = (peak / (length / base.bins)).toLocaleString("en", { maximumSignificantDigits: 2 });

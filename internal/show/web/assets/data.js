@@ -49,13 +49,22 @@ function groupBy(rows, aspect) {
   return group(rows, (row) => keyOf(row, aspect));
 }
 
-// select applies the chosen range and lock to the model. In the result, "all" has the rows of
+// wholeRowsOf returns the rows of a lock, over all of the model's time.
+function wholeRowsOf(lock) {
+  const withNanos = (row) => ({ ...row, nanos: sum(row.cells, ([, nanos]) => nanos) });
+  return model.rows.filter((row) => keyOf(row, "lock") === lock).map(withNanos);
+}
+
+// select applies the chosen range, and lock or part, to the model. In the result, "all" has the rows of
 // queues too, and "rows" has them only if a queue is what is chosen. "queued" is the
 // waiting that "rows" leaves out.
 function select() {
   const { from, to } = chosenRange();
   const lock = state.get("lock");
-  const isChosen = (name) => lock === null || name === lock;
+  const part = lock === null ? chosenPart() : undefined;
+  const partLocks = part && locksOfPart(part);
+  const isChosen = (name) => (part ? partLocks.has(name) : (lock ?? name) === name);
+  const isNarrowed = lock !== null || part !== undefined;
   const isWholeTrace = from <= base.start && to >= base.end;
   const isWholeModel = isWholeTrace || model !== base;
   const inRange = ([bin]) => isWholeModel || (from <= timeOf(model, bin) && timeOf(model, bin + 1) <= to);
@@ -64,23 +73,25 @@ function select() {
     .map((row) => ({ ...row, nanos: sum(row.cells.filter(inRange), ([, nanos]) => nanos) }))
     .filter((row) => row.nanos > 0);
   const queues = new Set(model.locks.filter((each) => each.queue).map((each) => each.name));
-  const counts = (name) => lock !== null || !queues.has(name);
+  const counts = (name) => isNarrowed || !queues.has(name);
   const rows = all.filter((row) => counts(keyOf(row, "lock")));
   const waits = waitsIn(from, to).filter((wait) => isChosen(wait.lock));
   const nanos = nanosOf(rows);
   const queued = nanosOf(all) - nanos;
-  return { from, to, lock, isWholeTrace, isWholeModel, all, rows, waits, counts, nanos, queued };
+  const choice = { from, to, lock, part, isChosen, isNarrowed, isWholeTrace, isWholeModel };
+  return { ...choice, all, rows, waits, counts, nanos, queued };
 }
 
 // loadRange makes the model that of the chosen range, if there is a server to ask.
 async function loadRange(signal) {
   const { from, to } = chosenRange();
   const isWholeTrace = from <= base.start && to >= base.end;
-  if (!base.served || (isWholeTrace && !state.has("instance"))) {
+  if (!base.served || (isWholeTrace && !state.has("instance") && !state.has("goroutine"))) {
     model = base;
     return;
   }
-  const address = `range?${new URLSearchParams({ from, to, instance: state.get("instance") ?? "" })}`;
+  const focus = { instance: state.get("instance") ?? "", goroutine: state.get("goroutine") ?? "" };
+  const address = `range?${new URLSearchParams({ from, to, ...focus })}`;
   if (model.address !== address) {
     const response = await fetch(address, { signal });
     if (!response.ok) {

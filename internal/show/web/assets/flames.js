@@ -59,7 +59,7 @@ function flame(side, all) {
     return html("div", { class: "empty" }, "These two frames never met. Reset to start again.");
   }
   const search = searcher("q");
-  const matches = (name) => search.isSet && search(short(name));
+  const matches = (name) => search.isSet && [name, unescaped(name), short(name)].some(search);
   const frames = [];
   let deepest = 0;
   function place(members, path, left, nanos) {

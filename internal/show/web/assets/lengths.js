@@ -3,7 +3,8 @@
 // waitsIn returns the waits that touch a range, cut to it as the command line would.
 function waitsIn(from, to) {
   const waits = [];
-  for (const [lock, instance, goroutine, start, extent, length, weight, waiter, holder] of model.wait_list) {
+  for (const entry of model.wait_list) {
+    const [lock, instance, goroutine, start, extent, length, weight, waiter, holder, uncut, open] = entry;
     const inside = Math.min(to, start + extent) - Math.max(from, start);
     if (inside < 0 || (inside === 0 && extent > 0)) {
       continue;
@@ -14,6 +15,8 @@ function waitsIn(from, to) {
     wait.isCut = inside < extent;
     wait.length = wait.isCut ? Math.min(length, inside) : length;
     wait.weight = weight < 0 && wait.isCut ? (-weight * inside) / extent : Math.abs(weight);
+    wait.uncut = uncut || (wait.length < length ? length : 0);
+    wait.isOpen = open === 1;
     waits.push(wait);
   }
   return waits;
@@ -62,7 +65,7 @@ function histogram(name, waits, low, high) {
   function column([n, weight]) {
     const tall = Math.max(2, (height * weight) / peak);
     const shape = { x: (n - low) * step, y: height - tall, width: Math.max(1, step - 1), height: tall };
-    const tip = () => `${count(weight)} waits of ${duration(2 ** (n - 1))} to ${duration(2 ** n)}`;
+    const tip = () => `${plural(weight, "wait")} of ${duration(2 ** (n - 1))} to ${duration(2 ** n)}`;
     return svg("rect", { ...shape, style: { fill: colorOf(name) }, tip });
   }
   const floor = svg("line", { class: "grid", x2: width, y1: height, y2: height });

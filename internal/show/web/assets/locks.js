@@ -1,7 +1,7 @@
 // The table of locks and queues.
 
 const lockColumns = [
-  ["name", "Lock"],
+  ["name", "Lock, its main holder, and what that was doing"],
   ["share", "Share"],
   ["nanos", "Waiting"],
   ["count", "Waits"],
@@ -44,17 +44,25 @@ function lockTable(view) {
     const reverse = key === sort && !state.has("reverse") ? 1 : null;
     const arrow = key === sort && (isDescending ? " ▾" : " ▴");
     const sorter = button({ class: "plain", id: `sort-${key}` }, () => change({ sort: key, reverse }), title, arrow);
-    return html("th", { scope: "col", class: i > 1 && "number", "aria-sort": key === sort ? order : "none" }, sorter);
+    return html(
+      "th",
+      { scope: "col", class: i > 1 ? "number" : "wraps", "aria-sort": key === sort ? order : "none" },
+      sorter,
+    );
   }
   const octaves = [...new Set(view.waits.map(octaveOf))];
   const low = Math.min(...octaves, 64);
   const high = Math.max(...octaves, low);
-  const head = [lockColumns.map(sortHeading), heading("Lengths"), heading("Main holder, and what it was doing")];
+  const head = [lockColumns.map(sortHeading), heading("Lengths")];
   const whole = nanosOf(view.all);
   const search = searcher("find");
+  const fullNames = (lock) => [
+    ...groupBy(lock.rows, "holder").map(({ key }) => key),
+    ...(lock.causes ?? []).map((cause) => cause.function),
+  ];
   const rows = locks
     .map((lock, i) => lockRow(lock, i, whole, histogram(lock.name, lock.waits, low, high)))
-    .filter((row) => [...row.cells].some((cell) => search(cell.textContent)));
+    .filter((row, i) => [row.cells[0].textContent, ...fullNames(locks[i]).map(unescaped)].some(search));
   return card(
     bar(html("h2", { class: "grow" }, "Locks and queues"), searchBox("find", "find", "Search this table")),
     rows.length > 0 ? table("locks", head, rows) : html("div", { class: "empty" }, "No lock matches the search."),
@@ -70,6 +78,7 @@ function lockRow(lock, i, whole, lengths) {
       button({ class: "plain link code", id: `lock-${i}` }, toggle, lock.name),
       lock.instances > 1 && faint(` ×${count(lock.instances)}`),
       lock.queue && faint(` ${lock.queue}`),
+      mainHolder(lock),
     ]),
     shareCell(lock.nanos, whole, colorOf(lock.name)),
     numberCell(duration(lock.nanos), lock.nanos),
@@ -79,11 +88,10 @@ function lockRow(lock, i, whole, lengths) {
     numberCell(duration(lock.max_ns), lock.max_ns),
     numberCell(gain || faint(lock.isCut ? "not for a range" : "not known")),
     html("td", {}, lengths),
-    mainHolderCell(lock),
   ]);
 }
 
-function mainHolderCell(lock) {
+function mainHolder(lock) {
   const holders = groupBy(lock.rows, lock.queue ? "holder" : "holder-line");
   const holder = holders.find(({ key }) => !isPseudo(key)) ?? holders[0];
   function causeLine(cause) {
@@ -91,8 +99,8 @@ function mainHolderCell(lock) {
     return html("div", { class: "under" }, causeLabel(cause.cause), ` ${share} `, faint(siteText(cause)));
   }
   const causes = lock.causes ?? [];
-  const samples = `from ${count(lock.samples ?? 0)} samples, so ±${lock.margin} points`;
-  return codeCell(short(holder.key), " ", faint(percent(holder.nanos, lock.nanos)), [
+  const samples = `from ${plural(lock.samples ?? 0, "sample")}, so ±${lock.margin} points`;
+  return html("div", { class: "code" }, short(holder.key), " ", faint(percent(holder.nanos, lock.nanos)), [
     causes.map(causeLine),
     lock.margin > 0 && causes[0]?.wait_ns > 0 && html("div", { class: "under faint" }, samples),
   ]);

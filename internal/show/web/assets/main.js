@@ -24,7 +24,7 @@ function figure(id, value, text, label) {
 }
 
 function figures(view) {
-  const isAll = view.isWholeModel && view.lock === null;
+  const isAll = view.isWholeModel && !view.isNarrowed;
   const spread = view.isWholeModel && model.locks.find((lock) => lock.name === view.lock)?.spread;
   const listed = Math.round(
     sum(
@@ -33,14 +33,14 @@ function figures(view) {
     ),
   );
   const waits = isAll ? model.waits : spread?.count || listed;
-  const mark = model.sampled && !view.isWholeModel ? "≈ " : "";
+  const mark = model.sampled && !isAll && !spread ? "≈ " : "";
   const length = view.isWholeTrace ? base.duration_ns : view.to - view.from;
   const forLocks = view.queued > 0 ? " for locks" : "";
   const wall = percent(model.wall, model.duration_ns);
   return html("div", { class: "figures" }, [
     figure("total", view.nanos, duration(view.nanos), `of waiting${forLocks}`),
     view.queued > 0 && figure("queued", view.queued, duration(view.queued), "in queues"),
-    figure("waits", waits, mark + count(waits), `waits${forLocks}`),
+    figure("waits", waits, mark + count(waits), (waits === 1 ? "wait" : "waits") + forLocks),
     figure("length", length, duration(length), view.isWholeTrace ? "recorded" : "chosen"),
     isAll && figure("wall", model.wall, wall, `of the time somebody waited${forLocks}`),
     isAll &&
@@ -64,6 +64,7 @@ function header(view) {
   return bar(
     html("h1", attributes, "Lock contention ", html("span", {}, subject)),
     view.lock !== null && chip("clear-lock", view.lock, () => chooseLock(null)),
+    view.part && chip("clear-part", view.part.name, () => chooseLock(null)),
     !view.isWholeTrace && chip("clear-range", range, () => chooseRange(base.start, base.end)),
     choice("Theme", "theme", state.get("theme") ?? "", themes, (theme) => replaceState({ theme: theme || null })),
   );
@@ -74,15 +75,25 @@ function currentTab() {
 }
 
 function chooseTab(name) {
-  change({ tab: name === "overview" ? null : name });
+  change({ tab: name === "overview" ? null : name, at: null });
+}
+
+function nobodyWaited(view) {
+  if (base.rows.length > 0) {
+    const whom = view.part ? `${view.part.name} waits for no lock or queue.` : "Nobody waited in this selection.";
+    return empty(`${whom} Press Escape to clear it.`);
+  }
+  const unseen = "The runtime's own locks, atomics and shared cache lines were not looked at.";
+  return empty(`Nobody waited for a lock in the ${duration(base.duration_ns)} that was recorded. ${unseen}`);
 }
 
 function content(view, width) {
   const tab = currentTab();
-  if (view.all.length === 0 && tab !== "requests") {
-    return empty("Nobody waited in this selection. Press Escape to clear it.");
+  const needsWaits = !["overview", "requests"].includes(tab) && (tab !== "timeline" || model.moments.length === 0);
+  if (view.all.length === 0 && needsWaits) {
+    return nobodyWaited(view);
   }
-  const hasOnlyLocks = !["overview", "timeline", "requests"].includes(tab);
+  const hasOnlyLocks = ["tree", "flames", "chains"].includes(tab);
   if (hasOnlyLocks && view.rows.length === 0) {
     return empty("Only queues had waiters here. Choose one in the overview.");
   }
@@ -112,19 +123,32 @@ function body(view, width) {
   if (base.rows.length === 0 && base.filter) {
     return empty("No waiting matches that filter.");
   }
-  if (base.rows.length === 0) {
-    const unseen = "The runtime's own locks, atomics and shared cache lines were not looked at.";
-    const quiet = empty(`Nobody waited for a lock in the ${duration(base.duration_ns)} that was recorded. ${unseen}`);
-    return [quiet, blocked(), base.requests.length > 0 && requests(view)];
-  }
   const tabButton = ([name, { title }]) =>
     button({ id: `tab-${name}`, "aria-current": name === currentTab() }, () => chooseTab(name), title);
   return [
-    card(figures(view), chart(view, width)),
     html("nav", {}, [...tabs].map(tabButton)),
+    leadsWithFlow() && currentTab() === "overview" && flow(view),
+    base.rows.length > 0 && card(figures(view), chart(view, width)),
     html("main", { id: "content", tabindex: -1 }, content(view, width)),
     footer(view),
   ];
+}
+
+function plotWidth() {
+  return Math.max(240, page.clientWidth - 74);
+}
+
+// aimed is the state for which the page has been scrolled last.
+let aimed;
+
+// aim brings into view what a link has led to.
+function aim() {
+  const wanted = ["at", "tab", "lock", "part", "moment", "wait"].map((name) => state.get(name)).join();
+  if (state.has("at") && wanted !== aimed) {
+    const line = page.querySelector(".aimed");
+    (line ?? page.querySelector("#part, #content"))?.scrollIntoView({ block: line ? "center" : "start" });
+  }
+  aimed = wanted;
 }
 
 // draw replaces the page. The focus goes to the same control, or else to the content.
@@ -132,7 +156,7 @@ function draw() {
   const view = select();
   const focused = document.activeElement;
   const hadFocus = page.contains(focused);
-  const width = Math.max(240, page.clientWidth - 74);
+  const width = plotWidth();
   document.documentElement.dataset.theme = state.get("theme") ?? "";
   hideTip();
   page.replaceChildren(
@@ -147,6 +171,7 @@ function draw() {
   if (hadFocus) {
     restoreFocus(focused);
   }
+  aim();
 }
 
 function restoreFocus(old) {
@@ -193,7 +218,7 @@ function onKey(event) {
   } else if (event.key === "Escape" && !panel.hidden) {
     document.getElementById("unpin").click();
   } else if (event.key === "Escape") {
-    change({ ...noTimeline, ...noFrames, from: null, to: null, lock: null });
+    change({ ...noTimeline, ...noFrames, from: null, to: null, lock: null, part: null });
   } else if (event.key === "/") {
     event.preventDefault();
     focusSearch();

@@ -4,7 +4,13 @@ const shownFindings = 6;
 const shownWaits = 8;
 
 function overview(view) {
-  return [findingCards(view), lockTable(view), worstWaits(view), view.isWholeModel && blocked()];
+  const hasWaits = view.all.length > 0;
+  return [
+    !leadsWithFlow() && flow(view),
+    findingCards(view),
+    hasWaits ? [lockTable(view), worstWaits(view)] : nobodyWaited(view),
+    view.isWholeModel && blocked(),
+  ];
 }
 
 function findingCards(view) {
@@ -24,7 +30,7 @@ function findingCards(view) {
       gain && html("p", { class: "gain" }, gain),
     ]);
   }
-  const chosen = findings.filter((finding) => view.lock === null || finding.lock === view.lock);
+  const chosen = findings.filter((finding) => !view.isNarrowed || view.isChosen(finding.lock));
   return html("div", { class: "findings" }, chosen.slice(0, shownFindings).map(findingCard));
 }
 
@@ -32,10 +38,11 @@ function askElsewhere(view) {
   return `For this range, use "lcttrace view", or the flags --from ${view.from}ns --to ${view.to}ns.`;
 }
 
-// worstOf returns the longest waits, with only one of each queue that formed.
+// worstOf returns the longest waits, with only one of each queue that formed. Those of a hang come first.
 function worstOf(waits, limit) {
   const worst = [];
-  for (const wait of waits.toSorted((a, b) => b.length - a.length || a.end - b.end)) {
+  const isHung = (wait) => Number(wait.isOpen && model.verdict.kind === "hang");
+  for (const wait of waits.toSorted((a, b) => isHung(b) - isHung(a) || b.length - a.length || a.end - b.end)) {
     const overlaps = (other) => other.instance === wait.instance && other.start < wait.end && wait.start < other.end;
     if (worst.length === limit) {
       break;
@@ -51,8 +58,10 @@ function worstWaits(view) {
   function waitRow(wait, i) {
     const canShow = base.served || episodeOf(wait);
     const link = canShow ? button({ class: "plain link", id: `worst-${i}` }, () => showWait(wait), "Timeline") : "";
+    const remarks = [wait.uncut && `cut: ${duration(wait.length)} in the range`, wait.isOpen && "still waiting"];
+    const remark = (text) => html("div", { class: "under faint" }, text);
     return html("tr", { "data-key": wait.instance }, [
-      numberCell(duration(wait.length), wait.length),
+      numberCell([duration(wait.uncut || wait.length), remarks.filter(Boolean).map(remark)], wait.length),
       numberCell([duration(wait.start), " ", faint(clockTime(wait.start, true))]),
       codeCell(wait.instance),
       codeCell(short(frameOf(wait.waiter).join(" "))),
@@ -68,7 +77,7 @@ function worstWaits(view) {
 function showWait(wait) {
   const margin = Math.ceil((wait.end - wait.start) / 2) + 1;
   const range = episodeOf(wait) ? {} : { from: wait.start - margin, to: wait.end + margin };
-  change({ ...noTimeline, ...range, tab: "timeline", instance: wait.instance, wait: idOf(wait) });
+  change({ ...noTimeline, ...range, tab: "timeline", at: "top", instance: wait.instance, wait: idOf(wait) });
 }
 
 function idOf(wait) {

@@ -11,27 +11,59 @@ function requests(view) {
     const known = "Builds without edits know those of net/http and gRPC";
     return empty(`There are no requests here. ${known}; mark others with contention.Request.`);
   }
+  const isAsked = (kind) => view.part?.kind !== "request" || view.part.name === kind.name;
   return [
     model.no_paths && note(model.no_paths),
+    (model.traced.length > 0 || state.has("trace")) &&
+      bar(searchBox("trace", "trace", "Find a request by its trace ID")),
+    state.has("trace") && tracedCard(),
     view.lock !== null && html("p", { class: "faint" }, "These figures are for all locks and queues."),
-    model.requests.map(kindCard),
+    model.requests.map((kind, i) => isAsked(kind) && kindCard(kind, i)),
   ];
 }
 
+// tracedCard has the requests with the trace ID that is searched for. That may be a part of one, or a traceparent.
+function tracedCard() {
+  const asked = state.get("trace").trim().toLowerCase();
+  const id = asked.match(/[0-9a-f]{32}/)?.[0] ?? asked;
+  const found = model.traced.filter((one) => one.trace_id.includes(id)).sort((a, b) => b.latency_ns - a.latency_ns);
+  const missing = `This page has no request with that trace ID. "lcttrace requests --trace-id" says if the trace has.`;
+  const more = found.splice(shownWaits).length;
+  return html("section", { id: "traced", class: "card request" }, [
+    found.length === 0 && html("p", {}, missing),
+    found.map((one, i) => slowRequest(one, `traced-${i}`, one.name, found.length === 1)),
+    more > 0 && html("p", { class: "faint" }, `There are ${plural(more, "quicker one")} too.`),
+  ]);
+}
+
+function streamCard(kind, i) {
+  const row = (part, j) =>
+    html("tr", {}, numberCell(percent(part.ns, kind.total_ns)), html("td", {}, behindLock(kind, part, `${i}-${j}`)));
+  const waited = kind.total_ns > 0 ? `waited ${duration(kind.total_ns)}` : "was not seen to wait";
+  return html("section", { class: "card request", "data-key": kind.name }, [
+    html("h2", {}, kind.name, " ", faint(`${waited} for locks and queues`)),
+    kind.parts.length > 0 && table(`path-${i}`, [numberHeading("Share"), heading("Behind")], kind.parts.map(row)),
+  ]);
+}
+
 function kindCard(kind, i) {
-  const figures = `${count(kind.count)} requests, p50 ${duration(kind.p50_ns)}, p99 ${duration(kind.p99_ns)}`;
+  if (kind.stream) {
+    return streamCard(kind, i);
+  }
+  const figures = `${plural(kind.count, "request")}, p50 ${duration(kind.p50_ns)}, p99 ${duration(kind.p99_ns)}`;
   const title = html("h2", {}, kind.name, " ", faint(figures, kind.not_work && ", not counted as work"));
   const head = [numberHeading("All"), numberHeading("Slowest 1%"), heading("Where the time went")];
   const rows = kind.parts.map((part, j) => partRow(kind, part, `${i}-${j}`));
   return html("section", { class: "card request", "data-key": kind.name }, [
     title,
+    kind.long_poll && html("p", {}, "They wait for something to happen, as long polls do, so none counts as slow."),
     kind.total_ns === 0 && html("p", { class: "faint" }, "They took too little time to say where it went."),
     kind.total_ns > 0 && [
       pathBar("All", kind.margins[0], kind.parts, (part) => part.ns / kind.total_ns),
       kind.tail_ns > 0 && pathBar("Slowest 1%", kind.margins[1], kind.parts, (part) => part.tail_ns / kind.tail_ns),
       table(`path-${i}`, head, rows),
     ],
-    kind.slow.map((one, j) => slowRequest(one, `${i}-${j}`)),
+    kind.slow.map((one, j) => slowRequest(one, `${i}-${j}`, "One")),
   ]);
 }
 
@@ -69,8 +101,9 @@ function partRow(kind, part, id) {
 
 function behindLock(kind, part, id) {
   const link = (name, tab, text) =>
-    button({ class: "plain link code", id: `${name}-${id}` }, () => chooseLock(part.lock, { tab }), text);
-  const endpoints = blockersOf(kind, part.lock).map(({ key, share }) => `${key} (${share})`);
+    button({ class: "plain link code", id: `${name}-${id}` }, () => chooseLock(part.lock, { tab, at }), text);
+  const at = part.place ?? "top";
+  const endpoints = kind ? blockersOf(kind, part.lock).map(({ key, share }) => `${key} (${share})`) : [];
   return [
     link("path-lock", null, part.lock),
     part.through && `, through ${part.through}`,
@@ -87,9 +120,7 @@ function behindLock(kind, part, id) {
 // blockersOf returns the kinds of request for which a lock was held, while this kind waited for it.
 // If that waited only through other goroutines, they are those that all its waiters were behind.
 function blockersOf(kind, lock) {
-  const all = model.rows
-    .filter((row) => keyOf(row, "lock") === lock)
-    .map((row) => ({ ...row, nanos: sum(row.cells, ([, nanos]) => nanos) }));
+  const all = wholeRowsOf(lock);
   const own = all.filter((row) => keyOf(row, "request") === kind.name);
   const rows = own.length > 0 ? own : all;
   return groupBy(rows, "holder-request")
@@ -97,22 +128,23 @@ function blockersOf(kind, lock) {
     .map(({ key, nanos }) => ({ key, share: percent(nanos, nanosOf(rows)) }));
 }
 
-function slowRequest(one, id) {
-  const isOpen = state.get("slow") === id;
-  const clock = base.began ? ` (${clockTime(one.start_ns, true)})` : "";
-  const text = `${isOpen ? "▾" : "▸"} One took ${duration(one.latency_ns)}, from ${duration(one.start_ns)}${clock}`;
+function slowRequest(one, id, name, isAlone) {
+  const isOpen = (state.get("slow") === id) !== Boolean(isAlone);
+  const text = `${isOpen ? "▾" : "▸"} ${name} took ${duration(one.latency_ns)}, from ${instant(one.start_ns)}`;
   const attributes = { class: "plain link", id: `slow-${id}`, "aria-expanded": isOpen };
+  const show = momentLink(one.g, one.start_ns, one.start_ns + one.latency_ns);
   return html("div", { class: "slow" }, [
-    button(attributes, () => change({ slow: isOpen ? null : id }), text),
+    button(attributes, () => change({ slow: state.get("slow") === id ? null : id }), text),
     one.trace_id && html("span", { class: "code faint" }, ` trace ID ${one.trace_id}`),
-    isOpen && stepTable(one),
+    show && [" ", button({ class: "plain link", id: `moment-${id}` }, show, "Timeline")],
+    isOpen && stepTable(one, id),
   ]);
 }
 
 // stepTable lays the steps of one request out in time.
-function stepTable(one) {
+function stepTable(one, id) {
   let elapsed = 0;
-  function stepRow(step) {
+  function stepRow(step, i) {
     const style = {
       marginLeft: `${(100 * elapsed) / one.latency_ns}%`,
       width: `${(100 * step.ns) / one.latency_ns}%`,
@@ -125,7 +157,7 @@ function stepTable(one) {
       {},
       cells,
       html("td", { class: "when" }, html("i", { style })),
-      html("td", {}, describeStep(step)),
+      html("td", {}, step.lock ? behindLock(null, step, `${id}-step-${i}`) : step.text),
     );
   }
   const head = [numberHeading("After"), numberHeading("For about"), heading("Timeline"), heading("Step")];

@@ -1,58 +1,73 @@
 // The source of the critical sections, with the waiting that each line caused.
 
 function source(view) {
-  const byFunction = Map.groupBy(view.rows, (row) => `${keyOf(row, "lock")} ${keyOf(row, "holder")}`);
+  const byFunction = Map.groupBy(view.all, (row) => `${keyOf(row, "lock")} ${keyOf(row, "holder")}`);
   function withRows(section) {
-    const line = `${section.function} ${section.file}:${section.line}`;
+    const line = `${section.function} ${placeOf(section)}`;
     const isIn = (row) => section.pool || keyOf(row, "holder-line") === line; // a pool's holders are whole functions
     const rows = (byFunction.get(`${section.lock} ${section.function}`) ?? []).filter(isIn);
     return { ...section, rows, nanos: nanosOf(rows) };
   }
   const sections = model.sections.map(withRows).filter((section) => section.nanos > 0);
-  const rest = view.nanos - nanosOf(sections);
+  const whole = nanosOf(view.all);
+  const rest = whole - nanosOf(sections);
   sections.sort((a, b) => b.nanos - a.nanos);
+  const at = state.get("at");
+  const hasLine = (section) => section.rows.some((row) => `${section.file}:${lineOf(section, row)}` === at);
+  const aimed = at && (sections.find((section) => placeOf(section) === at) ?? sections.find(hasLine) ?? sections[0]);
   return [
-    sections.map((section) => sectionCard(view, section)),
-    rest > 0 &&
-      html("p", { class: "faint" }, `${percent(rest, view.nanos)} is hand-off, unknown, or in smaller sections.`),
+    sections.map((section) => sectionCard(section, whole, section === aimed)),
+    rest > 0 && html("p", { class: "faint" }, `${percent(rest, whole)} is hand-off, unknown, or in smaller sections.`),
   ];
+}
+
+function placeOf({ file, line }) {
+  return `${file}:${line}`;
 }
 
 // lineOf returns the line of a section that a row's cause is under, or else the one that ends it.
 function lineOf(section, row) {
   const frames = keyOf(row, "via") === "(none)" ? framesOf(row.stacks[stackOf.cause]) : [];
   const frame = frames.find(([name, place]) => name === section.function && place.startsWith(`${section.file}:`));
-  const line = frame ? Number(frame[1].slice(section.file.length + 1)) : section.line;
-  const isShown = !section.source || (section.first_line <= line && line < section.first_line + section.source.length);
-  return isShown ? line : section.line;
+  return frame ? Number(frame[1].slice(section.file.length + 1)) : section.line;
 }
 
-function sectionCard(view, section) {
-  const title = html(
-    "h2",
-    {},
-    `${duration(section.nanos)} of waiting for ${section.lock} `,
-    faint(percent(section.nanos, view.nanos)),
-  );
-  const place = html("p", { class: "code faint" }, unescaped(`${section.function} ${section.file}:${section.line}`));
-  const heat = new Map(group(section.rows, (row) => lineOf(section, row)).map((line) => [line.key, line]));
-  function sourceLine(number, text) {
-    const line = heat.get(number);
-    const kind = line && groupBy(line.rows, "cause")[0].key;
-    const strength = line ? 12 + Math.round((48 * line.nanos) / section.nanos) : 0;
-    const style = { background: `color-mix(in srgb, var(--c1) ${strength}%, transparent)` };
-    return html("div", { class: line && "hot", style, "data-key": number, "data-value": line?.nanos }, [
-      html("span", { class: "amount" }, line && duration(line.nanos)),
-      html("span", { class: "kind" }, causeKinds.has(kind) && causeLabel(kind)),
-      html("span", { class: "line" }, number),
-      text,
-    ]);
+// sourceLine is one of a listing. What it has cost is an amount as text, a kind of cause, and a part of the whole.
+function sourceLine(number, text, { amount, kind, part, nanos, isAimed } = {}) {
+  const style = {
+    background: `color-mix(in srgb, var(--c1) ${amount ? 10 + Math.round(26 * part) : 0}%, transparent)`,
+  };
+  const classes = [amount && "hot", isAimed && "aimed"].filter(Boolean).join(" ");
+  return html("div", { class: classes, style, "data-key": number, "data-value": nanos }, [
+    html("span", { class: "amount" }, amount),
+    html("span", { class: "kind" }, causeKinds.has(kind) && causeLabel(kind)),
+    html("span", { class: "line" }, number),
+    text,
+  ]);
+}
+
+function sectionCard(section, whole, isAimed) {
+  const title = `${duration(section.nanos)} of waiting for ${section.lock} `;
+  const place = html("p", { class: "code faint" }, unescaped(`${section.function} ${placeOf(section)}`));
+  const costs = group(section.rows, (row) => lineOf(section, row));
+  const numbers =
+    section.source?.map((_, i) => section.first_line + i) ?? costs.map(({ key }) => key).sort((a, b) => a - b);
+  const shown = costs.filter(({ key }) => numbers.includes(key));
+  const isAsked = ({ key }) => key !== section.line && `${section.file}:${key}` === state.get("at");
+  const aim = isAimed && (shown.find(isAsked) ?? shown[0]);
+  function line(number, i) {
+    const cost = shown.find(({ key }) => key === number);
+    const kind = cost && groupBy(cost.rows, "cause")[0].key;
+    const figures = cost && { amount: duration(cost.nanos), nanos: cost.nanos, part: cost.nanos / section.nanos };
+    return sourceLine(number, section.source?.[i], { ...figures, kind, isAimed: cost && cost === aim });
   }
-  const lines = section.source
-    ? section.source.map((text, i) => sourceLine(section.first_line + i, text))
-    : [...heat.keys()].sort((a, b) => a - b).map((number) => sourceLine(number, ""));
-  return card(title, place, html("pre", { class: "listing" }, lines), [
+  const leftOut = section.nanos - nanosOf(shown);
+  return card(html("h2", {}, title, faint(percent(section.nanos, whole))), place, [
+    html("pre", { class: "listing" }, numbers.map(line)),
     !section.source && note("Its source was left out, was not at hand, or has changed since the build: see --source."),
-    section.lines_left_out && note(`The section is long: ${section.lines_left_out} more lines are left out.`),
+    leftOut > 0 && note(`${duration(leftOut)} are in lines that are left out.`),
+    leftOut === 0 &&
+      section.lines_left_out &&
+      note(`It is long, and has ${plural(section.lines_left_out, "more line")}.`),
   ]);
 }

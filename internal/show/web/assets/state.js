@@ -43,7 +43,7 @@ function numberIn(name, low, high, otherwise) {
 }
 
 // A new range or lock makes these mean nothing.
-const noTimeline = { instance: null, wait: null, t0: null, t1: null };
+const noTimeline = { instance: null, wait: null, moment: null, goroutine: null, next: null, t0: null, t1: null };
 
 // A new lock makes the chosen frames mean nothing.
 const noFrames = { waiter: null, holder: null };
@@ -55,7 +55,7 @@ function chooseRange(from, to, others = {}) {
 }
 
 function chooseLock(lock, others = {}) {
-  change({ ...noTimeline, ...noFrames, ...others, lock });
+  change({ ...noTimeline, ...noFrames, part: null, at: null, ...others, lock });
 }
 
 // grain is the step in which a range can be chosen.

@@ -11,8 +11,8 @@ function tree(view) {
 }
 
 // wholeRows returns those that the view would have without its range.
-function wholeRows({ lock, counts }) {
-  const isShown = (name) => (lock ?? name) === name && counts(name);
+function wholeRows({ isChosen, counts }) {
+  const isShown = (name) => isChosen(name) && counts(name);
   const withNanos = (row) => ({ ...row, nanos: sum(row.cells, ([, nanos]) => nanos) });
   return base.rows.filter((row) => isShown(keyOf(row, "lock", base))).map(withNanos);
 }

@@ -24,6 +24,10 @@ function count(n) {
   return Math.round(n).toLocaleString("en");
 }
 
+function plural(n, noun) {
+  return `${count(n)} ${noun}${Math.round(n) === 1 ? "" : "s"}`;
+}
+
 function percent(part, whole) {
   const share = (100 * part) / (whole || 1);
   return share > 0 && share < 0.5 ? "<1%" : `${Math.round(share)}%`;
@@ -39,6 +43,11 @@ function clockTime(nanos, withMillis) {
     format.fractionalSecondDigits = 3;
   }
   return new Date(Date.parse(base.began) + nanos / 1e6).toLocaleTimeString("en", format);
+}
+
+// instant spells a time in the trace, and on the clock if that is known.
+function instant(nanos) {
+  return duration(Math.max(nanos, 0)) + (base.began ? ` (${clockTime(nanos, true)})` : "");
 }
 
 // unescaped undoes the linker's escaping of dots.
@@ -75,7 +84,8 @@ const causeKinds = new Map([
   ["channel", { text: "on a channel", color: "var(--c6)" }],
   ["sync", { text: "waiting on sync", color: "var(--c8)" }],
   ["runnable", { text: "without a CPU", color: "var(--faint)" }],
-  ["lock", { text: "waiting for a lock", color: "var(--c1)" }],
+  ["lock", { text: "waiting for a lock", color: "var(--c9)" }],
+  ["stopped", { text: "stopped with the process", color: "var(--rest)" }],
 ]);
 
 function causeLabel(kind) {

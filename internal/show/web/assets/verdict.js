@@ -1,19 +1,26 @@
 // The verdict, and whatever else is hung. They come before everything else.
 
 function verdict(view) {
-  const { kind, lock, headline, cost, gain, advice, evidence } = model.verdict;
+  const { kind, lock, site, headline, cost, gain, advice, evidence } = model.verdict;
   const isHang = kind === "hang";
   const sentences = [evidence, cost, gain, advice];
-  const link = (id, tab, text) => button({ class: "plain link", id }, () => chooseLock(lock, { tab }), text);
+  const link = (name, text, go) => button({ class: "plain link", id: `verdict-${name}` }, go, text);
+  const stage = !lock && model.flow.nodes.find((node) => node.limit && node.kind === "stage");
+  const at = site ? `${site.file}:${site.line}` : "top";
+  const links = [
+    lock && !isHang && link("source", "Source", () => chooseLock(lock, { tab: "source", at })),
+    stage && link("source", "Source", () => choosePart(stage, { tab: null, at })),
+    (lock || model.moments.length > 0) &&
+      kind !== "all-clear" &&
+      link("timeline", "Timeline", () => chooseLock(lock ?? null, { tab: "timeline", at: "top" })),
+  ].filter(Boolean);
   const attributes = { id: "verdict", class: `card verdict ${kind}`, role: isHang && "alert" };
   return [
     html("section", attributes, [
       html("h2", {}, headline),
       sentences.filter(Boolean).map((text) => html("p", { class: text === gain && "gain" }, text)),
       model.hangs > 0 && cycleOf(model.findings[0]),
-      lock &&
-        !isHang &&
-        bar(link("verdict-source", "source", "Source"), link("verdict-timeline", "timeline", "Timeline")),
+      links.length > 0 && bar(links),
       !view.isWholeModel && html("p", { class: "faint" }, "This verdict is on the whole trace, and not on the range."),
     ]),
     model.findings.slice(1, model.hangs).map(hangCard),

@@ -1,0 +1,133 @@
+package web
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/flow"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
+	"github.com/lcttrace/lcttrace/internal/query"
+)
+
+const (
+	maxNodes      = 16
+	maxStageParts = 6
+)
+
+// A picture is the flow: who waits for whom.
+type picture struct {
+	Nodes []node `json:"nodes"` // the most important first
+	Edges []edge `json:"edges"`
+}
+
+// A node is a part of the flow.
+type node struct {
+	Kind     nodeKind `json:"kind"`
+	Name     string   `json:"name"`
+	Function string   `json:"function,omitempty"` // that its goroutines run
+	Text     string   `json:"text"`               // on how busy it is
+	Busy     float64  `json:"busy"`
+	IsLimit  bool     `json:"limit,omitempty"`
+
+	// These are for a stage.
+	Total int64  `json:"total_ns,omitempty"`
+	Parts []step `json:"parts,omitempty"`
+}
+
+type nodeKind string
+
+const (
+	requestNode nodeKind = "request"
+	stageNode   nodeKind = "stage"
+	workNode    nodeKind = "goroutines" // that come and go
+	classNode   nodeKind = "class"      // of locks or queues
+	otherNode   nodeKind = "other"      // the CPUs, or a limit that has no events
+)
+
+type edge struct {
+	From    int     `json:"from"`
+	To      int     `json:"to"`
+	Share   float64 `json:"share"`
+	IsInput bool    `json:"input,omitempty"`
+}
+
+// A painter makes a picture.
+type painter struct {
+	*verdict.Report
+	totals  *query.Totals
+	library *library
+}
+
+func (p painter) picture(m *model) picture {
+	limit := p.Verdict.Limit
+	if p.Verdict.Lock != "" {
+		limit = p.Model.ClassLimit(p.Verdict.Lock)
+	}
+	drawn := p.Model.Picture(limit)
+	if more := len(drawn.Nodes) - maxNodes; more > 0 {
+		m.omit("The flow leaves out %s that are furthest from its limit.", spell.Plural(more, "part"))
+		drawn.Nodes = drawn.Nodes[:maxNodes]
+	}
+	out := picture{Nodes: []node{}, Edges: []edge{}}
+	for i, n := range drawn.Nodes {
+		out.Nodes = append(out.Nodes, p.node(n))
+		out.Nodes[i].Name = spell.Clean(out.Nodes[i].Name)
+		out.Nodes[i].IsLimit = i == 0 && limit != nil && p.Verdict.Kind != verdict.Unclear
+	}
+	for _, e := range drawn.Edges {
+		if from, to := slices.Index(drawn.Nodes, e.From), slices.Index(drawn.Nodes, e.To); from >= 0 && to >= 0 {
+			out.Edges = append(out.Edges, edge{from, to, e.Share, e.IsInput})
+		}
+	}
+	return out
+}
+
+func (p painter) node(n flow.Node) node {
+	switch {
+	case n.Flow == nil:
+		return p.limitNode(n.Limit)
+	case n.Flow.Requests != nil:
+		r := n.Flow.Requests
+		text := fmt.Sprintf("%s, mean %s", spell.Plural(r.Count, "request"), spell.Duration(r.Nanos/max(r.Count, 1)))
+		return node{Kind: requestNode, Name: n.Flow.Name, Text: text}
+	case p.Stage(n.Flow.Group) != nil:
+		return p.stageNode(p.Stage(n.Flow.Group))
+	default:
+		return node{Kind: workNode, Name: explain.FlowName(n.Flow), Function: spell.Clean(n.Flow.Name), Text: "goroutines"}
+	}
+}
+
+func (p painter) stageNode(s *explain.Stage) node {
+	n := node{Kind: stageNode, Name: explain.StageName(s.Group), Function: spell.Clean(s.Function)}
+	n.Busy = s.Busy
+	n.Total = s.Total
+	n.Text = fmt.Sprintf("%s, busy %s", spell.Plural(s.Goroutines, "goroutine"), explain.Percent(s.Busy))
+	for _, part := range s.MainParts(maxStageParts) {
+		n.Parts = append(n.Parts, p.library.linkedStep(&part))
+	}
+	return n
+}
+
+func (p painter) limitNode(x *flow.Limit) node {
+	share := func(nanos float64) float64 { return min(nanos/float64(max(p.totals.Duration(), 1)), 1) }
+	switch load := &p.totals.Load; {
+	case x.Kind == flow.CPUs && load.Capacity > 0:
+		busy := min(load.CPU/load.Capacity, 1)
+		return node{Kind: otherNode, Name: "the CPUs", Busy: busy, Text: explain.Percent(busy) + " used by the program"}
+	case x.Kind == flow.CPUs:
+		return node{Kind: otherNode, Name: "the CPUs"}
+	case x.Kind == flow.Peers:
+		return node{Kind: otherNode, Name: "other requests"}
+	case x.Class == nil:
+		return node{Kind: otherNode, Name: x.Name}
+	case x.Kind == flow.Lock:
+		busy := share(x.Class.Busy)
+		return node{Kind: classNode, Name: x.Name, Busy: busy, Text: "lock, held at least " + explain.Percent(busy)}
+	default:
+		busy := share(x.Class.Wall)
+		text := fmt.Sprintf("%s, full %s", p.Lock(x.Name).Queue, explain.Percent(busy))
+		return node{Kind: classNode, Name: x.Name, Busy: busy, Text: text}
+	}
+}

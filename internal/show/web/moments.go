@@ -1,0 +1,165 @@
+package web
+
+import (
+	"fmt"
+
+	"github.com/lcttrace/lcttrace/ids"
+	"github.com/lcttrace/lcttrace/internal/blame"
+	"github.com/lcttrace/lcttrace/internal/explain"
+	"github.com/lcttrace/lcttrace/internal/explain/spell"
+	"github.com/lcttrace/lcttrace/internal/explain/verdict"
+	"github.com/lcttrace/lcttrace/internal/query"
+)
+
+const (
+	momentsOfKinds = 12 // the slowest request of each of the first kinds, and then the next slowest
+	momentsOfLocks = 6
+
+	// A range is shown whole if it is no longer than this. Otherwise this much of its middle is.
+	usualMoment = 200e6
+)
+
+// A moment is what the goroutines were doing for a while.
+type moment struct {
+	ID      string        `json:"id"`
+	Title   string        `json:"title"`
+	Start   int64         `json:"start"`
+	End     int64         `json:"end"`
+	Lead    ids.Goroutine `json:"lead,omitempty"` // whose way is followed
+	Lanes   []*lane       `json:"lanes"`          // the lead, those on its way, and then the busiest
+	Omitted int           `json:"omitted"`        // goroutines
+
+	process  string // its label; "" for whichever comes first
+	followed [2]int64
+	lanes    map[ids.Goroutine]*lane
+	states   int
+	isFull   bool // only those on the way get a further lane
+}
+
+// moments is a part of the second pass.
+type moments []*moment
+
+// newMoments chooses those that are worth a look. lead, unless it is 0, is a goroutine that must have one.
+func newMoments(first *firstPass, lead ids.Goroutine) (all moments) {
+	t := first.totals
+	if !t.HasGraph() {
+		return nil
+	}
+	if lead != 0 {
+		all.add(&moment{ID: "lead", Title: fmt.Sprint("Goroutine ", lead), Lead: lead}, t.Start, t.End, t)
+	}
+	if first.report.Verdict.Kind == verdict.Hang {
+		all.add(&moment{ID: "end", Title: "The hang"}, t.End-stillFor(first.report)-usualMoment, t.End, t)
+	}
+	all.addRequests(first.report.Requests, t)
+	for _, l := range first.locks[:min(len(first.locks), momentsOfLocks)] {
+		if worst := first.worstWaits(l.Name); len(worst) > 0 {
+			w := worst[0]
+			title := fmt.Sprintf("A wait of %s for %s", spell.Duration(w.Nanos), spell.Clean(l.Name))
+			m := &moment{ID: momentID(w.Goroutine, w.Start+w.Nanos), Title: title, Lead: w.Goroutine, process: w.Process}
+			all.add(m, w.Start, w.Start+w.Nanos, t)
+		}
+	}
+	middle := &moment{ID: "middle", Title: "All goroutines"}
+	if t.End-t.Start > 2*usualMoment {
+		middle.Title += ", halfway through"
+	}
+	half := (t.Start + t.End) / 2
+	all.add(middle, half-usualMoment/2, half+usualMoment/2, t)
+	return all
+}
+
+// stillFor returns for how long the goroutines that were blocked last have been so.
+func stillFor(r *verdict.Report) (nanos int64) {
+	for _, b := range r.Blocked {
+		if nanos == 0 || b.Nanos > 0 && b.Nanos < nanos {
+			nanos = b.Nanos
+		}
+	}
+	return nanos
+}
+
+func momentID(g ids.Goroutine, end int64) string { return fmt.Sprintf("%d@%d", g, end) }
+
+func (all *moments) addRequests(kinds []explain.Request, t *query.Totals) {
+	room := momentsOfKinds
+	for place := range momentsOfKinds {
+		for _, kind := range kinds {
+			if place < len(kind.Slow) && room > 0 {
+				r := &kind.Slow[place]
+				title := fmt.Sprintf("%s, %s", spell.Clean(r.Name), spell.Duration(r.Latency))
+				m := &moment{ID: momentID(r.Goroutine, r.Start+r.Latency), Title: title, Lead: r.Goroutine}
+				m.process = r.Process
+				all.add(m, r.Start, r.Start+r.Latency, t)
+				room--
+			}
+		}
+	}
+}
+
+// add adds m, whose lead is followed for that time. It shows a margin too.
+func (all *moments) add(m *moment, start, end int64, t *query.Totals) {
+	margin := (end-start)/2 + 1
+	m.Start = max(t.Start, start-margin)
+	m.End = max(min(t.End, end+margin), m.Start+1)
+	m.followed = [2]int64{start, end}
+	m.lanes = map[ids.Goroutine]*lane{}
+	*all = append(*all, m)
+}
+
+func (all moments) observer() query.Observer {
+	if len(all) == 0 {
+		return query.Observer{}
+	}
+	return query.Observer{Unfiltered: func(*query.Matcher) blame.Observer {
+		return blame.Observer{Stint: all.stint, Sighting: all.sighting}
+	}}
+}
+
+// isOf reports whether m has some of that time of the process.
+func (m *moment) isOf(p *blame.Process, start, end int64) bool {
+	if end < m.Start || start > m.End {
+		return false
+	}
+	if m.process == "" {
+		m.process = p.Label
+	}
+	return m.process == p.Label
+}
+
+func (all moments) stint(s *blame.Stint) {
+	if s.Step == nil || s.Goroutine == 0 {
+		return
+	}
+	for _, m := range all {
+		if m.isOf(s.Step.Lock.Process, s.Begin, s.End) {
+			m.addStint(s.Stint)
+		}
+	}
+}
+
+// sighting adds a state that had not ended when the trace did.
+func (all moments) sighting(seen *blame.Sighting) {
+	if seen.Goroutine == 0 || seen.Woken > seen.More || seen.Since == seen.Time {
+		return
+	}
+	for _, m := range all {
+		if m.isOf(seen.Process, seen.Since, m.End) {
+			s := state{start: seen.Since, end: max(m.End, seen.Time), doing: seen.Doing, stack: seen.Stack}
+			s.isOpen = true
+			s.others = seen.More - seen.Woken
+			m.addState(seen.Goroutine, s, 0)
+		}
+	}
+}
+
+// export adds the moments to m. Each step of detail halves their room.
+func (all moments) export(m *model, n *catalog, detail int) {
+	m.Moments = append([]*moment{}, all...)
+	for _, each := range all {
+		each.keepBest(maxLanes)
+		for _, l := range each.Lanes {
+			l.export(n, detail)
+		}
+	}
+}
