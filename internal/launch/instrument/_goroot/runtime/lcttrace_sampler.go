@@ -156,6 +156,9 @@ func (s *lcttraceSamplerState) tick(pace *sample.Pace) {
 // visitProcs returns how many Ps run the program's code, and how many are busy
 // with none. If asked to, it takes samples.
 func (s *lcttraceSamplerState) visitProcs(takeSamples bool) (working, wasted int64) {
+	if sched.gcwaiting.Load() { // whoever stops the world runs on, on a P that does not say so
+		s.raise(&s.active)
+	}
 	lock(&allpLock)
 	for _, pp := range allp {
 		if pp == nil || pp.status != _Prunning {
@@ -171,11 +174,11 @@ func (s *lcttraceSamplerState) visitProcs(takeSamples bool) (working, wasted int
 		} else if readgstatus(gp)&^_Gscan == _Grunning {
 			working++
 		}
-		if gp == nil || gp.lcttrace.away || gp.lcttrace.own || gp.lcttrace.system {
+		if gp == nil || gp.lcttrace.away && lcttraceIsInCall(mp, gp) || gp.lcttrace.own || gp.lcttrace.system {
 			continue
 		}
-		s.raise(&s.active)
-		if takeSamples {
+		s.raise(&s.active) // one that is away in a hook will not learn that it has missed a tick
+		if takeSamples && !gp.lcttrace.away {
 			lcttraceRequestSample(mp, gp)
 		}
 	}
