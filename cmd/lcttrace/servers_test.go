@@ -41,8 +41,9 @@ func (record recorder) servers(t *testing.T) {
 	})
 	t.Run("a task takes its parent from its context", func(t *testing.T) {
 		_, trace := record.run(t, "tasks")
-		Equal(t, "work", isWork(t, trace),
-			map[string]bool{"GET": true, "inner": false, "called": false, "job": true, "started": true, "foreign": true})
+		Equal(t, "work", isWork(t, trace), map[string]bool{
+			"GET": true, "inner": false, "called": false, "job": true, "started": true, "foreign": true,
+		})
 		Equal(t, "who waited", waiters(trace), []string{"(none)", "GET", "job"})
 	})
 	t.Run("a task is followed through whoever names it", func(t *testing.T) {
@@ -58,6 +59,11 @@ func (record recorder) servers(t *testing.T) {
 			}
 		}
 		Equal(t, "who waited", waiters(alone), []string{"NewTask", "StartRegion", "WithRegion", "resumed"})
+	})
+	t.Run("tasks that are begun in regions are work, and are let go", func(t *testing.T) {
+		out, trace := record.run(t, "dispatched")
+		Contains(t, out.Out, "kept: false")
+		Equal(t, "work", isWork(t, trace), map[string]bool{"run": true, "job": true})
 	})
 	t.Run("a long poll is told from a call", func(t *testing.T) {
 		_, trace := record.run(t, "polls")

@@ -52,6 +52,7 @@ type goroutine struct {
 	woken      []arrival
 	activities []activity
 	shifts     []shift // of the request that it is about to finish
+	shiftsAt   int64   // when that is
 	ended      bool
 }
 

@@ -30,6 +30,9 @@ type shift struct {
 // addShift applies a part of the request that is about to end.
 func (s *stream) addShift(e *event) {
 	end := e.time - e.Value
+	if g := e.by.state; g.shiftsAt != e.time { // any others have lost their request
+		g.shifts, g.shiftsAt = nil, e.time
+	}
 	node := cmp.Or(s.table.Goroutine(e.Waker, nil), s.node(e))
 	e.by.state.shifts = append(e.by.state.shifts, shift{stretch{end - e.Span, end}, node})
 }
@@ -61,14 +64,17 @@ const mostLooks = 512
 
 // finishRequest applies the end of one request.
 func (s *stream) finishRequest(c *scene, e *event) {
-	r := served{shifts: e.by.state.shifts}
-	e.by.state.shifts = nil
+	var r served
+	if g := e.by.state; g.shiftsAt == e.time {
+		r.shifts, g.shifts = g.shifts, nil
+	}
 	switch start := e.time - e.Value; {
 	case e.is(format.Weighted):
 		r.nanos = e.Span
 	case r.shifts == nil:
 		r.shifts = []shift{{stretch{start, e.time}, s.node(e)}}
 	default:
+		slices.SortStableFunc(r.shifts, func(a, b shift) int { return cmp.Compare(b.to, a.to) })
 		r.client = r.shifts[len(r.shifts)-1].node
 		r.shifts = relay(r.shifts, start)
 	}
@@ -208,7 +214,7 @@ func (s *stream) addLook(r *served, g *graph.Goroutine, look graph.Look) {
 	p.Steps = slices.Grow(p.Steps, 1)[:n+1]
 	s.setStep(&p.Steps[n], p, &s.way)
 	p.Steps[n].IsEarly = p.Early > 0 && s.table.At(look.Tick) <= p.End-p.Latency+p.Early
-	p.Steps[n].IsIdle = s.way.AwaitsEvent()
+	p.Steps[n].IsIdle = r.client == nil && s.way.AwaitsEvent()
 	if n > 0 && p.Steps[n-1].isLike(&p.Steps[n]) && (p.Steps[n-1].Nanos > 0) == (nanos > 0) {
 		p.Steps = p.Steps[:n]
 	}

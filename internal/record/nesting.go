@@ -14,6 +14,7 @@ func (r *Request) carryInside(parent *Request) {
 	if parent != nil && parent.depth < maxNesting {
 		r.Parent = &parent.Request
 		r.depth = parent.depth + 1
+		r.reach = max(r.reach, parent.reach+1)
 	}
 	r.Carry()
 }
@@ -23,9 +24,9 @@ func (r *Request) carryInside(parent *Request) {
 //
 //go:norace
 func (r *Request) displace(earlier *Request) {
-	if earlier != nil && earlier.source == sample.Task && earlier.displacements < maxNesting {
+	if earlier != nil && earlier.source == sample.Task && earlier.reach < 2*maxNesting {
 		r.displaced = earlier
-		r.displacements = earlier.displacements + 1
+		r.reach = earlier.reach + 1
 	}
 }
 

@@ -17,28 +17,28 @@ import (
 type Request struct {
 	rt.Request
 	route
-	start         sample.Time   // of its handler, or of the part of a benchmark that is being timed
-	early         time.Duration // from its arrival until then
-	tick          sample.Time   // the latest, as it arrived
-	flushed       sample.Time   // when it first sent a part of its response; or 0
-	goroutine     ids.Goroutine
-	timed         []interval            // the parts of a benchmark for which its timer has run, and that cover a tick
-	shifts        atomic.Pointer[shift] // the latest of a task
-	displaced     *Request
-	contextKey    any
-	traceparent   string
-	span          *sample.OtelSpan
-	id            buffer.RequestID
-	stream        streamSerial
-	source        sample.Source
-	kinship       kinship
-	depth         uint8 // of parents
-	displacements uint8 // the length of the line of those displaced
-	isCounted     bool  // among the requests that are work, and are running
-	isStream      bool
-	isUpgraded    bool // to a WebSocket, so it does not end with its handler
-	stopped       bool // its timer is
-	waited        bool // a wait of its has been recorded, in a build that has no paths
+	start       sample.Time   // of its handler, or of the part of a benchmark that is being timed
+	early       time.Duration // from its arrival until then
+	tick        sample.Time   // the latest, as it arrived
+	flushed     sample.Time   // when it first sent a part of its response; or 0
+	goroutine   ids.Goroutine
+	timed       []interval            // the parts of a benchmark for which its timer has run, and that cover a tick
+	shifts      atomic.Pointer[shift] // the latest of a task
+	displaced   *Request
+	contextKey  any
+	traceparent string
+	span        *sample.OtelSpan
+	id          buffer.RequestID
+	stream      streamSerial
+	source      sample.Source
+	kinship     kinship
+	depth       uint8 // of parents
+	reach       uint8 // the longest line of parents and displaced tasks that it keeps alive
+	isCounted   bool  // among the requests that are work, and are running
+	isStream    bool
+	isUpgraded  bool // to a WebSocket, so it does not end with its handler
+	stopped     bool // its timer is
+	waited      bool // a wait of its has been recorded, in a build that has no paths
 }
 
 type interval struct{ start, end sample.Time }

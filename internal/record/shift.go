@@ -1,8 +1,6 @@
 package record
 
 import (
-	"cmp"
-
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/record/buffer"
 	"github.com/lcttrace/lcttrace/internal/record/rt"
@@ -10,8 +8,8 @@ import (
 	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
-// A task may be handed from one goroutine to the next. Those that name it in a region, a log or an inner task show
-// who has it when.
+// A task may be handed from one goroutine to the next. Those that name it in a region or an inner task show who
+// has it when. A log does not, since a bystander may write one.
 
 // A shift is the work of one goroutine on a task. It does not change.
 type shift struct {
@@ -24,24 +22,28 @@ type shift struct {
 // maxShifts bounds those of a task. The time after them is followed from the goroutine that ends it.
 const maxShifts = 256
 
-// BeginShift has the caller work for a task. start is 0 if that has ended, or is the caller's own. proxy, which may be
-// nil, gives the caller's waits to the task meanwhile. They stay with any request that is no task.
+// BeginShift has the caller work for a task. start is 0 if that has ended. proxy, which may be nil,
+// gives the caller's waits to the task meanwhile. They stay with any request that is no task.
 //
 //go:norace
 func BeginShift(task *Request) (proxy *Request, start sample.Time) {
 	s := current()
 	own := currentRequest()
-	if s == nil || task.Ended || own == task && task.goroutine == self() {
+	if s == nil || task.Ended {
 		return nil, 0
 	}
 	if own == nil || own.id != task.id && own.source == sample.Task {
-		proxy = &Request{id: task.id, stream: task.stream, source: sample.Task}
+		proxy = &Request{id: task.id, stream: task.stream, source: sample.Task, goroutine: self()}
+		proxy.displace(own)
+		if own != nil {
+			own = requestOf(own.Outer())
+		}
 		proxy.carryInside(own)
 	}
 	return proxy, s.clock.Now()
 }
 
-// EndShift ends what BeginShift has begun. With a start of 0 the shift is only this moment.
+// EndShift ends what BeginShift has begun.
 //
 //go:norace
 func EndShift(task, proxy *Request, start sample.Time) {
@@ -61,11 +63,10 @@ func EndShift(task, proxy *Request, start sample.Time) {
 			since, count = before.end, before.count+1
 		}
 		// Without a tick in it, or in the time that leads up to it, it says nothing.
-		if tick := rt.LatestTick(); tick < since && (start == 0 || tick < start) || count == maxShifts {
+		if tick := rt.LatestTick(); tick < min(since, start) || count == maxShifts {
 			return
 		}
-		now := s.clock.Now()
-		own := &shift{interval{cmp.Or(start, now), now}, ids.Goroutine(rt.OwnName()), before, count}
+		own := &shift{interval{start, s.clock.Now()}, ids.Goroutine(rt.OwnName()), before, count}
 		if task.shifts.CompareAndSwap(before, own) {
 			return
 		}

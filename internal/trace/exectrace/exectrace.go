@@ -161,8 +161,6 @@ func (c *converter) event(e trace.Event) {
 		c.beginRegion(e.Goroutine())
 	case trace.EventRegionEnd:
 		c.endRegion(e.Region().Task, e.Goroutine())
-	case trace.EventLog:
-		c.endShift(e.Log().Task, e.Goroutine(), c.now)
 	case trace.EventSync:
 		if clock := e.Sync().ClockSnapshot; clock != nil && c.chunk.Epoch == 0 && c.chunk.Index == 0 {
 			c.chunk.Epoch = clock.Wall.UnixNano() - int64(clock.Trace-c.origin)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -105,8 +106,7 @@ func relayed() {
 		"WithRegion":  func(ctx context.Context) { trace.WithRegion(ctx, "", func() { hold(nap) }) },
 		"StartRegion": func(ctx context.Context) { defer trace.StartRegion(ctx, "").End(); hold(nap) },
 		"NewTask":     func(ctx context.Context) { _, part := trace.NewTask(ctx, ""); hold(nap); part.End() },
-		"Log":         func(ctx context.Context) { nap(); trace.Log(ctx, "", "") },
-		"Logf":        func(ctx context.Context) { nap(); trace.Logf(ctx, "", "") },
+		"wrapped":     func(ctx context.Context) { trace.WithRegion(struct{ context.Context }{ctx}, "", nap) },
 	} {
 		jobs, done := make(chan context.Context), make(chan *trace.Task, 1)
 		var others sync.WaitGroup
@@ -123,7 +123,43 @@ func relayed() {
 	var ender sync.WaitGroup
 	ender.Go(task.End)
 	ender.Wait()
+	done := make(chan *trace.Task, 1)
+	ender.Go(func() { acknowledge(done) })
+	ctx, task := trace.NewTask(context.Background(), "begun in a region")
+	trace.WithRegion(ctx, "", nap)
+	done <- task
+	ender.Wait()
 	request("resumed", func() { request("inner", func() {}); hold(nap) })
+}
+
+// dispatched begins many tasks in the regions of another, and hands each on. It prints whether they are kept alive.
+func dispatched() {
+	ctx, run := trace.NewTask(context.Background(), "run")
+	defer run.End()
+	live := func() uint64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return stats.HeapObjects
+	}
+	const count = 50_000
+	jobs, free := make(chan *trace.Task), make(chan bool, 1)
+	go func() {
+		free <- true
+		for job := range jobs {
+			free <- true
+			job.End()
+		}
+	}()
+	before := live()
+	for range count {
+		trace.WithRegion(ctx, "submit", func() {
+			<-free
+			_, job := trace.NewTask(context.Background(), "job")
+			jobs <- job
+		})
+	}
+	fmt.Print("kept: ", live() > before+count)
 }
 
 func acknowledge(done chan *trace.Task) {
@@ -137,8 +173,7 @@ func acknowledge(done chan *trace.Task) {
 func polls() {
 	events, jobs := make(chan bool), make(chan chan bool, 1)
 	slowly := func(answer chan bool) { time.Sleep(3 * step); answer <- true; select {} }
-	go slowly(events)
-	request("poll", func() { <-events })
+	request("poll", func() { go slowly(events); <-events })
 	go func() { slowly(<-jobs) }()
 	request("call", func() {
 		answer := make(chan bool)

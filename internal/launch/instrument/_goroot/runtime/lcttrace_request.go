@@ -30,7 +30,7 @@ func LcttraceBeginRequest(b sample.Beginning) (r LcttraceRequest) {
 	return r
 }
 
-// A LcttraceShift is the caller's work on a task that another goroutine has begun. The zero one is none.
+// A LcttraceShift is the caller's work on a task, in a region or an inner task. The zero one is none.
 type LcttraceShift struct {
 	task, proxy unsafe.Pointer
 	start       sample.Time
@@ -46,9 +46,6 @@ func (r LcttraceRequest) BeginShift() (s LcttraceShift) {
 	}
 	return s
 }
-
-// Touch notes that the caller has the task r at this moment.
-func (r LcttraceRequest) Touch() { LcttraceShift{task: r.request}.End() }
 
 // End ends s.
 func (s LcttraceShift) End() {
