@@ -36,11 +36,13 @@ func TestASmallKindOfRequestMayRegressBesideLongPolls(t *testing.T) {
 }
 
 func TestALongPollIsNoRegressionForStayingOpen(t *testing.T) {
-	service := func(doing string, length int) *Story {
+	const timer, publisher = 0, 2
+	service := func(doing string, waker, length int) *Story {
 		s := new(Story)
+		s.Span(publisher, 0, 2000, "sleep", "main.publish:1")
 		for g := 10; g < 30; g++ {
 			for now := 0; now+length <= 2000; now += length {
-				s.Span(g, now, now+length, doing, "main.poll:1")
+				s.Sleep(g, now, now+length, doing, "main.poll:1", waker)
 				s.Request(g, now, now+length, "poll")
 			}
 		}
@@ -50,9 +52,31 @@ func TestALongPollIsNoRegressionForStayingOpen(t *testing.T) {
 		}
 		return s
 	}
-	Equal(t, "fewer events", failures(t, service("select", 200), service("select", 400)), nil)
-	Contains(t, fmt.Sprint(failures(t, service("network", 200), service("network", 400))), "latency poll")
-	Contains(t, fmt.Sprint(failures(t, service("select", 20), service("select", 400))), "latency poll")
+	longer := func(doing string, waker, before int) string {
+		return fmt.Sprint(failures(t, service(doing, waker, before), service(doing, waker, 400)))
+	}
+	Equal(t, "fewer events", longer("select", publisher, 200), "[]")
+	Contains(t, longer("select", timer, 200), "latency poll")
+	Contains(t, longer("network", timer, 200), "latency poll")
+	Contains(t, longer("select", publisher, 20), "latency poll")
+}
+
+func TestTheWaitsOfLongPollsAreNotThoseOfOtherRequests(t *testing.T) {
+	service := func(pollers int) *Story {
+		s := new(Story)
+		s.Span(2, 0, 2000, "sleep", "main.publish:1")
+		for now := 0; now < 2000; now += 250 {
+			for g := 10; g < 10+pollers; g++ {
+				s.Sleep(g, now, now+240, "select", "main.poll:1", 2)
+				s.Wait(g, now+240, now+250, "main.mu", "main.poll:2")
+				s.Request(g, now, now+250, "poll")
+			}
+			s.At(now+250, "requests text=get value=10 span=10ms")
+			s.At(now+250, "peak value=21")
+		}
+		return s
+	}
+	Equal(t, "more polls", failures(t, service(10), service(30)), nil)
 }
 
 func TestAPipelineMayRegressWithoutMoreWaiting(t *testing.T) {

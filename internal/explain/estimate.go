@@ -45,7 +45,9 @@ func (c *Collector) newEstimator(o *Overview, t *query.Totals, locks []*class, g
 	}
 	for i := range o.Requests {
 		if r := &o.Requests[i]; !r.Aside {
-			evidence.Requests[r.Name] = &flow.Requests{Count: r.Count, Nanos: r.Total, Tail: r.tailShare}
+			evidence.Requests[r.Name] = &flow.Requests{
+				Count: r.Count, Nanos: r.Total, IsPoll: r.IsPoll, Tail: r.tailShare,
+			}
 		}
 	}
 	if t.RecordedGraph == 0 {

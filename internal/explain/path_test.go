@@ -145,6 +145,25 @@ func TestThePathOfATaskThatIsHandedOn(t *testing.T) {
 	}
 }
 
+func TestTheShiftsOfOneTaskAreNotThoseOfTheNext(t *testing.T) {
+	var s Story
+	for g, function := range map[int]string{2: "read", 3: "decode", 4: "store", 9: "ack"} {
+		s.Span(g, 0, 400, "sleep", "main."+function+":1")
+	}
+	s.Task("first", Shift{2, 210, 210}, Shift{3, 220, 310}, Shift{9, 310, 310})
+	s.Task("second", Shift{2, 210, 210}, Shift{4, 220, 310}, Shift{9, 310, 310})
+	s.At(330, "shift g=9 waker=3 span=10ms") // whose request is lost
+	s.Request(9, 310, 360, "plain")
+	paths := map[string]map[string]int64{}
+	requests, _ := requestsOf(t, s.Trace(t, 450), query.Filter{})
+	for _, r := range requests {
+		paths[r.Name] = milliseconds(r.Path)
+	}
+	Equal(t, "paths", paths, map[string]map[string]int64{
+		"first": {"sleep main.decode": 100}, "second": {"sleep main.store": 100}, "plain": {"sleep main.ack": 50},
+	})
+}
+
 // Goroutine 2 serves one request of 300 ms.
 func TestWhatIsALongPoll(t *testing.T) {
 	const idle = "net/http.(*conn).serve:1"
@@ -162,6 +181,13 @@ func TestWhatIsALongPoll(t *testing.T) {
 		{"it times out", func(s *Story) { s.Span(2, 0, 300, "select", "main.poll:1") }, true},
 		{"a publisher has yet to come", behind("network", idle), true},
 		{"a publisher sleeps", behind("sleep", "main.publish:1"), true},
+
+		{"it has registered with a hub", func(s *Story) {
+			s.Declare("stack input\nframe runtime.selectgo package=runtime\nframe main.hub package=main")
+			s.Span(4, 0, 300, "sleep", "main.publish:1")
+			s.Sleep(3, 0, 300, "select", "input", 4)
+			s.Sleep(2, 0, 300, "select", "main.poll:1", 3, "try")
+		}, true},
 
 		{"it only sleeps", func(s *Story) { s.Span(2, 0, 300, "sleep", "main.poll:1") }, false},
 		{"it is mostly at work", func(s *Story) { s.Span(2, 0, 100, "select", "main.poll:1") }, false},

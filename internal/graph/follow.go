@@ -33,18 +33,19 @@ func (l *Link) IsJoin() bool {
 }
 
 // AwaitsEvent reports whether w is a wait for something to happen, as a long poll's is. The program's own code sleeps
-// on a channel or a Cond, and has asked for nothing. Nor is anybody working on what will end that, or calling a server.
+// on a channel or a Cond, and has asked for nothing, unless of a goroutine that only waits for its own input. Nor is
+// anybody working on what will end that, or calling a server.
 func (w *Way) AwaitsEvent() bool {
 	own := &w.Root
 	if len(w.Links) > 0 {
 		own = &w.Links[0].Span
 	}
 	isSleep := own.Doing == format.ChanReceive || own.Doing == format.Select || own.Doing == format.Cond
-	if !isSleep || own.Stack == nil || own.Stack.Site.Origin != symbol.Main || own.IsAsking {
+	if !isSleep || own.Stack == nil || own.Stack.Site.Origin != symbol.Main || own.IsAsking && len(w.Links) < 2 {
 		return false
 	}
 	for i := range w.Links {
-		if l := &w.Links[i]; l.Target != nil || l.IsAsking || i == 0 && l.IsJoin() || i > 0 && !IsForInput(l.Stack) {
+		if l := &w.Links[i]; l.Target != nil || i == 0 && l.IsJoin() || i > 0 && (l.IsAsking || !IsForInput(l.Stack)) {
 			return false
 		}
 	}

@@ -33,9 +33,10 @@ type Flow struct {
 
 // Requests is what the recorder has counted of one kind.
 type Requests struct {
-	Count int64
-	Nanos int64
-	Tail  func(class string) float64 // the part of the time of the slowest that passes through it
+	Count  int64
+	Nanos  int64
+	IsPoll bool                       // they are long, and mostly wait for something to happen
+	Tail   func(class string) float64 // the part of the time of the slowest that passes through it
 }
 
 // A tally is a flow's time at one limit.
@@ -143,10 +144,10 @@ func (t *tally) add(l *leg, nanos float64, limit *Limit, isNearest bool) {
 const requestWeight = 10e6
 
 // findMainFlows finds the kinds of request that are the program's real work. Those are under way, or keep coming, for
-// half of the time in which anything is. Scrapes and probes are too few for that. Nor are long polls work.
+// half of the time in which anything is. Scrapes and probes are too few for that. Nor are idle requests work.
 func (m *Model) findMainFlows() {
 	var longest, requests float64
-	isWork := func(f *Flow) bool { return f.Requests != nil && !f.isPoll() }
+	isWork := func(f *Flow) bool { return f.Requests != nil && !f.isIdle() }
 	for _, f := range m.flows {
 		longest = max(longest, f.weight)
 		if isWork(f) {
@@ -168,10 +169,22 @@ func (m *Model) findMainFlows() {
 // ShortestPoll is less than a long poll lasts.
 const ShortestPoll = 200e6
 
-// isPoll reports whether the requests of f are long because they wait for something to happen.
-func (f *Flow) isPoll() bool {
-	isHeldUp := func(l *leg) bool { return l.ending <= calling || slices.ContainsFunc(l.through, (*Limit).isHeld) }
-	return f.Requests.Nanos >= ShortestPoll*f.Requests.Count && f.Group.sum(isHeldUp) < noticedShare*f.time
+// isIdle reports whether the requests of f are long, and hardly anything holds them up. What a long poll waits to
+// happen holds it up no more than a sleep would, whoever is working on that.
+func (f *Flow) isIdle() bool {
+	isHeldUp := func(l *leg) bool {
+		first := l.firstTurn()
+		switch {
+		case slices.ContainsFunc(l.through, (*Limit).isHeld):
+			return true
+		case f.Requests.IsPoll:
+			return len(l.turns) == 0 && l.ending <= calling
+		default:
+			return l.ending <= calling || first.how == hands || first.isAsked && l.ending == napping
+		}
+	}
+	isLong := f.Requests.Nanos >= ShortestPoll*f.Requests.Count
+	return isLong && f.client == nil && f.Group.sum(isHeldUp) < noticedShare*f.time
 }
 
 // uses reports whether the work of f has needed the limit.

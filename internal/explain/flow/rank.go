@@ -130,6 +130,9 @@ func (m *Model) worthOf(e *Effect) Worth {
 // and these are not full, waits for the work itself. Whoever only fills a channel may be ahead of its receiver.
 func (e *Effect) isLimiting() bool {
 	f, x := e.Flow, e.Limit
+	if f.Requests != nil && f.Requests.IsPoll && !x.isHeld() { // it waits for the event itself
+		return false
+	}
 	switch x.Kind {
 	case CPUs:
 		return f.Load.IsFull() || f.Load.IsCrowded() || f.Load.IsThrottled()

@@ -66,9 +66,10 @@ func (a *amount) add(other amount) {
 
 // A turn is one wait on a route.
 type turn struct {
-	strand *graph.Strand // of the goroutine that was waited for; nil for none
-	class  string        // of the lock or the queue; "" for none
-	how    how
+	strand  *graph.Strand // of the goroutine that was waited for; nil for none
+	class   string        // of the lock or the queue; "" for none
+	how     how
+	isAsked bool // the waiter has asked for an answer
 }
 
 // A how says what kind of wait a turn is. Those up to joins are for a goroutine, and the rest for a thing.
@@ -210,7 +211,7 @@ func (c *Collector) next(r *route, t turn) *route {
 func classOf(t *graph.Target) string { return cmp.Or(t.Class, symbol.Unknown) }
 
 func turnOf(l *graph.Link) turn {
-	t := turn{strand: l.Strand}
+	t := turn{strand: l.Strand, isAsked: l.IsAsking}
 	if l.Target != nil {
 		t.class = classOf(l.Target)
 	}

@@ -382,3 +382,22 @@ func TestAnAllClearGivesNoShareFromASampleOrTwo(t *testing.T) {
 	v := &reportOf(t, brief, 2).Verdict
 	Equal(t, "verdict", strings.TrimSpace(textOf(v)), "No lock is worth fixing.")
 }
+
+// Four requests at a time each take 400 ms, for which they sleep until goroutine 20 wakes them.
+func TestASlowStageIsALimitToCallsAndNotToLongPolls(t *testing.T) {
+	verdictOn := func(field string) string {
+		var s Story
+		s.Go(0, 20, 1, "main.main:1")
+		for now := 0; now < 2000; now += 10 {
+			s.Span(20, now, now+2, "syscall", "main.produce:1")
+			s.Span(20, now+2, now+10, "sleep", "main.produce:2")
+			if g := 11 + now/100%4; now%100 == 0 && now+400 <= 2000 {
+				s.Sleep(g, now, now+400, "select", "main.get:1", 20, field)
+				s.Request(g, now, now+400, "get")
+			}
+		}
+		return textOf(&reportOf(t, &s, 2000).Verdict)
+	}
+	Contains(t, verdictOn("try"), "main.produce sets the pace", "get spends 100% of its time waiting for it")
+	Contains(t, verdictOn(""), "Locks are not the trouble", "get takes 400 ms on average, and is left out")
+}

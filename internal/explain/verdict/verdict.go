@@ -126,7 +126,8 @@ func wasStopped(t *query.Totals) Verdict {
 
 // allClear says that nothing is worth a change, and where the time did go.
 func (r *Report) allClear(t *query.Totals, filtered bool) Verdict {
-	v := Verdict{Kind: AllClear, Headline: "No lock is worth fixing.", Cost: r.whereTimeWent()}
+	v := Verdict{Kind: AllClear, Headline: "No lock is worth fixing."}
+	v.Cost = spell.Sentences(r.whereTimeWent(), r.setAside())
 	switch {
 	case t.Nanos+t.Queued > 0 || t.Waits > 0:
 	case filtered:
@@ -163,6 +164,17 @@ func (r *Report) whereTimeWent() string {
 	}
 	if len(r.Blocked) > 0 && r.Blocked[0].Goroutines > 1 && r.Blocked[0].On != "lock" {
 		return "As the trace ended there were " + r.Blocked[0].describe() + "."
+	}
+	return ""
+}
+
+// setAside names the first kind of request that is taken for a long poll, since a slow call can look the same.
+func (r *Report) setAside() string {
+	for _, kind := range r.Requests {
+		if kind.IsPoll && !kind.Aside {
+			return fmt.Sprintf("%s takes %s on average, and is left out: %s.", kind.Name,
+				spell.Duration(kind.Total/kind.Count), "it waits for something to happen, as a long poll does")
+		}
 	}
 	return ""
 }

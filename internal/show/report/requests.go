@@ -166,8 +166,9 @@ func describePart(part *explain.Part) (what, where string) {
 			return spell.Fit(what, partWidth), describeRoot(part, partWidth-2)
 		}
 		whole := lead + describeRoot(part, 2*partWidth)
-		if doing, place, found := strings.Cut(whole, ", at "); found && utf8.RuneCountInString(whole) > partWidth {
-			return doing + ",", spell.Fit("at "+place, partWidth-2)
+		if doing, _, found := strings.Cut(whole, ", at "); found && utf8.RuneCountInString(whole) > partWidth {
+			cause := explain.Cause{Site: part.Main.Place, Calls: part.Main.Calls}
+			return doing + ",", "at " + cause.Where(partWidth-2-len("at "))
 		}
 		return spell.Fit(whole, partWidth), ""
 	}

@@ -20,13 +20,15 @@ type side struct {
 	explain.Workload
 	totals        *query.Totals
 	verdict       verdict.Verdict
-	polls         []string    // the kinds of request that are long polls
-	locks, queues *query.Tree // by class and holder
+	polls         []string        // the kinds of request that are long polls
+	woken         map[string]bool // the kinds that have waited for an event, which came
+	locks, queues *query.Tree     // by class and holder
 
 	waiting    map[string]*query.Series // by class
 	ofLocks    query.Series
-	ofAll      query.Series // and queues
-	ofRequests query.Series // the part of their time that passes through those
+	ofAll      query.Series             // and queues
+	ofRequests query.Series             // the part of their time that passes through those
+	ofKinds    map[string]*query.Series // likewise
 	requests   query.Series
 	kinds      map[string]*turns // of request
 	queueing   map[string]*turns // by class, or by the function that sends
@@ -41,6 +43,8 @@ func newSide(t query.Source, f query.Filter) (*side, error) {
 		queues:   query.NewTree(query.By("lock,holder"), query.Measure{}),
 		waiting:  map[string]*query.Series{},
 		kinds:    map[string]*turns{},
+		ofKinds:  map[string]*query.Series{},
+		woken:    map[string]bool{},
 		queueing: map[string]*turns{},
 	}
 	own := query.Observer{Wait: s.wait, Queue: s.wait, Sleep: s.sleep, Note: s.note, Path: s.path}
@@ -82,14 +86,29 @@ func (s *side) wait(w *blame.Wait) {
 		add(&s.ofLocks)
 	}
 	if w.Goroutine.Request.Name != "" && !w.Followed {
-		add(&s.ofRequests)
+		add(s.ofKind(w.Goroutine.Request.Name))
 	}
 }
 
+func (s *side) ofKind(name string) *query.Series {
+	if s.ofKinds[name] == nil && len(s.ofKinds) >= maxSeries {
+		return &s.ofRequests
+	}
+	if s.ofKinds[name] == nil {
+		s.ofKinds[name] = new(query.Series)
+	}
+	return s.ofKinds[name]
+}
+
 func (s *side) path(p *blame.Path) {
+	name := p.Goroutine.Request.Name
 	for i := range p.Steps {
-		if step := &p.Steps[i]; len(step.Hops) > 0 && !p.Aside {
-			s.ofRequests.Add(step.Start, step.End, float64(step.Nanos))
+		step := &p.Steps[i]
+		if len(step.Hops) > 0 && !p.Aside {
+			s.ofKind(name).Add(step.Start, step.End, float64(step.Nanos))
+		}
+		if step.IsIdle && step.Waiter.Name() != query.None && len(s.woken) < maxSeries {
+			s.woken[name] = true
 		}
 	}
 }
@@ -169,7 +188,10 @@ func newSides(before, after query.Source, f query.Filter) (sides [2]*side, err e
 			return sides, err
 		}
 	}
-	polls := slices.DeleteFunc(sides[0].polls, func(name string) bool { return !slices.Contains(sides[1].polls, name) })
+	// A kind that only ever waits for its timer may be backing off, and its length is the program's own choice.
+	polls := slices.DeleteFunc(sides[0].polls, func(name string) bool {
+		return !slices.Contains(sides[1].polls, name) || !sides[0].woken[name] && !sides[1].woken[name]
+	})
 	sides[0].leaveOut(polls)
 	sides[1].leaveOut(polls)
 	return sides, nil
@@ -182,6 +204,10 @@ func (s *side) leaveOut(polls []string) {
 	for _, name := range polls {
 		s.LeaveOut(name)
 		delete(s.kinds, name)
+		delete(s.ofKinds, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.ofKinds)) {
+		s.ofRequests.Absorb(s.ofKinds[name])
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.kinds)) {
 		s.requests.Absorb(&s.kinds[name].count)

@@ -182,7 +182,8 @@ func (b tab) point(selector string, across float64) (p point) {
 		b.Fatalf("there is no %s in:\n%s", selector, b.text())
 	}
 	const script = `(e => (e.scrollIntoView({block: "nearest", inline: "nearest"}),
-		(r => (r.x + %f * r.width) + " " + (r.y + r.height / 2))(e.getBoundingClientRect())))(document.querySelector(%q))`
+		(r => (r.x + %f * r.width) + " " + (r.y + r.height / 2))(e.getBoundingClientRect())))
+		(document.querySelector(%q))`
 	_, err := fmt.Sscan(b.eval(fmt.Sprintf(script, across, selector)), &p.x, &p.y)
 	Check(b, err)
 	return p

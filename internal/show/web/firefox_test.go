@@ -116,7 +116,8 @@ func (f firefox) drag(from, to point) error {
 func (f firefox) press(keys string) error {
 	var actions []object
 	for _, key := range keys {
-		actions = append(actions, object{"type": "keyDown", "value": string(key)}, object{"type": "keyUp", "value": string(key)})
+		actions = append(actions, object{"type": "keyDown", "value": string(key)})
+		actions = append(actions, object{"type": "keyUp", "value": string(key)})
 	}
 	return f.act("key", actions...)
 }

@@ -24,12 +24,11 @@ type picture struct {
 
 // A node is a part of the flow.
 type node struct {
-	Kind     nodeKind `json:"kind"`
-	Name     string   `json:"name"`
-	Function string   `json:"function,omitempty"` // that its goroutines run
-	Text     string   `json:"text"`               // on how busy it is
-	Busy     float64  `json:"busy"`
-	IsLimit  bool     `json:"limit,omitempty"`
+	Kind    nodeKind `json:"kind"`
+	Name    string   `json:"name"`
+	Text    string   `json:"text"` // on how busy it is
+	Busy    float64  `json:"busy"`
+	IsLimit bool     `json:"limit,omitempty"`
 
 	// These are for a stage.
 	Total int64  `json:"total_ns,omitempty"`
@@ -95,12 +94,12 @@ func (p painter) node(n flow.Node) node {
 	case p.Stage(n.Flow.Group) != nil:
 		return p.stageNode(p.Stage(n.Flow.Group))
 	default:
-		return node{Kind: workNode, Name: explain.FlowName(n.Flow), Function: spell.Clean(n.Flow.Name), Text: "goroutines"}
+		return node{Kind: workNode, Name: explain.FlowName(n.Flow), Text: "goroutines"}
 	}
 }
 
 func (p painter) stageNode(s *explain.Stage) node {
-	n := node{Kind: stageNode, Name: explain.StageName(s.Group), Function: spell.Clean(s.Function)}
+	n := node{Kind: stageNode, Name: explain.StageName(s.Group)}
 	n.Busy = s.Busy
 	n.Total = s.Total
 	n.Text = fmt.Sprintf("%s, busy %s", spell.Plural(s.Goroutines, "goroutine"), explain.Percent(s.Busy))

@@ -56,7 +56,8 @@ func newMoments(first *firstPass, lead ids.Goroutine) (all moments) {
 		if worst := first.worstWaits(l.Name); len(worst) > 0 {
 			w := worst[0]
 			title := fmt.Sprintf("A wait of %s for %s", spell.Duration(w.Nanos), spell.Clean(l.Name))
-			m := &moment{ID: momentID(w.Goroutine, w.Start+w.Nanos), Title: title, Lead: w.Goroutine, process: w.Process}
+			m := &moment{ID: momentID(w.Goroutine, w.Start+w.Nanos), Title: title, Lead: w.Goroutine}
+			m.process = w.Process
 			all.add(m, w.Start, w.Start+w.Nanos, t)
 		}
 	}

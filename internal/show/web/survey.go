@@ -97,7 +97,8 @@ func (s *survey) labelAspects(m *model) (aspects []query.Aspect) {
 		}
 	}
 	if isPooled {
-		m.omit("Of instances, and of the labels of waiters and of holders, all but the %d worst are %s.", maxValues, query.Other)
+		m.omit("Of instances, and of the labels of waiters and of holders, all but the %d worst are %s.",
+			maxValues, query.Other)
 	}
 	return aspects
 }
