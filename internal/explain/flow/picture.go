@@ -37,7 +37,8 @@ func (m *Model) NodeOf(x *Limit) Node {
 func (m *Model) ClassLimit(name string) *Limit { return m.byClass[name] }
 
 // Picture returns the flows that have had work, and all that they wait for. limit, which may be nil, comes first, and
-// then whatever is joined to it, and then the main flows.
+// then whatever is joined to it, and then the main flows. Beside those, goroutines count only if they are joined
+// to one.
 func (m *Model) Picture(limit *Limit) *Picture {
 	d := drawing{Model: m, flowOf: map[*Group]*Flow{}, amounts: map[Node]map[Node]*waiting{}, order: map[Node]int{}}
 	var longest float64
@@ -67,7 +68,7 @@ func (m *Model) Picture(limit *Limit) *Picture {
 	}
 	for _, f := range busy {
 		waits := slices.ContainsFunc(p.Edges, func(e Edge) bool { return e.From.Flow == f })
-		if waits || f.Requests != nil || f.Group.Busy >= noticedShare {
+		if f.Requests != nil || m.served == 0 && (waits || f.Group.Busy >= noticedShare) {
 			p.spread(Node{Flow: f})
 		}
 	}
@@ -156,7 +157,7 @@ func (d *drawing) awaited(f *Flow, l *leg) (Node, turn) {
 			return Node{Flow: other}, t
 		}
 	}
-	if l.ending == starving {
+	if l.ending == starving && f.lacksCPUs() {
 		return Node{Limit: d.cpus}, turn{}
 	}
 	return Node{}, turn{}

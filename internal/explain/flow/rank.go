@@ -135,7 +135,7 @@ func (e *Effect) isLimiting() bool {
 	}
 	switch x.Kind {
 	case CPUs:
-		return f.Load.IsFull() || f.Load.IsCrowded() || f.Load.IsThrottled()
+		return f.lacksCPUs()
 	case Stage:
 		return e.IsFull() && slices.Contains(f.members, x.Stage)
 	case Backlog:
@@ -148,6 +148,8 @@ func (e *Effect) isLimiting() bool {
 		return true
 	}
 }
+
+func (f *Flow) lacksCPUs() bool { return f.Load.IsFull() || f.Load.IsCrowded() || f.Load.IsThrottled() }
 
 // isNegligible reports whether the flow seldom waits for e's limit, and never for long.
 func (e *Effect) isNegligible() bool {
