@@ -178,3 +178,15 @@ func TestPackedLabelsAreWholeOrLeftOut(t *testing.T) {
 		t.Errorf("got %v, want %v", got, kept)
 	}
 }
+
+func TestAWaitIsNotDatedByTheTicksOfAnEarlierRun(t *testing.T) {
+	var ticker Ticker
+	for _, now := range []sample.Time{10, 20, 30, 1000, 1010, 1020} {
+		ticker.Tick(now, now != 10 && now != 30 && now != 1000)
+	}
+	for time, want := range map[sample.Time]sample.Time{5: 1000, 500: 1000, 1005: 1000, 1015: 1010} {
+		if _, latest := ticker.Cell(time); latest != want {
+			t.Errorf("the cell of %d ends at %d, want %d", time, latest, want)
+		}
+	}
+}

@@ -9,7 +9,8 @@ type Ticker struct {
 	count uint32
 	_     [CacheLine]byte
 
-	running bool // times has two ticks of this run
+	running bool        // times has two ticks of this run
+	began   sample.Time // its first; those before may be of any age
 	Durations
 	driver
 }
@@ -41,20 +42,23 @@ func (t *Ticker) Tick(now sample.Time, running bool) {
 	now += t.Delay
 	t.times[(t.count+1)%uint32(len(t.times))] = now
 	gap := now - t.times[t.count%uint32(len(t.times))]
+	if !running {
+		t.began = now
+	}
 	t.count++
 	t.running = running
 	sample.Marked.Tick(gap, t.Certain, now)
 }
 
 // Cell returns the latest tick that is not after time, and the one before that.
-// For a time before all that it remembers, it returns the oldest two.
+// For a time before all that it remembers of this run, it returns the oldest two.
 //
 //go:norace
 func (t *Ticker) Cell(time sample.Time) (previous, latest sample.Time) {
 	const size = uint32(len(t.times))
 	i := t.count
 	for range size - 3 { // one more is being written, and one is previous
-		if t.times[i%size] <= time {
+		if t.times[i%size] <= max(time, t.began) {
 			break
 		}
 		i--

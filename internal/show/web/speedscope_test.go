@@ -59,8 +59,8 @@ func TestSpeedscopeNestsSlicesThatTouch(t *testing.T) {
 	Check(t, err)
 	script := Write(t, t.TempDir(), "trace.js", fmt.Sprintf(`speedscope.loadFileFromBase64("trace.json", %s)`, data))
 
-	c := launchChromium(t, chromedp.Flag("disable-gpu", false), chromedp.Flag("enable-unsafe-swiftshader", true))
-	b := tab{t, c}
+	gpu := launchChromium(t, chromedp.Flag("disable-gpu", false), chromedp.Flag("enable-unsafe-swiftshader", true))
+	b := tab{t, gpu}
 	Check(t, b.navigate(page+"#localProfilePath="+script))
 	var saved string
 	Eventually(t, "speedscope to import the trace", func() bool {
