@@ -1,6 +1,10 @@
 package explain
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/lcttrace/lcttrace/internal/blame"
 	"github.com/lcttrace/lcttrace/internal/explain/flow"
 	"github.com/lcttrace/lcttrace/internal/trace/format"
@@ -11,12 +15,35 @@ import (
 
 // A pool is what is known of one beyond its waits.
 type pool struct {
-	size  int64
-	loans map[string]*loans
+	size    int64
+	all     loans
+	loans   map[string]*loans    // by the function that has given the part back
+	callers map[string]*borrower // by each function of the program's above that
+}
+
+// A borrower is a function that has had parts of a pool through helpers.
+type borrower struct {
+	loans
+	site  symbol.Site
+	depth int // the calls from there to the one that has given a part back
 }
 
 // loans are the times for which some holders have had a part of a pool.
 type loans struct{ nanos, squares float64 }
+
+func (l *loans) add(length float64) {
+	l.nanos += length
+	l.squares += length * length
+}
+
+func (l loans) without(some loans) loans {
+	return loans{l.nanos - some.nanos, l.squares - some.squares}
+}
+
+// areFarLonger reports whether l last far longer than the others, which have been seen.
+func (l loans) areFarLonger(others loans) bool {
+	return others.nanos >= 1 && l.length() >= standingOut*others.length()
+}
 
 // length returns that of the loan which has a random moment of their time. Short loans are sampled, and this is
 // what the sampling does not change.
@@ -28,7 +55,7 @@ const maxBorrowers = 256
 func (c *queueCollector) pool(class string) *pool {
 	p := c.pools[class]
 	if p == nil {
-		p = &pool{loans: map[string]*loans{}}
+		p = &pool{loans: map[string]*loans{}, callers: map[string]*borrower{}}
 		if len(c.pools) < maxClasses {
 			c.pools[class] = p
 		}
@@ -42,9 +69,28 @@ func (c *queueCollector) loan(h *blame.Hold) {
 	if p.loans[function] == nil && len(p.loans) < maxBorrowers {
 		p.loans[function] = new(loans)
 	}
-	if l, length := p.loans[function], float64(h.End-h.Start); l != nil {
-		l.nanos += length
-		l.squares += length * length
+	length := float64(h.End - h.Start)
+	p.all.add(length)
+	if l := p.loans[function]; l != nil {
+		l.add(length)
+	}
+	if h.Released != nil {
+		p.addCallers(h.Released.Frames[slices.Index(h.Released.Frames, h.Released.Site)+1:], length)
+	}
+}
+
+func (p *pool) addCallers(frames []symbol.Frame, length float64) {
+	for depth, f := range frames {
+		isRepeated := slices.ContainsFunc(frames[:depth], func(other symbol.Frame) bool { return other.Name == f.Name })
+		if f.Origin != symbol.Main || isRepeated {
+			continue
+		}
+		if p.callers[f.Name] == nil && len(p.callers) < maxBorrowers {
+			p.callers[f.Name] = &borrower{site: f.Site(), depth: depth}
+		}
+		if b := p.callers[f.Name]; b != nil {
+			b.add(length)
+		}
 	}
 }
 
@@ -54,31 +100,37 @@ const standingOut = 3
 // outstanding returns the holder of the pool q that stands out, or nil.
 func (q *Queue) outstanding() *holder {
 	for _, h := range q.class.holders {
-		var own, others loans
-		for function, l := range q.loans {
-			sum := &others
-			if function == h.Function {
-				sum = &own
-			}
-			sum.nanos += l.nanos
-			sum.squares += l.squares
-		}
+		own := *cmp.Or(q.loans[h.Function], new(loans))
+		others := q.all.without(own)
 		if h.State != blame.Held || standingOut*h.Nanos < q.Nanos || own.nanos == 0 {
 			continue
 		}
 		// Each wait ends in a loan. If most of those were not seen, they were too short to cover a tick.
 		areOthersUnseen := own.length() >= flow.LongWait && float64(q.Count) >= standingOut*own.nanos/own.length()
-		if others.nanos > 0 && own.length() >= standingOut*others.length() || others.nanos == 0 && areOthersUnseen {
+		if own.areFarLonger(others) || others.nanos < 1 && areOthersUnseen {
 			return h
 		}
 	}
 	return nil
 }
 
+// outstandingCaller returns the innermost that stands out, of those who share a helper such as withTx; or nil.
+func (q *Queue) outstandingCaller() (first *borrower) {
+	for _, name := range slices.Sorted(maps.Keys(q.callers)) {
+		b := q.callers[name]
+		standsOut := standingOut*b.nanos >= q.all.nanos && b.areFarLonger(q.all.without(b.loans))
+		if standsOut && (first == nil || b.depth < first.depth) {
+			first = b
+		}
+	}
+	return first
+}
+
 // IsTooSmall reports whether q is a pool whose size is the thing to change. One of a single slot is a lock, and may be
 // all that keeps things in order.
 func (q *Queue) IsTooSmall() bool {
-	return q.Kind == format.Pool && q.Capacity != 1 && q.outstanding() == nil && q.class.heldUpBy() == ""
+	return q.Kind == format.Pool && q.Capacity != 1 && q.class.heldUpBy() == "" &&
+		q.outstanding() == nil && q.outstandingCaller() == nil
 }
 
 // Enlarge advises to enlarge the pool that is the limit of e, which may be nil.

@@ -27,7 +27,7 @@ type Queue struct {
 	Gain
 
 	class *class
-	loans map[string]*loans // by the function that gives them back
+	pool  // zero for a backlog
 }
 
 // Lock returns q in the shape of a lock.
@@ -87,7 +87,8 @@ func (c *queueCollector) list(t *query.Totals) []Queue {
 		if atLeast(c.kinds.Root.Child(n.Key).Child(string(format.Backlog)).Nanos, 0.5, n.Nanos) {
 			q.Kind = format.Backlog
 		} else {
-			q.Capacity, q.loans = c.pool(n.Key).size, c.pool(n.Key).loans
+			q.pool = *c.pool(n.Key)
+			q.Capacity = q.size
 		}
 		q.class = &class{Lock: q.Lock(), open: n.Open, totals: t}
 		q.class.addHolders(c.holders.Root.Child(n.Key), c.holders.Aspects[1], new(query.Node))
@@ -145,7 +146,11 @@ func (q *Queue) finding() Finding {
 			spell.Percent(q.class.inner[f.Inner], q.Nanos), f.Inner)
 		f.Advice = "Fix " + f.Inner + " first. More room here would not help."
 	}
-	f.speakOfCaller(&h.Charge)
+	if b := q.outstandingCaller(); b != nil && q.outstanding() == nil && q.Capacity != 1 {
+		f.leadFrom(&b.site, int64(b.nanos), int64(q.all.nanos))
+	} else {
+		f.speakOfCaller(&h.Charge)
+	}
 	return f
 }
 

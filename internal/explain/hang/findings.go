@@ -159,6 +159,13 @@ func (r *Report) wholePool(f explain.Finding, second *Call) explain.Finding {
 	}
 	f.Evidence += "."
 	f.Advice = "Give the first back before asking again, or pass it down. A larger pool only puts this off."
+	isFromThere := func(h Call) bool { return h.isTaking && slices.Equal(ownCalls(h.stack), asks) }
+	if slices.ContainsFunc(r.Stuck[i].Holders, isFromThere) {
+		f.Site = &asks[0]
+		f.Evidence += " It took the first at that very line, and so may have leaked it."
+		f.Advice = "Look for an early return before the Close or the release. If it takes several on purpose, " +
+			"give each back before asking again."
+	}
 	return f
 }
 

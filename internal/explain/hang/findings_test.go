@@ -71,6 +71,7 @@ const stacks = `
 
 func TestFindings(t *testing.T) {
 	const waiter = "1ms contend lock=a g=2 stack=getA\n"
+	const twice = "main.items:9,main.orders:17"
 	const pool = `
 		1ms queued lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=2 open
 		1ms queued lock=conns g=2 stack=main.items:9,main.orders:17 text=pool value=2 open
@@ -115,6 +116,10 @@ func TestFindings(t *testing.T) {
 			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open
 			1s returned lock=conns g=2 stack=main.items:9,main.orders:17 text=pool value=1 open`,
 			"deadlock", []string{"2 goroutines have all of it", "called from main.orders (main.go:17)"}},
+		{"each took its first at the line where it waits", "", pool + `
+			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 holder=` + twice + ` text=pool open
+			1s returned lock=conns g=2 stack=main.items:9,main.orders:17 holder=` + twice + ` text=pool open`,
+			"deadlock", []string{"may have leaked it"}},
 		{"one holder of a pool can go on", "", pool + `
 			1s returned lock=conns g=1 stack=main.items:9,main.orders:17 text=pool value=1 open
 			1s returned lock=conns g=7 stack=main.query:30 text=pool value=1 open`, "", nil},

@@ -131,6 +131,14 @@ func TestEachKindOfLimit(t *testing.T) {
 			borrow(s, "main.list:1", map[string]int{"main.export": 100, "main.b": 10})
 		}, verdict.Fix, 4, 2, []string{"Fix main.export", "for far longer than the others"}},
 
+		{"a slow holder that shares its helper", func(s *Story) {
+			borrow(s, "main.list:1", map[string]int{"main.withTx:5,main.export": 100, "main.withTx:5,main.b": 10})
+		}, verdict.Fix, 4, 2, []string{"Fix main.export (main.go:2): through main.withTx, it keeps its part"}},
+
+		{"equal holders that share one", func(s *Story) {
+			borrow(s, "main.list:1", map[string]int{"main.withTx:5,main.a": 8, "main.withTx:5,main.b": 10})
+		}, verdict.Capacity, 4, 2, []string{"all 2 are in use"}},
+
 		{"a pool whose other holders are too quick to be seen", func(s *Story) {
 			borrow(s, "main.list:1", map[string]int{"main.export": 100})
 			s.At(900, "queued lock=db g=15 stack=main.list:1 text=pool span=1ms value=3 open")
