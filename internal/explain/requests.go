@@ -85,8 +85,8 @@ type Culprit struct {
 	Nanos  int64       `json:"wait_ns"`
 }
 
-// maxSlow requests of each kind are kept.
-const maxSlow = 5
+// MaxSlow requests of each kind are kept.
+const MaxSlow = 5
 
 // A RequestCollector gathers where the time of each kind of request went.
 type RequestCollector struct {
@@ -154,11 +154,11 @@ func (k *paths) addSlow(p *blame.Path, stepRows []*PathRow) {
 		return cmp.Compare(latency, r.Latency)
 	})
 	isBatch := p.Sampled > 2*p.Latency+longestGap // a benchmark's latency is a mean
-	if place == maxSlow || isBatch {
+	if place == MaxSlow || isBatch {
 		return
 	}
 	k.slow = slices.Insert(k.slow, place, newSlowRequest(p, stepRows))
-	k.slow = k.slow[:min(len(k.slow), maxSlow)]
+	k.slow = k.slow[:min(len(k.slow), MaxSlow)]
 }
 
 // Requests returns the kinds, the one that waited most first. Long polls come after the others, and those

@@ -19,6 +19,9 @@ type Section struct {
 	Source []string `json:"source,omitempty"`         // if it is at hand
 	Cut    int      `json:"lines_left_out,omitempty"` // of a long one
 	Lines  []Line   `json:"lines,omitempty"`          // of its function that caused waiting, in order
+
+	// Elsewhere is the waiting that lines of other functions have caused, as when a helper ends the section.
+	Elsewhere int64 `json:"elsewhere_ns,omitempty"`
 }
 
 // An Excerpter returns the source of the critical section that ends at a stack's
@@ -96,6 +99,9 @@ func (c LineCollector) Spread(s *Section) {
 		}
 		b := leaf.Example.Blame
 		line, kind := lineOf(b, s.Site)
+		if line == 0 && b.Via == nil && b.Cause.Stack.Site.File != "" {
+			s.Elsewhere += leaf.Nanos
+		}
 		if line == 0 {
 			continue
 		}

@@ -55,7 +55,10 @@ func (s *session) parentOf(name string, source sample.Source) (parent *Request, 
 		served := parent.served()
 		return nil, served == nil || served.goroutine != self()
 	case source == sample.Task && parent.source == sample.Task: // the caller has handed that one on
-		return requestOf(parent.Outer()), true
+		for parent != nil && parent.source == sample.Task { // the proxy of a shift has another for its parent
+			parent = requestOf(parent.Outer())
+		}
+		return parent, true
 	case source == sample.RPC:
 		return parent.served(), true
 	case s.buffers.RequestName(parent.id) != name:

@@ -33,11 +33,7 @@ func BeginShift(task *Request) (proxy *Request, start sample.Time) {
 		return nil, 0
 	}
 	if own == nil || own.id != task.id && own.source == sample.Task {
-		proxy = &Request{id: task.id, stream: task.stream, source: sample.Task, goroutine: self()}
-		proxy.displace(own)
-		if own != nil {
-			own = requestOf(own.Outer())
-		}
+		proxy = &Request{id: task.id, stream: task.stream, source: sample.Task}
 		proxy.carryInside(own)
 	}
 	return proxy, s.clock.Now()

@@ -77,7 +77,7 @@ func (l *Listing) Print(p *term.Page) {
 // printSource prints a section. What no line is known to have caused stands beside the one that ends it.
 func printSource(p *term.Page, s *explain.Section) {
 	beside := map[int]explain.Line{}
-	rest := s.Nanos
+	rest := s.Nanos - s.Elsewhere
 	kindWidth := 0
 	for _, line := range s.Lines {
 		if s.Source == nil {

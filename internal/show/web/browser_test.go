@@ -57,6 +57,8 @@ var pageTests = map[string]func(tab){
 	"a deadlock comes first":              aDeadlock,
 	"a crowd keeps its worst":             aCrowd,
 	"the keyboard":                        theKeyboard,
+	"a flow that is a circle":             aCircle,
+	"a hang in a crowd":                   aHangInACrowd,
 	"the flow of a pipeline":              aPipeline,
 	"a slow request leads to its cause":   aSlowRequest,
 	"a holder among many keeps its place": aHolderAmongMany,

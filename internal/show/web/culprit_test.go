@@ -122,6 +122,9 @@ func sourceLinks(b tab) {
 		600ms release lock=mu g=1 stack=main.flush:390
 		600ms enter lock=mu g=2
 		900ms activity lock=db g=9 stack=main.hog:80 holder=main.hog:81 text=network span=100ms
+		900ms activity lock=tx g=7 stack=main.charge:38,main.withTx:34 holder=main.finish:24 text=sleep span=50ms
+		900ms returned lock=tx g=7 stack=main.finish:24 text=pool span=50ms
+		900ms queued lock=tx g=8 stack=main.withTx:30 text=pool span=50ms
 		900ms returned lock=db g=9 stack=main.hog:81 text=pool span=100ms
 		900ms queued lock=db g=10 stack=main.ask:90 text=pool span=100ms`), numbered))
 	b.click("#verdict-source")
@@ -130,6 +133,9 @@ func sourceLinks(b tab) {
 	Contains(b, b.text(), "100 ms are in lines that are left out")
 	b.choose("tab=source")
 	Contains(b, b.text(), "100 ms of waiting for db", "main.hog main.go:81")
+	b.choose("tab=source&lock=tx&at=top")
+	Equal(b, "what a helper is charged with", b.count(".listing .hot"), 0)
+	Equal(b, "the cause, in another function", b.shown(".aimed"), []string{"50.0 ms asleep main.charge main.go:38"})
 }
 
 // faults lists text that has too little contrast with what lies behind it, and labels of time that overlap.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/blame"
-	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/query"
 	"github.com/lcttrace/lcttrace/internal/trace/symbol"
@@ -64,7 +63,7 @@ func newTimelines(first *firstPass, focus string) *timelines {
 			switch {
 			case e.Instance == focus:
 			case first.survey.classes[l.Name].spans > room/2:
-				e.Start, e.End = around(w, t)
+				e.Start, e.End = around(w.Start, w.Start+w.Nanos, t)
 				c.add(e, room/len(worst))
 				c.partial = true
 			case c.byName[e.Instance] == nil:
@@ -75,10 +74,11 @@ func newTimelines(first *firstPass, focus string) *timelines {
 	return c
 }
 
-// around returns the time of w, with a margin.
-func around(w *explain.Wait, t *query.Totals) (start, end int64) {
-	margin := w.Nanos/2 + 1
-	return max(t.Start, w.Start-margin), min(t.End, w.Start+w.Nanos+margin)
+// around returns a stretch of the trace, with a margin.
+func around(start, end int64, t *query.Totals) (from, to int64) {
+	margin := (end-start)/2 + 1
+	from = max(t.Start, start-margin)
+	return from, max(min(t.End, end+margin), from+1)
 }
 
 func (c *timelines) add(e *episode, room int) {

@@ -31,8 +31,9 @@ type node struct {
 	IsLimit bool     `json:"limit,omitempty"`
 
 	// These are for a stage.
-	Total int64  `json:"total_ns,omitempty"`
-	Parts []step `json:"parts,omitempty"`
+	Started string `json:"started,omitempty"` // its go statement
+	Total   int64  `json:"total_ns,omitempty"`
+	Parts   []step `json:"parts,omitempty"`
 }
 
 type nodeKind string
@@ -65,8 +66,8 @@ func (p painter) picture(m *model) picture {
 		limit = p.Model.ClassLimit(p.Verdict.Lock)
 	}
 	drawn := p.Model.Picture(limit)
-	if more := len(drawn.Nodes) - maxNodes; more > 0 {
-		m.omit("The flow leaves out %s that are furthest from its limit.", spell.Plural(more, "part"))
+	if len(drawn.Nodes) > maxNodes {
+		m.omit("The flow has only the %d parts that are nearest to its limit.", maxNodes)
 		drawn.Nodes = drawn.Nodes[:maxNodes]
 	}
 	out := picture{Nodes: []node{}, Edges: []edge{}}
@@ -100,6 +101,7 @@ func (p painter) node(n flow.Node) node {
 
 func (p painter) stageNode(s *explain.Stage) node {
 	n := node{Kind: stageNode, Name: explain.StageName(s.Group)}
+	n.Started = s.Started.Place()
 	n.Busy = s.Busy
 	n.Total = s.Total
 	n.Text = fmt.Sprintf("%s, busy %s", spell.Plural(s.Goroutines, "goroutine"), explain.Percent(s.Busy))

@@ -49,7 +49,7 @@ func aPipeline(b tab) {
 	Equal(b, "the limit", b.shown("#flow .limit text"), []string{"main.enrich", "1 goroutine, busy 100%", "the limit"})
 	Contains(b, b.arrows(), "main.read waits 90% of its time for main.enrich.",
 		"main.write waits 70% of its time for the next item or answer of main.enrich.")
-	Contains(b, b.text(), "The flow leaves out 27 parts")
+	Contains(b, b.text(), "The flow has only the 16 parts")
 
 	b.click("#verdict-source")
 	Equal(b, "its line", b.shown(".aimed"), []string{"100%in a system call20step20()"})
@@ -118,4 +118,44 @@ func aSlowRequest(b tab) {
 		[]string{"main.put 100", "main.apply 20", "main.compact 21"})
 	b.choose("tab=timeline&moment=lead&goroutine=7")
 	Contains(b, b.text(), "No sample has goroutine 7")
+}
+
+// Two stages wait for each other, and have one function.
+func aCircle(b tab) {
+	var s Story
+	s.Go(0, 11, 1, "main.main:1")
+	s.Go(0, 12, 1, "main.main:2")
+	for now := 0; now < 1000; now += 10 {
+		s.Span(11, now, now+3, "syscall", "main.play:10")
+		s.Sleep(11, now+3, now+10, "chan receive", "main.play:11", 12)
+		s.Sleep(12, now, now+3, "chan receive", "main.play:11", 11)
+		s.Span(12, now+3, now+10, "syscall", "main.play:10")
+	}
+	b.open(s.Trace(b, 1000))
+	Contains(b, b.arrows(), "waits 70% of its time", "waits 30% of its time")
+	b.click("#part-1")
+	Equal(b, "chosen parts", b.count("#flow .chosen"), 1)
+}
+
+// Thousands of goroutines sleep, and have ended by the time that others wait for ever.
+func aHangInACrowd(b tab) {
+	var s Story
+	for g := 100; g < 3000; g++ {
+		s.Span(g, 1700, 1900, "sleep", "main.job:1")
+		s.At(1900, "go-end g=%d", g)
+	}
+	for g := 11; g <= 13; g++ {
+		s.At(400, "contend lock=main.mu g=%d stack=main.get:1", g)
+	}
+	s.At(1990, "returned lock=db g=9 stack=main.hog:2 holder=main.hog:1 text=pool span=1700ms value=1 open")
+	s.At(1990, "queued lock=db g=10 stack=main.ask:1 text=pool span=1650ms value=1 open")
+	b.open(s.Trace(b, 1990))
+	b.choose("tab=timeline&moment=end")
+	Equal(b, "the first lanes", b.shown("#lanes g > text:first-of-type")[:4],
+		[]string{"main.ask 10", "main.get 11", "main.get 12", "main.get 13"})
+	b.choose("tab=timeline&lock=db")
+	Equal(b, "the holder that a census has found", b.shown("#lanes g > text:first-of-type"),
+		[]string{"goroutine 9", "goroutine 10"})
+	b.click("#follow")
+	Equal(b, "the waiter", b.shown("#lanes .followed > text:first-of-type"), []string{"main.ask 10"})
 }

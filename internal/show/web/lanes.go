@@ -29,6 +29,7 @@ type lane struct {
 	function string
 	depth    int   // its first place on the way, from 1; or 0
 	busy     int64 // running, or held up
+	isStuck  bool  // in a wait or in the program's own code, as the trace ends
 	states   keeper[state]
 	latest   map[int64]bool // the starts of those that have been added lately
 }
@@ -50,6 +51,7 @@ type shownState struct {
 	Length int64         `json:"d"`
 	Kind   textRef       `json:"k"` // a cause, or else "lock" or "unknown"
 	Stack  stackRef      `json:"s"`
+	Place  textRef       `json:"at"` // the function of the program's that it is in
 	Class  *textRef      `json:"lock,omitempty"`
 	Next   ids.Goroutine `json:"next,omitempty"`
 	Others int64         `json:"others,omitempty"`
@@ -75,12 +77,19 @@ func stateOf(l *graph.Link, stint *graph.Stint) state {
 	return s
 }
 
-// addStint adds the state of a goroutine. If that is the lead, it adds those of all on its way.
-func (m *moment) addStint(stint *graph.Stint) {
-	var followed int64
-	if stint.Goroutine == m.Lead {
-		followed = max(min(stint.End, m.followed[1])-max(stint.Begin, m.followed[0]), 0)
+// followedOf returns how much of a stretch counts for the way, if it is followed at all.
+func (m *moment) followedOf(isFollowed bool, start, end int64) int64 {
+	if !isFollowed {
+		return 0
 	}
+	return max(min(end, m.followed[1])-max(start, m.followed[0]), 0)
+}
+
+// addStint adds the state of a goroutine. If that is followed, it adds those of all on its way. Without a lead, all
+// who wait for a lock or in a queue are.
+func (m *moment) addStint(stint *graph.Stint) {
+	isQueued := len(stint.Links) > 0 && stint.Links[0].Target != nil
+	followed := m.followedOf(stint.Goroutine == m.Lead || m.Lead == 0 && isQueued, stint.Begin, stint.End)
 	g := stint.Goroutine
 	for depth := 0; depth <= len(stint.Links) && g != 0 && (depth == 0 || followed > 0); depth++ {
 		link := &graph.Link{Span: stint.Root}
@@ -99,11 +108,11 @@ func (m *moment) addStint(stint *graph.Stint) {
 // addState adds s to the lane of g, on which the lead has waited for so long. It returns the lane, or nil.
 func (m *moment) addState(g ids.Goroutine, s state, followed int64) *lane {
 	if m.states > maxGathered {
-		m.keepBest(len(m.lanes) / 2)
+		m.keepBest(max(len(m.lanes)/2, maxLanes))
 		m.isFull = true
 	}
 	l := m.lanes[g]
-	if l == nil && m.isFull && followed == 0 {
+	if l == nil && m.isFull && followed == 0 && !s.isOpen {
 		return nil
 	}
 	if l == nil {
@@ -114,9 +123,13 @@ func (m *moment) addState(g ids.Goroutine, s state, followed int64) *lane {
 	if l.latest[s.start] {
 		return l
 	}
+	if len(l.latest) > 2*maxLaneStates {
+		clear(l.latest)
+	}
 	l.latest[s.start] = true
-	m.states++
+	m.states -= len(l.states.items)
 	l.add(s, min(s.end, m.End)-max(s.start, m.Start))
+	m.states += len(l.states.items)
 	return l
 }
 
@@ -124,6 +137,9 @@ func (m *moment) addState(g ids.Goroutine, s state, followed int64) *lane {
 func (l *lane) add(s state, nanos int64) {
 	if s.stack != nil && l.function == "" {
 		l.function = entryOf(s.stack)
+	}
+	if s.isOpen && (s.class != "" || s.stack != nil && s.stack.Own.Origin == symbol.Main) {
+		l.isStuck = true
 	}
 	if isIdle := s.class == "" && (s.doing.IsSleep() || s.doing == format.Network); !isIdle {
 		l.busy += nanos
@@ -145,23 +161,23 @@ func entryOf(stack *symbol.Stack) string {
 	return ""
 }
 
+// rank is greater for a lane that matters more. In a hang those are the goroutines that are stuck.
+func (m *moment) rank(l *lane) int64 { return worthOf(l.OnWay, l.isStuck && m.ID == hangID) }
+
 // keepBest drops all but so many lanes, and lists the rest in order.
 func (m *moment) keepBest(room int) {
 	m.Lanes = slices.SortedFunc(maps.Values(m.lanes), func(a, b *lane) int {
-		return cmp.Or(cmp.Compare(b.OnWay, a.OnWay), cmp.Compare(a.depth, b.depth), cmp.Compare(b.busy, a.busy),
+		return cmp.Or(cmp.Compare(m.rank(b), m.rank(a)), cmp.Compare(a.depth, b.depth), cmp.Compare(b.busy, a.busy),
 			cmp.Compare(a.Goroutine, b.Goroutine))
 	})
 	for _, l := range m.Lanes[min(room, len(m.Lanes)):] {
 		delete(m.lanes, l.Goroutine)
-		m.Omitted++
+		m.Omits = true
 	}
 	m.Lanes = append([]*lane{}, m.Lanes[:len(m.lanes)]...)
 	m.states = 0
 	for _, l := range m.Lanes {
 		m.states += len(l.states.items)
-		if len(l.latest) > 2*maxLaneStates {
-			clear(l.latest)
-		}
 	}
 }
 
@@ -172,12 +188,20 @@ func (l *lane) export(n *catalog, detail int) {
 		shown := shownState{Start: s.start, Length: s.end - s.start, Next: s.next, Others: s.others, Open: s.isOpen}
 		shown.Kind = n.text(string(kindOf(s.doing)))
 		shown.Stack = n.stack(call{stack: s.stack, outer: true, brief: detail > 2})
+		shown.Place = n.text(placeOf(s.stack))
 		if s.class != "" {
 			shown.Class = new(n.text(s.class))
 		}
 		l.States = append(l.States, shown)
 	}
 	l.Omitted = l.states.omitted
+}
+
+func placeOf(stack *symbol.Stack) string {
+	if stack == nil {
+		return ""
+	}
+	return stack.User.Name
 }
 
 func kindOf(doing format.Doing) partKind {

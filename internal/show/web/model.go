@@ -110,9 +110,10 @@ type Options struct {
 	Filter  query.Filter
 	Excerpt explain.Excerpter // nil to leave the source out
 
-	served bool
-	focus  string        // an instance that must have a timeline
-	lead   ids.Goroutine // likewise, or 0
+	served  bool
+	focus   string        // an instance that must have a timeline
+	lead    ids.Goroutine // likewise, or 0
+	process string        // of that goroutine, or ""
 }
 
 // omit says on the page what it lacks.
@@ -128,10 +129,11 @@ func encode(t query.Source, o Options, budget int) ([]byte, *query.Totals, error
 	}
 	totals := first.totals
 	steps := &query.Steps{Start: head.Start, Length: head.End - head.Start, Count: maxBins}
-	table := newTable(steps, first, first.survey.labelAspects(head))
+	ofWaiters, ofHolders := first.survey.labelAspects(head)
+	table := newTable(steps, first, ofWaiters, ofHolders)
 	waits := newWaitList(first.locks)
 	timelines := newTimelines(first, o.focus)
-	moments := newMoments(first, o.lead)
+	moments := newMoments(first, o)
 	requests := &traced{keeper[slow]{room: maxTraced}}
 	_, err = t.Analyze(o.Filter,
 		table.observer(), waits.observer(), timelines.observer(), moments.observer(), requests.observer())
@@ -207,7 +209,7 @@ func begin(t query.Source, o Options) (*model, *firstPass, error) {
 		Omitted:  []string{},
 		Locks:    []lock{},
 	}
-	m.Findings = overview.Findings[:min(len(overview.Findings), maxLocks)]
+	m.Findings = findingsOf(overview)
 	m.Flow = painter{overview, totals, library}.picture(m)
 	m.Requests = kindsOf(overview, library, m)
 	if len(m.Requests) > 0 {
@@ -230,4 +232,15 @@ func begin(t query.Source, o Options) (*model, *firstPass, error) {
 		m.omit("%s with least waiting are pooled as %s.", spell.Plural(pooled, "lock"), query.Other)
 	}
 	return m, first, nil
+}
+
+// findingsOf returns those that the verdict tells, and of the others those that would gain anything.
+func findingsOf(r *verdict.Report) []explain.Finding {
+	findings := []explain.Finding{}
+	for i, f := range r.Findings[:min(len(r.Findings), maxLocks)] {
+		if i < r.Hangs || r.IsTold(i) || !r.Lock(f.Lock).IsSlight() {
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }

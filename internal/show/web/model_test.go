@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/tracetest"
 )
 
@@ -52,4 +53,31 @@ func TestTheServerAnswersOnlyToLocalNamesAndGoodRanges(t *testing.T) {
 		handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, address, nil))
 		tracetest.Equal(t, address, w.Code, want)
 	}
+}
+
+func TestARequestKeepsItsLongestSteps(t *testing.T) {
+	r := explain.SlowRequest{Latency: 1400}
+	for i := range 400 {
+		r.Steps = append(r.Steps, explain.PathRow{Lock: fmt.Sprint(i), Nanos: 1})
+	}
+	r.Steps[300].Nanos = 1001
+	steps := newSlow(&r).Steps
+	tracetest.Equal(t, "steps", []any{len(steps), steps[len(steps)-1].Lock, steps[len(steps)-1].After},
+		[]any{maxSteps, "300", int64(300)})
+}
+
+func TestAMomentKeepsItsWayAmongManyGoroutines(t *testing.T) {
+	var s tracetest.Story
+	for g := 100; g < 100+2*maxGathered; g++ {
+		s.Span(g, 0, 50, "syscall", "main.job:1")
+	}
+	s.Span(3, 0, 60, "sleep", "main.slow:1")
+	s.Sleep(2, 0, 60, "chan receive", "main.get:1", 3)
+	data, _, err := encode(s.Trace(t, 90), Options{lead: 2}, maxModelBytes)
+	tracetest.Check(t, err)
+	var m model
+	tracetest.Check(t, json.Unmarshal(data, &m))
+	lanes := m.Moments[0].Lanes
+	tracetest.Equal(t, "lanes", fmt.Sprint(len(lanes), lanes[0].Goroutine, lanes[1].Goroutine, m.Moments[0].Omits),
+		"24 2 3 true")
 }

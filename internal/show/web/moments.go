@@ -9,6 +9,7 @@ import (
 	"github.com/lcttrace/lcttrace/internal/explain/spell"
 	"github.com/lcttrace/lcttrace/internal/explain/verdict"
 	"github.com/lcttrace/lcttrace/internal/query"
+	"github.com/lcttrace/lcttrace/internal/trace/format"
 )
 
 const (
@@ -19,37 +20,46 @@ const (
 	usualMoment = 200e6
 )
 
+const hangID = "end"
+
 // A moment is what the goroutines were doing for a while.
 type moment struct {
 	ID      string        `json:"id"`
 	Title   string        `json:"title"`
+	Process string        `json:"process,omitempty"` // if there are several
 	Start   int64         `json:"start"`
 	End     int64         `json:"end"`
 	Lead    ids.Goroutine `json:"lead,omitempty"` // whose way is followed
 	Lanes   []*lane       `json:"lanes"`          // the lead, those on its way, and then the busiest
-	Omitted int           `json:"omitted"`        // goroutines
+	Omits   bool          `json:"omits"`          // some goroutines
 
 	process  string // its label; "" for whichever comes first
 	followed [2]int64
 	lanes    map[ids.Goroutine]*lane
 	states   int
+	isCut    bool // the range may end before the trace does, so a census says nothing of the time after it
 	isFull   bool // only those on the way get a further lane
 }
 
 // moments is a part of the second pass.
 type moments []*moment
 
-// newMoments chooses those that are worth a look. lead, unless it is 0, is a goroutine that must have one.
-func newMoments(first *firstPass, lead ids.Goroutine) (all moments) {
+// newMoments chooses those that are worth a look.
+func newMoments(first *firstPass, o Options) (all moments) {
 	t := first.totals
 	if !t.HasGraph() {
 		return nil
 	}
-	if lead != 0 {
-		all.add(&moment{ID: "lead", Title: fmt.Sprint("Goroutine ", lead), Lead: lead}, t.Start, t.End, t)
+	if o.lead != 0 {
+		m := &moment{ID: "lead", Title: fmt.Sprint("Goroutine ", o.lead), Lead: o.lead, process: o.process}
+		all.add(m, t.Start, t.End, t)
 	}
-	if first.report.Verdict.Kind == verdict.Hang {
-		all.add(&moment{ID: "end", Title: "The hang"}, t.End-stillFor(first.report)-usualMoment, t.End, t)
+	if v := &first.report.Verdict; v.Kind == verdict.Hang {
+		m := &moment{ID: hangID, Title: "The hang"}
+		if worst := first.worstWaits(v.Lock); len(worst) > 0 {
+			m.process = worst[0].Process
+		}
+		all.add(m, t.End-stillFor(first.report)-usualMoment, t.End, t)
 	}
 	all.addRequests(first.report.Requests, t)
 	for _, l := range first.locks[:min(len(first.locks), momentsOfLocks)] {
@@ -67,6 +77,9 @@ func newMoments(first *firstPass, lead ids.Goroutine) (all moments) {
 	}
 	half := (t.Start + t.End) / 2
 	all.add(middle, half-usualMoment/2, half+usualMoment/2, t)
+	for _, m := range all {
+		m.isCut = o.Filter.To != 0
+	}
 	return all
 }
 
@@ -84,11 +97,12 @@ func momentID(g ids.Goroutine, end int64) string { return fmt.Sprintf("%d@%d", g
 
 func (all *moments) addRequests(kinds []explain.Request, t *query.Totals) {
 	room := momentsOfKinds
-	for place := range momentsOfKinds {
+	for place := range explain.MaxSlow {
 		for _, kind := range kinds {
 			if place < len(kind.Slow) && room > 0 {
 				r := &kind.Slow[place]
-				title := fmt.Sprintf("%s, %s", spell.Clean(r.Name), spell.Duration(r.Latency))
+				from := spell.Duration(max(r.Start, 0))
+				title := fmt.Sprintf("%s: %s, from %s", spell.Clean(r.Name), spell.Duration(r.Latency), from)
 				m := &moment{ID: momentID(r.Goroutine, r.Start+r.Latency), Title: title, Lead: r.Goroutine}
 				m.process = r.Process
 				all.add(m, r.Start, r.Start+r.Latency, t)
@@ -100,9 +114,7 @@ func (all *moments) addRequests(kinds []explain.Request, t *query.Totals) {
 
 // add adds m, whose lead is followed for that time. It shows a margin too.
 func (all *moments) add(m *moment, start, end int64, t *query.Totals) {
-	margin := (end-start)/2 + 1
-	m.Start = max(t.Start, start-margin)
-	m.End = max(min(t.End, end+margin), m.Start+1)
+	m.Start, m.End = around(start, end, t)
 	m.followed = [2]int64{start, end}
 	m.lanes = map[ids.Goroutine]*lane{}
 	*all = append(*all, m)
@@ -113,7 +125,7 @@ func (all moments) observer() query.Observer {
 		return query.Observer{}
 	}
 	return query.Observer{Unfiltered: func(*query.Matcher) blame.Observer {
-		return blame.Observer{Stint: all.stint, Sighting: all.sighting}
+		return blame.Observer{Stint: all.stint, Wait: all.wait, Queue: all.wait, Sighting: all.sighting}
 	}}
 }
 
@@ -139,15 +151,34 @@ func (all moments) stint(s *blame.Stint) {
 	}
 }
 
-// sighting adds a state that had not ended when the trace did.
+// wait adds the state of a wait that had not ended when the trace did, of which the graph has no span.
+func (all moments) wait(w *blame.Wait) {
+	for _, m := range all {
+		if !w.Open || !m.isOf(w.Lock.Process, w.Start, w.End) {
+			continue
+		}
+		s := state{start: w.Start, end: w.End, doing: format.LockWait, stack: w.Waiter.Stack, isOpen: true}
+		s.class = w.Lock.Class.Name
+		s.others = int64(w.Goroutines() - 1)
+		if len(w.Holders) > 0 {
+			s.next = w.Holders[0].Goroutine.ID
+		}
+		m.addState(w.Goroutine.ID, s, m.followedOf(w.Goroutine.ID == m.Lead, w.Start, w.End))
+	}
+}
+
+// sighting adds any other state that had not ended.
 func (all moments) sighting(seen *blame.Sighting) {
 	if seen.Goroutine == 0 || seen.Woken > seen.More || seen.Since == seen.Time {
 		return
 	}
 	for _, m := range all {
-		if m.isOf(seen.Process, seen.Since, m.End) {
-			s := state{start: seen.Since, end: max(m.End, seen.Time), doing: seen.Doing, stack: seen.Stack}
-			s.isOpen = true
+		end := max(m.End, seen.Time)
+		if m.isCut {
+			end = seen.Time
+		}
+		if l := m.lanes[seen.Goroutine]; m.isOf(seen.Process, seen.Since, end) && (l == nil || !l.isStuck) {
+			s := state{start: seen.Since, end: end, doing: seen.Doing, stack: seen.Stack, isOpen: !m.isCut}
 			s.others = seen.More - seen.Woken
 			m.addState(seen.Goroutine, s, 0)
 		}
@@ -159,6 +190,9 @@ func (all moments) export(m *model, n *catalog, detail int) {
 	m.Moments = append([]*moment{}, all...)
 	for _, each := range all {
 		each.keepBest(maxLanes)
+		if len(m.Processes) > 1 {
+			each.Process = spell.Clean(each.process)
+		}
 		for _, l := range each.Lanes {
 			l.export(n, detail)
 		}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/ids"
@@ -15,6 +16,7 @@ import (
 const (
 	maxKinds     = 50
 	maxPathParts = 12
+	maxSteps     = 12 // of one request
 	maxTraced    = 2000
 )
 
@@ -44,7 +46,10 @@ type step struct {
 	Place   string `json:"place,omitempty"` // of that, or with a lock of its holder's release
 	Nanos   int64  `json:"ns"`
 	Tail    int64  `json:"tail_ns"`
+	After   int64  `json:"after_ns,omitempty"` // the start of its one request
 }
+
+func (s step) worth() int64 { return s.Nanos }
 
 type slow struct {
 	Name      string        `json:"name"`
@@ -52,17 +57,26 @@ type slow struct {
 	Start     int64         `json:"start_ns"`
 	Latency   int64         `json:"latency_ns"`
 	TraceID   string        `json:"trace_id,omitempty"`
-	Steps     []step        `json:"steps"`
+	Process   string        `json:"process"`
+	Steps     []step        `json:"steps"` // the longest, in the order of time
 }
 
 func (s slow) worth() int64 { return s.Latency }
 
 func newSlow(r *explain.SlowRequest) slow {
-	s := slow{spell.Clean(r.Name), r.Goroutine, r.Start, r.Latency, spell.Clean(r.TraceID), []step{}}
+	steps := keeper[step]{room: maxSteps}
+	var elapsed int64
 	for _, part := range r.Sequence() {
-		s.Steps = append(s.Steps, stepOf(&part))
+		if steps.admits(part.Nanos) {
+			s := stepOf(&part)
+			s.After = elapsed
+			steps.add(s)
+		}
+		elapsed += part.Nanos
 	}
-	return s
+	kept := append([]step{}, steps.best(0)...)
+	slices.SortFunc(kept, func(a, b step) int { return cmp.Compare(a.After, b.After) })
+	return slow{spell.Clean(r.Name), r.Goroutine, r.Start, r.Latency, spell.Clean(r.TraceID), r.Process, kept}
 }
 
 // traced is a part of the second pass: the requests that can be found by their trace IDs.

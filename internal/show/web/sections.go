@@ -100,6 +100,11 @@ func (l *library) sections(locks []explain.Lock) []explain.Section {
 		if l.lines.Spread(&s); l.excerpt != nil {
 			s.FindSource(l.excerpt)
 		}
+		for _, c := range s.MainCauses(shownCauses) {
+			if 2*s.Elsewhere >= s.Nanos {
+				l.addSnippet(c.Site)
+			}
+		}
 		s.Lock = spell.Clean(s.Lock)
 		s.Lines = nil // the page has its own, for any range
 		found = append(found, s)

@@ -55,6 +55,7 @@ func (s *server) serveRange(w http.ResponseWriter, r *http.Request) {
 	o.focus = r.FormValue("instance")
 	if lead, err := strconv.ParseUint(r.FormValue("goroutine"), 10, 64); err == nil {
 		o.lead = ids.Goroutine(lead)
+		o.process = r.FormValue("process")
 	}
 	o.Filter.From = max(o.Filter.From, from)
 	o.Filter.To = min(cmp.Or(o.Filter.To, to), to)

@@ -83,7 +83,7 @@ func (s *survey) observer() query.Observer {
 }
 
 // labelAspects returns those of the labels that have most waiting, and says what it leaves out.
-func (s *survey) labelAspects(m *model) (aspects []query.Aspect) {
+func (s *survey) labelAspects(m *model) (ofWaiters, ofHolders []query.Aspect) {
 	if len(s.labelKeys) > maxLabelKeys {
 		m.omit("Only the %d keys of labels with the most waiting can be grouped by.", maxLabelKeys)
 	}
@@ -92,15 +92,14 @@ func (s *survey) labelAspects(m *model) (aspects []query.Aspect) {
 		waiters, holders := s.labels[key].waiters, s.labels[key].holders
 		values := setOf(slices.Concat(waiters.worst(maxValues, cmp.Compare), holders.worst(maxValues, cmp.Compare)))
 		isPooled = isPooled || max(len(waiters), len(holders)) > maxValues
-		for _, a := range query.By("waiter-label:" + key + ",holder-label:" + key) {
-			aspects = append(aspects, a.Only(values))
-		}
+		ofWaiters = append(ofWaiters, query.By("waiter-label:" + key)[0].Only(values))
+		ofHolders = append(ofHolders, query.By("holder-label:" + key)[0].Only(values))
 	}
 	if isPooled {
 		m.omit("Of instances, and of the labels of waiters and of holders, all but the %d worst are %s.",
 			maxValues, query.Other)
 	}
-	return aspects
+	return ofWaiters, ofHolders
 }
 
 // valuesOf returns those of a label's key, and counts so much waiting for that. It returns nil for a key too many.

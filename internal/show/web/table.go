@@ -31,14 +31,16 @@ type grain int
 
 const (
 	everything  grain = iota
-	noInstances       // nor labels
+	noInstances       // nor the labels of waiters
+	noLabels
 	noCallers
 	onlyLocks
 )
 
 // leftOut says what each grain lacks.
 var leftOut = [...]string{
-	noInstances: "instances and labels",
+	noInstances: "instances and the labels of waiters",
+	noLabels:    "instances and labels",
 	noCallers:   "instances, labels and callers",
 	onlyLocks:   "all but the lock",
 }
@@ -53,16 +55,18 @@ type fact struct {
 
 // A table is the second pass: waiting by aspect and time.
 type table struct {
-	tree      *query.Tree // with a level for each grain
-	varied    []query.Aspect
+	tree      *query.Tree     // with a level for each grain
+	holders   []query.Aspect  // their labels
+	varied    []query.Aspect  // the instance, and the labels of waiters
 	locks     map[string]bool // those that are not pooled, like instances
 	instances map[instance]bool
 	pooled    map[*blame.Class]*blame.Lock // that stands for the other instances
 }
 
-func newTable(steps *query.Steps, first *firstPass, labels []query.Aspect) *table {
+func newTable(steps *query.Steps, first *firstPass, waiters, holders []query.Aspect) *table {
 	t := &table{
-		varied:    append(query.By("instance"), labels...),
+		holders:   holders,
+		varied:    append(query.By("instance"), waiters...),
 		locks:     map[string]bool{},
 		instances: setOf(first.survey.instances.worst(maxValues, compareInstances)),
 		pooled:    map[*blame.Class]*blame.Lock{},
@@ -74,6 +78,7 @@ func newTable(steps *query.Steps, first *firstPass, labels []query.Aspect) *tabl
 		lockAspect[0],
 		query.Joined(siteAspects),
 		query.Joined(stackAspects),
+		query.Joined(t.holders),
 		query.Joined(t.varied),
 	}
 	t.tree = query.NewTree(levels, query.Measure{Steps: steps})
@@ -82,7 +87,7 @@ func newTable(steps *query.Steps, first *firstPass, labels []query.Aspect) *tabl
 }
 
 func (t *table) observer() query.Observer {
-	aspects := slices.Concat(t.varied, siteAspects)
+	aspects := slices.Concat(t.varied, t.holders, siteAspects)
 	return query.Observer{Aspects: aspects, Wait: t.add, Queue: t.add}
 }
 
@@ -123,6 +128,13 @@ func (t *table) values(f *fact, g grain) []string {
 	for _, a := range siteAspects {
 		value := query.Other
 		if g < onlyLocks {
+			value = a.Value(f.example)
+		}
+		values = append(values, value)
+	}
+	for _, a := range t.holders {
+		value := query.Other
+		if g < noLabels {
 			value = a.Value(f.example)
 		}
 		values = append(values, value)
@@ -191,7 +203,7 @@ func (t *table) pool(few int) (kept []*fact) {
 
 // export adds the table to m. Each step of detail halves the rows.
 func (t *table) export(m *model, n *catalog, detail int) {
-	for _, a := range slices.Concat(lockAspect, siteAspects, t.varied) {
+	for _, a := range slices.Concat(lockAspect, siteAspects, t.holders, t.varied) {
 		m.Aspects = append(m.Aspects, spell.Clean(a.Name))
 	}
 	m.Rows = []row{}

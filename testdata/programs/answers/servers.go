@@ -129,7 +129,13 @@ func relayed() {
 	trace.WithRegion(ctx, "", nap)
 	done <- task
 	ender.Wait()
-	request("resumed", func() { request("inner", func() {}); hold(nap) })
+	ctx, task = trace.NewTask(context.Background(), "inner")
+	request("resumed", func() {
+		request("inner", func() {})
+		trace.WithRegion(ctx, "", func() {})
+		hold(nap)
+	})
+	task.End()
 }
 
 // dispatched begins many tasks in the regions of another, and hands each on. It prints whether they are kept alive.

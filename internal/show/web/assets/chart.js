@@ -63,7 +63,7 @@ function chart(view, fullWidth) {
   const plot = svg("svg", attributes, [
     axis(base.start, base.end, left, width, top, bottom),
     svg("line", { class: "grid", x1: left, x2: fullWidth, y1: bottom, y2: bottom }),
-    svg("text", { x: left - 6, y: top + 8, "text-anchor": "end" }, mostWaiters),
+    svg("text", { x: left - 6, y: top + 8, "text-anchor": "end" }, totals.some(Boolean) && mostWaiters),
     svg("text", { x: left - 6, y: bottom, "text-anchor": "end" }, "0"),
     stackedAreas(layers, peak, step),
     totals.map(target),

@@ -90,7 +90,7 @@ async function loadRange(signal) {
     model = base;
     return;
   }
-  const focus = { instance: state.get("instance") ?? "", goroutine: state.get("goroutine") ?? "" };
+  const focus = Object.fromEntries(["instance", "goroutine", "process"].map((name) => [name, state.get(name) ?? ""]));
   const address = `range?${new URLSearchParams({ from, to, ...focus })}`;
   if (model.address !== address) {
     const response = await fetch(address, { signal });

@@ -7,8 +7,8 @@ function leadsWithFlow() {
   return !base.flow.nodes.some((node) => node.kind === "request");
 }
 
-function idOfPart({ kind, name }) {
-  return `${kind}:${name}`;
+function idOfPart({ kind, name, started }) {
+  return [kind, name, started].filter(Boolean).join(":");
 }
 
 function chosenPart() {
@@ -176,6 +176,13 @@ function flow(view) {
   );
 }
 
+// revealLimit scrolls a flow that is too wide to the part that is chosen, or else to its limit.
+function revealLimit() {
+  const box = page.querySelector("#flow .chosen") ?? page.querySelector("#flow .limit");
+  const frame = box?.closest(".scroll");
+  frame?.scrollBy(Math.max(0, box.getBoundingClientRect().right - frame.getBoundingClientRect().right + 8), 0);
+}
+
 function partDetail(view) {
   if (view.lock !== null) {
     const link = (tab, text) =>
@@ -186,26 +193,21 @@ function partDetail(view) {
   const steps = view.part?.parts ?? (view.part && kindOfPart(view.part)?.parts) ?? [];
   const total = view.part?.total_ns ?? (view.part && kindOfPart(view.part)?.total_ns);
   const shown = steps.filter((step) => step.ns > 0);
+  const costOf = ({ ns, cause, place }) => ({
+    amount: percent(ns, total),
+    kind: cause,
+    part: ns / total,
+    isAimed: place === state.get("at"),
+  });
   const row = (step, i) =>
     html("tr", {}, [
       numberCell(percent(step.ns, total), step.ns),
-      html("td", {}, step.lock ? behindLock(view.part, step, `part-${i}`) : [step.text, snippetOf(step, total)]),
+      html(
+        "td",
+        {},
+        step.lock ? behindLock(view.part, step, `part-${i}`) : [step.text, snippetOf(step.place, costOf(step))],
+      ),
     ]);
   const head = [numberHeading("Share"), heading(`Where the time of ${view.part?.name} went`)];
   return shown.length > 0 && table("part", head, shown.map(row));
-}
-
-// snippetOf returns the source around the line of a step, if the page has that.
-function snippetOf(step, total) {
-  const snippet = Object.hasOwn(model.snippets, step.place ?? "") && model.snippets[step.place];
-  const cost = { amount: percent(step.ns, total), kind: step.cause, part: step.ns / total };
-  function line(text, i) {
-    const number = snippet.first_line + i;
-    return sourceLine(
-      number,
-      text,
-      number === snippet.line ? { ...cost, isAimed: step.place === state.get("at") } : {},
-    );
-  }
-  return snippet && html("pre", { class: "listing" }, snippet.source.map(line));
 }

@@ -171,6 +171,7 @@ function draw() {
   if (hadFocus) {
     restoreFocus(focused);
   }
+  revealLimit();
   aim();
 }
 

@@ -7,7 +7,7 @@ function usualMoment(moments) {
 }
 
 // momentLink returns what shows a goroutine over a stretch of time, if the page has that or a server can make it.
-function momentLink(goroutine, start, end) {
+function momentLink(goroutine, start, end, process) {
   const id = `${goroutine}@${end}`;
   const show = (others) => () => change({ ...noTimeline, tab: "timeline", at: "top", ...others });
   if (model.moments.some((moment) => moment.id === id)) {
@@ -15,7 +15,7 @@ function momentLink(goroutine, start, end) {
   }
   const margin = Math.ceil((end - start) / 8) + 1;
   const range = { from: Math.max(base.start, start - margin), to: end + margin };
-  return base.served && model.moments.length > 0 && show({ ...range, moment: "lead", goroutine });
+  return base.served && model.moments.length > 0 && show({ ...range, moment: "lead", goroutine, process });
 }
 
 function describeState(lane, doing) {
@@ -26,7 +26,7 @@ function describeState(lane, doing) {
   return [
     `Goroutine ${lane.g} was ${what} ${length}.`,
     doing.open && "It still was as the trace ended.",
-    doing.next && `Goroutine ${doing.next} ${lock && kind === "lock" ? "had that" : "ended that"}.`,
+    doing.next && `Goroutine ${doing.next} ${kind === "lock" ? "had that" : "ended that"}.`,
     doing.others && `It stands for ${plural(doing.others, "more goroutine")} at that place.`,
   ].filter(Boolean);
 }
@@ -38,8 +38,7 @@ function drawState(moment, lane, doing, plot, y) {
   const frames = framesOf(doing.s);
   const told = { lines: () => describeState(lane, doing), stacks: () => [{ title: "At", frames }] };
   const mark = () => replaceState({ moment: moment.id, next: doing.next ?? null });
-  const site = frames[Math.min(1, frames.length - 1)]?.[0];
-  const text = "lock" in doing ? model.texts[doing.lock] : short(site ?? "");
+  const text = "lock" in doing ? model.texts[doing.lock] : short(model.texts[doing.at]);
   return [
     laneBar({ ...shape, id: `state-${lane.g}-${doing.t}`, class: "span state", style }, "State", told, mark),
     text && caption(shape, text),
@@ -48,7 +47,7 @@ function drawState(moment, lane, doing, plot, y) {
 }
 
 // wakeArrows lead from the wakers to the ends of the sleeps on the way, where those are wide enough to tell apart.
-function wakeArrows(lanes, plot) {
+function wakeArrows({ lanes, lead }, plot) {
   const rowOf = (g) => lanes.findIndex((lane) => lane.g === g);
   function arrow({ t, d, next }, row) {
     const x = plot.xOf(t + d);
@@ -57,8 +56,7 @@ function wakeArrows(lanes, plot) {
     const ends = { x1: x, x2: x, y1: (from + 0.5) * laneHeight, y2: (row + 0.5) * laneHeight + side };
     return from >= 0 && t + d <= plot.to && x - plot.xOf(t) >= 24 && svg("line", { class: "wake", ...ends });
   }
-  const hasLead = lanes.some((lane) => lane.on_way);
-  return lanes.map((lane, row) => (lane.on_way || !hasLead) && lane.states.map((doing) => arrow(doing, row)));
+  return lanes.map((lane, row) => (lane.on_way || !lead) && lane.states.map((doing) => arrow(doing, row)));
 }
 
 // followBox asks the server for any goroutine.
@@ -79,7 +77,7 @@ function followBox() {
 
 function momentView(view, moment, menus, fullWidth) {
   const left = Math.min(300, Math.max(laneLeft, fullWidth / 4));
-  const kept = { moment: moment.id, goroutine: state.get("goroutine") };
+  const kept = { moment: moment.id, goroutine: state.get("goroutine"), process: state.get("process") };
   const plot = newPlot(view, moment, [-Infinity, Infinity], kept, left, fullWidth);
   const { lanes } = moment;
   function drawLane(lane, i) {
@@ -110,12 +108,12 @@ function momentView(view, moment, menus, fullWidth) {
     lanes.length,
     arrowHead(),
     lanes.map(drawLane),
-    wakeArrows(lanes, plot),
+    wakeArrows(moment, plot),
   );
   const legend = html("div", { class: "bar legend" }, [
     [...kinds].filter((kind) => causeKinds.has(kind)).map(causeLabel),
     faint("An arrow comes from a waker. A bar begins within one sample of the truth, and what no sample has is blank."),
-    moment.omitted > 0 && faint(`Left out: ${plural(moment.omitted, "more goroutine")}.`),
+    moment.omits && faint("Further goroutines are left out."),
     omitted > 0 && faint(`Left out: ${count(omitted)} of the shortest bars.`),
   ]);
   return [controls, card(picture, legend)];

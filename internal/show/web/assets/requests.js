@@ -132,26 +132,26 @@ function slowRequest(one, id, name, isAlone) {
   const isOpen = (state.get("slow") === id) !== Boolean(isAlone);
   const text = `${isOpen ? "▾" : "▸"} ${name} took ${duration(one.latency_ns)}, from ${instant(one.start_ns)}`;
   const attributes = { class: "plain link", id: `slow-${id}`, "aria-expanded": isOpen };
-  const show = momentLink(one.g, one.start_ns, one.start_ns + one.latency_ns);
+  const show = momentLink(one.g, one.start_ns, one.start_ns + one.latency_ns, one.process);
   return html("div", { class: "slow" }, [
     button(attributes, () => change({ slow: state.get("slow") === id ? null : id }), text),
     one.trace_id && html("span", { class: "code faint" }, ` trace ID ${one.trace_id}`),
     show && [" ", button({ class: "plain link", id: `moment-${id}` }, show, "Timeline")],
     isOpen && stepTable(one, id),
+    isOpen && !show && model.moments.length > 0 && faint(`"lcttrace view" has its timeline too.`),
   ]);
 }
 
 // stepTable lays the steps of one request out in time.
 function stepTable(one, id) {
-  let elapsed = 0;
   function stepRow(step, i) {
+    const elapsed = step.after_ns ?? 0;
     const style = {
       marginLeft: `${(100 * elapsed) / one.latency_ns}%`,
       width: `${(100 * step.ns) / one.latency_ns}%`,
       background: colorOfStep(step),
     };
     const cells = [numberCell(duration(elapsed), elapsed), numberCell(duration(step.ns), step.ns)];
-    elapsed += step.ns;
     return html(
       "tr",
       {},
@@ -161,5 +161,8 @@ function stepTable(one, id) {
     );
   }
   const head = [numberHeading("After"), numberHeading("For about"), heading("Timeline"), heading("Step")];
-  return table("steps", head, one.steps.map(stepRow));
+  const rest = one.latency_ns - sum(one.steps, (step) => step.ns);
+  const shorter =
+    rest > one.latency_ns / 100 && html("p", { class: "faint" }, `${duration(rest)} are in shorter steps.`);
+  return [table("steps", head, one.steps.map(stepRow)), shorter];
 }

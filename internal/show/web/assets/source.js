@@ -25,11 +25,33 @@ function placeOf({ file, line }) {
   return `${file}:${line}`;
 }
 
-// lineOf returns the line of a section that a row's cause is under, or else the one that ends it.
+// lineOf returns the line of a section that a row's cause is under, or 0 if that is in another function. Where it is
+// not known, it returns the line that ends the section.
 function lineOf(section, row) {
   const frames = keyOf(row, "via") === "(none)" ? framesOf(row.stacks[stackOf.cause]) : [];
   const frame = frames.find(([name, place]) => name === section.function && place.startsWith(`${section.file}:`));
-  return frame ? Number(frame[1].slice(section.file.length + 1)) : section.line;
+  const isElsewhere = frames.some(([, place]) => place !== "");
+  return frame ? Number(frame[1].slice(section.file.length + 1)) : isElsewhere ? 0 : section.line;
+}
+
+// leftOutLines lists the main causes of the rows, each with the source around it if the page has that.
+function leftOutLines(rows, whole, isAimed) {
+  function cause({ key, rows, nanos }, i) {
+    const kind = groupBy(rows, "cause")[0].key;
+    const cost = { amount: duration(nanos), kind, part: nanos / whole, isAimed: isAimed && i === 0 };
+    const listing = snippetOf(key.slice(key.indexOf(" ") + 1), cost);
+    const line = [duration(nanos), " ", causeKinds.has(kind) && causeLabel(kind), " ", short(key)];
+    return [html("p", { class: cost.isAimed && !listing ? "code aimed" : "code" }, line), listing];
+  }
+  return groupBy(rows, "cause-line").slice(0, 3).map(cause);
+}
+
+// snippetOf returns the source around a place, with the cost of that, if the page has it.
+function snippetOf(place, cost) {
+  const snippet = Object.hasOwn(model.snippets, place) && model.snippets[place];
+  const line = (text, i) =>
+    sourceLine(snippet.first_line + i, text, snippet.first_line + i === snippet.line ? cost : {});
+  return snippet && html("pre", { class: "listing" }, snippet.source.map(line));
 }
 
 // sourceLine is one of a listing. What it has cost is an amount as text, a kind of cause, and a part of the whole.
@@ -51,22 +73,27 @@ function sectionCard(section, whole, isAimed) {
   const place = html("p", { class: "code faint" }, unescaped(`${section.function} ${placeOf(section)}`));
   const costs = group(section.rows, (row) => lineOf(section, row));
   const numbers =
-    section.source?.map((_, i) => section.first_line + i) ?? costs.map(({ key }) => key).sort((a, b) => a - b);
+    section.source?.map((_, i) => section.first_line + i) ??
+    costs
+      .map(({ key }) => key)
+      .filter(Boolean)
+      .sort((a, b) => a - b);
   const shown = costs.filter(({ key }) => numbers.includes(key));
   const isAsked = ({ key }) => key !== section.line && `${section.file}:${key}` === state.get("at");
-  const aim = isAimed && (shown.find(isAsked) ?? shown[0]);
+  const aim = isAimed && (shown.find(isAsked) ?? costs[0]);
   function line(number, i) {
     const cost = shown.find(({ key }) => key === number);
     const kind = cost && groupBy(cost.rows, "cause")[0].key;
     const figures = cost && { amount: duration(cost.nanos), nanos: cost.nanos, part: cost.nanos / section.nanos };
     return sourceLine(number, section.source?.[i], { ...figures, kind, isAimed: cost && cost === aim });
   }
-  const leftOut = section.nanos - nanosOf(shown);
+  const leftOut = costs.filter((cost) => !shown.includes(cost)).flatMap(({ rows }) => rows);
   return card(html("h2", {}, title, faint(percent(section.nanos, whole))), place, [
     html("pre", { class: "listing" }, numbers.map(line)),
     !section.source && note("Its source was left out, was not at hand, or has changed since the build: see --source."),
-    leftOut > 0 && note(`${duration(leftOut)} are in lines that are left out.`),
-    leftOut === 0 &&
+    leftOut.length > 0 && note(`${duration(nanosOf(leftOut))} are in lines that are left out, most of all:`),
+    leftOutLines(leftOut, section.nanos, isAimed && !shown.includes(aim)),
+    leftOut.length === 0 &&
       section.lines_left_out &&
       note(`It is long, and has ${plural(section.lines_left_out, "more line")}.`),
   ]);

@@ -43,7 +43,16 @@ function numberIn(name, low, high, otherwise) {
 }
 
 // A new range or lock makes these mean nothing.
-const noTimeline = { instance: null, wait: null, moment: null, goroutine: null, next: null, t0: null, t1: null };
+const noTimeline = {
+  instance: null,
+  wait: null,
+  moment: null,
+  goroutine: null,
+  process: null,
+  next: null,
+  t0: null,
+  t1: null,
+};
 
 // A new lock makes the chosen frames mean nothing.
 const noFrames = { waiter: null, holder: null };

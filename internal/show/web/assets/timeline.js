@@ -58,7 +58,7 @@ function timelineMenus(episodes, moments, chosen) {
     menu(
       "moment",
       "Goroutines",
-      moments.map(({ id, title }) => [id, title]),
+      moments.map(({ id, title, process }) => [id, process ? `${title}, in ${process}` : title]),
     ),
   ];
 }

@@ -8,7 +8,8 @@ function verdict(view) {
   const stage = !lock && model.flow.nodes.find((node) => node.limit && node.kind === "stage");
   const at = site ? `${site.file}:${site.line}` : "top";
   const links = [
-    lock && !isHang && link("source", "Source", () => chooseLock(lock, { tab: "source", at })),
+    model.sections.some((section) => section.lock === lock) &&
+      link("source", "Source", () => chooseLock(lock, { tab: "source", at })),
     stage && link("source", "Source", () => choosePart(stage, { tab: null, at })),
     (lock || model.moments.length > 0) &&
       kind !== "all-clear" &&
