@@ -2,10 +2,10 @@
 //
 // The analysis runs twice. The first pass finds what matters: the worst locks
 // and waits. The second fills a table of waiting by aspect and time,
-// which the page filters and sums, and keeps every wait and hold around the worst
-// episodes. "lcttrace view" makes a new model for each range that is chosen. Where
-// the file would be too large, the smallest rows lose detail but never their
-// nanoseconds, so every total still equals that of the report.
+// which the page filters and sums, and keeps the waits, the holds and the goroutines'
+// states around the worst. "lcttrace view" makes a new model for each range that is
+// chosen. Where the file would be too large, the smallest rows lose detail but never
+// their nanoseconds, so every total still equals that of the report.
 package web
 
 import (

@@ -16,7 +16,7 @@ const (
 	momentsOfKinds = 12 // the slowest request of each of the first kinds, and then the next slowest
 	momentsOfLocks = 6
 
-	// A range is shown whole if it is no longer than this. Otherwise this much of its middle is.
+	// This much of the middle of a range is shown, and as much again as its margins.
 	usualMoment = 200e6
 )
 
