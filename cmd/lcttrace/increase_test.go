@@ -39,7 +39,9 @@ func TestALongPollIsNoRegressionForStayingOpen(t *testing.T) {
 	const timer, publisher = 0, 2
 	service := func(doing string, waker, length int) *Story {
 		s := new(Story)
-		s.Span(publisher, 0, 2000, "sleep", "main.publish:1")
+		for now := 0; now < 2000; now += 20 {
+			s.Span(publisher, now, now+20, "sleep", "main.publish:1")
+		}
 		for g := 10; g < 30; g++ {
 			for now := 0; now+length <= 2000; now += length {
 				s.Sleep(g, now, now+length, doing, "main.poll:1", waker)
@@ -64,8 +66,8 @@ func TestALongPollIsNoRegressionForStayingOpen(t *testing.T) {
 func TestTheWaitsOfLongPollsAreNotThoseOfOtherRequests(t *testing.T) {
 	service := func(pollers int) *Story {
 		s := new(Story)
-		s.Span(2, 0, 2000, "sleep", "main.publish:1")
 		for now := 0; now < 2000; now += 250 {
+			s.Span(2, now, now+240, "sleep", "main.publish:1")
 			for g := 10; g < 10+pollers; g++ {
 				s.Sleep(g, now, now+240, "select", "main.poll:1", 2)
 				s.Wait(g, now+240, now+250, "main.mu", "main.poll:2")

@@ -59,7 +59,7 @@ func launched(t *testing.T, dir, command string, args ...string) (Result, Trace)
 func TestRunPassesEverythingThrough(t *testing.T) {
 	r, trace := launched(t, plain(t), "run", ".", "echo", "--out", "a b")
 	Equal(t, "output and status", []any{r.Out, r.Code}, []any{"[\"--out\" \"a b\"]\ntyped\n", 3})
-	Contains(t, r.Err, "main.mu", "of waiting in")
+	Contains(t, r.Err, "of waiting in", "The trace is in")
 	Contains(t, call(trace, "report", "--all", "-").Out, "Pauses of the runtime", "runnable for")
 	Equal(t, "blame", trace.Rows(t, "lock,waiter,holder").Code(), []string{"main.mu main.visit main.hold"})
 	if trace.Totals(t).Truncated || trace.Count(t, format.GoStart) < 1 || trace.Count(t, format.GoEnd) < 1 {

@@ -63,6 +63,7 @@ func TestEveryAspect(t *testing.T) {
 		"waiter-own":       "main.main",
 		"holder-own":       "y.put",
 		"root-own":         "z.flush (chan send)",
+		"via":              "(none)",
 		"cause":            "channel",
 		"cause-func":       "z.flush",
 		"cause-line":       "z.flush z.go:3",

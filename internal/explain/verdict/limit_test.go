@@ -387,6 +387,8 @@ func TestAnAllClearGivesNoShareFromASampleOrTwo(t *testing.T) {
 	brief.Hold(2, 0, 1, "main.mu", "main.hold:2")
 	brief.Wait(1, 0, 1, "main.mu", "main.main:1")
 	brief.At(1, "go-end g=1")
+	brief.Go(0, 2, 1, "main.main:1")
+	brief.Span(2, 0, 2, "syscall", "main.hold:1")
 	v := &reportOf(t, brief, 2).Verdict
 	Equal(t, "verdict", strings.TrimSpace(textOf(v)), "No lock is worth fixing.")
 }

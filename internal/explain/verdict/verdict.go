@@ -158,7 +158,7 @@ func (r *Report) whereTimeWent() string {
 		return spends(kind.Name, &kind.Parts[0], kind.Total)
 	}
 	if len(r.Stages) > 0 {
-		if s := &r.Stages[0]; s.Busy >= 0.5 && !s.Group.IsPaced && len(s.Parts) > 0 {
+		if s := &r.Stages[0]; s.Busy >= 0.5 && !s.Group.IsPaced && !s.IsBrief() && len(s.Parts) > 0 {
 			return spends(explain.StageName(s.Group), &s.Parts[0], s.Total)
 		}
 	}
