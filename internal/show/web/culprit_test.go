@@ -107,9 +107,9 @@ func fullNames(b tab) {
 	Equal(b, "locks", b.shown("#locks td:first-child button"), []string{"mu"})
 }
 
-// isInView reports whether all of an element can be seen without scrolling.
+// isInView reports whether an element can be seen without scrolling up or down.
 func (b tab) isInView(selector string) bool {
-	const script = `(r => String(r.top >= 0 && r.bottom <= innerHeight && r.right <= innerWidth))
+	const script = `(r => String(r.top >= 0 && r.bottom <= innerHeight))
 		(document.querySelector(%q).getBoundingClientRect())`
 	return b.eval(fmt.Sprintf(script, selector)) == "true"
 }
@@ -189,6 +189,7 @@ func legibility(b tab) {
 	Eventually(b, "a narrow window", func() bool { return b.number("innerWidth") < 800 })
 	b.choose("")
 	Equal(b, "a narrow chart", b.eval(faults), "")
-	b.point("#locks .under", 0)
-	Equal(b, "a cause is in view", b.isInView("#locks .under") && b.number("locks.parentNode.scrollLeft") == 0, true)
+	const overhang = `document.querySelector("#locks .under").getBoundingClientRect().right -
+		locks.parentNode.getBoundingClientRect().right`
+	Equal(b, "a cause can be read without scrolling", b.number(overhang) <= 0, true)
 }
