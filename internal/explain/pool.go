@@ -81,8 +81,8 @@ func (c *queueCollector) loan(h *blame.Hold) {
 
 func (p *pool) addCallers(frames []symbol.Frame, length float64) {
 	for depth, f := range frames {
-		isRepeated := slices.ContainsFunc(frames[:depth], func(other symbol.Frame) bool { return other.Name == f.Name })
-		if f.Origin != symbol.Main || isRepeated {
+		isAlike := func(other symbol.Frame) bool { return other.Name == f.Name }
+		if f.Origin != symbol.Main || slices.ContainsFunc(frames[:depth], isAlike) {
 			continue
 		}
 		if p.callers[f.Name] == nil && len(p.callers) < maxBorrowers {

@@ -32,14 +32,19 @@ func (l *Link) IsJoin() bool {
 	return l.Doing == format.WaitGroup || l.Doing == format.Coroutine || l.Waker != nil && l.Waker.ended <= l.End+moment
 }
 
+// Own returns the span of the goroutine with which w begins.
+func (w *Way) Own() *Span {
+	if len(w.Links) > 0 {
+		return &w.Links[0].Span
+	}
+	return &w.Root
+}
+
 // AwaitsEvent reports whether w is a wait for something to happen, as a long poll's is. The program's own code sleeps
 // on a channel or a Cond, and has asked for nothing, unless of a goroutine that only waits for its own input. Nor is
 // anybody working on what will end that, or calling a server.
 func (w *Way) AwaitsEvent() bool {
-	own := &w.Root
-	if len(w.Links) > 0 {
-		own = &w.Links[0].Span
-	}
+	own := w.Own()
 	isSleep := own.Doing == format.ChanReceive || own.Doing == format.Select || own.Doing == format.Cond
 	if !isSleep || own.Stack == nil || own.Stack.Site.Origin != symbol.Main || own.IsAsking && len(w.Links) < 2 {
 		return false

@@ -25,8 +25,8 @@ type Picture struct {
 	Edges []Edge
 }
 
-// NodeOf returns the node of x.
-func (m *Model) NodeOf(x *Limit) Node {
+// nodeOf returns the node of x.
+func (m *Model) nodeOf(x *Limit) Node {
 	if i := slices.IndexFunc(m.flows, func(f *Flow) bool { return f.Group == x.Stage }); x.Kind == Stage && i >= 0 {
 		return Node{Flow: m.flows[i]}
 	}
@@ -59,7 +59,7 @@ func (m *Model) Picture(limit *Limit) *Picture {
 	slices.SortStableFunc(busy, func(a, b *Flow) int { return cmp.Compare(b.weight, a.weight) })
 	p := &Picture{Edges: d.edges()}
 	if limit != nil {
-		p.spread(m.NodeOf(limit))
+		p.spread(m.nodeOf(limit))
 	}
 	for _, f := range busy {
 		if f.IsMain {

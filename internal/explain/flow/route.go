@@ -114,10 +114,7 @@ func (c *Collector) Add(s *blame.Stint) {
 	}
 	own := c.accountOf(s)
 	a := amount{nanos: float64(s.Nanos()), begin: s.Begin, end: s.End}
-	span := &s.Root
-	if len(s.Links) > 0 {
-		span = &s.Links[0].Span
-	}
+	span := s.Own()
 	a.squares = a.nanos * float64(span.End-span.Begin)
 	r, isHeldUp := c.follow(&own.route, s)
 	end := endingOf(s.Way)

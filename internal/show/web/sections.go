@@ -82,10 +82,10 @@ func (l *library) addSnippet(site symbol.Site) {
 func (l *library) sections(locks []explain.Lock) []explain.Section {
 	var all []explain.Section
 	for i, lock := range locks {
-		for j, h := range lock.Holders {
-			if i < maxSections && j == explain.MainHolder(lock.Holders) {
-				l.linked[h.Site] = true
-			}
+		if i < maxSections && len(lock.Holders) > 0 {
+			l.linked[lock.Holders[explain.MainHolder(lock.Holders)].Site] = true
+		}
+		for _, h := range lock.Holders {
 			if h.File != "" {
 				all = append(all, explain.Section{Lock: lock.Name, IsPool: lock.Queue != "", Charge: h})
 			}
@@ -97,11 +97,12 @@ func (l *library) sections(locks []explain.Lock) []explain.Section {
 		if i >= maxSections && (!l.linked[s.Site] || len(found) >= 3*maxSections) {
 			continue
 		}
-		if l.lines.Spread(&s); l.excerpt != nil {
+		l.lines.Spread(&s)
+		if l.excerpt != nil {
 			s.FindSource(l.excerpt)
 		}
-		for _, c := range s.MainCauses(shownCauses) {
-			if 2*s.Elsewhere >= s.Nanos {
+		if 2*s.Elsewhere >= s.Nanos {
+			for _, c := range s.MainCauses(shownCauses) {
 				l.addSnippet(c.Site)
 			}
 		}

@@ -49,10 +49,14 @@ function groupBy(rows, aspect) {
   return group(rows, (row) => keyOf(row, aspect));
 }
 
-// wholeRowsOf returns the rows of a lock, over all of the model's time.
-function wholeRowsOf(lock) {
+// wholeRows returns the rows of the locks that are wanted, over all of a model's time.
+function wholeRows(source, isWanted) {
   const withNanos = (row) => ({ ...row, nanos: sum(row.cells, ([, nanos]) => nanos) });
-  return model.rows.filter((row) => keyOf(row, "lock") === lock).map(withNanos);
+  return source.rows.filter((row) => isWanted(keyOf(row, "lock", source))).map(withNanos);
+}
+
+function wholeRowsOf(lock) {
+  return wholeRows(model, (name) => name === lock);
 }
 
 // select applies the chosen range, and lock or part, to the model. In the result, "all" has the rows of

@@ -8,7 +8,7 @@ function usualMoment(moments) {
 
 // momentLink returns what shows a goroutine over a stretch of time, if the page has that or a server can make it.
 function momentLink(goroutine, start, end, process) {
-  const id = `${goroutine}@${end}`;
+  const id = idOf({ goroutine, end });
   const show = (others) => () => change({ ...noTimeline, tab: "timeline", at: "top", ...others });
   if (model.moments.some((moment) => moment.id === id)) {
     return show({ moment: id });

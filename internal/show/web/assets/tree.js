@@ -6,15 +6,9 @@ const shownChildren = 10;
 function tree(view) {
   const chosen = state.getAll("by").filter((name) => model.aspects.includes(name));
   const levels = chosen.length > 0 ? chosen : defaultLevels;
+  const whole = wholeRows(base, (name) => view.isChosen(name) && view.counts(name));
   const head = [heading(levels.join(" › ")), heading("Share"), numberHeading("Waiting")];
-  return [levelBar(levels), card(table("tree", head, branches(view, levels, view.rows, wholeRows(view), [])))];
-}
-
-// wholeRows returns those that the view would have without its range.
-function wholeRows({ isChosen, counts }) {
-  const isShown = (name) => isChosen(name) && counts(name);
-  const withNanos = (row) => ({ ...row, nanos: sum(row.cells, ([, nanos]) => nanos) });
-  return base.rows.filter((row) => isShown(keyOf(row, "lock", base))).map(withNanos);
+  return [levelBar(levels), card(table("tree", head, branches(view, levels, view.rows, whole, [])))];
 }
 
 // levelBar lets the levels be moved, removed and added.

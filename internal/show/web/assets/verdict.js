@@ -6,7 +6,7 @@ function verdict(view) {
   const sentences = [evidence, cost, gain, advice];
   const link = (name, text, go) => button({ class: "plain link", id: `verdict-${name}` }, go, text);
   const stage = !lock && model.flow.nodes.find((node) => node.limit && node.kind === "stage");
-  const at = site ? `${site.file}:${site.line}` : "top";
+  const at = site ? placeOf(site) : "top";
   const links = [
     model.sections.some((section) => section.lock === lock) &&
       link("source", "Source", () => chooseLock(lock, { tab: "source", at })),
