@@ -46,6 +46,7 @@ var dependents = []dependent{
 	{"fiber2", "github.com/gofiber/fiber/v2", "v2.36.0 v2.52.16", colon},
 	{"fiber3", "github.com/gofiber/fiber/v3", "v3.0.0 v3.7.0", colon},
 	{"connect", "connectrpc.com/connect", "v1.11.0 v1.21.1", "/shop.Shop/Order, /shop.Shop/Watch (stream)"},
+	{"connect2", "connectrpc.com/connect/v2", "v2.0.0 v2.2.0", "/shop.Shop/Order, /shop.Shop/Watch (stream)"},
 	{"h2c", "golang.org/x/net", "v0.1.0 v0.65.0", braces + ", GET /events (stream)"},
 	{"grpc", "google.golang.org/grpc", "v1.40.0 v1.58.3 v1.59.0 v1.83.2 v1.84.0 v1.86.0",
 		"/grpc.health.v1.Health/Check, /grpc.health.v1.Health/Watch (stream)"},

@@ -20,7 +20,7 @@ type dependency struct {
 // A variant is the edits for some versions, all to one file. They apply together or not at all.
 type variant []edit
 
-// dependencies has them by import path, without a major version.
+// dependencies has them by import path. One that ends in no major version stands for all that have no entry.
 //
 // A request's name must never be text that a client has sent. So a router's hook goes where
 // the pattern comes out of its table of routes.
@@ -47,6 +47,12 @@ var dependencies = map[string]dependency{
 	"connectrpc.com/connect": {format.OmittedRoutes, []variant{{
 		{"func (h *Handler) ServeHTTP(", `^func .* (\w+) \*http\.Request\) \{`,
 			"$0 http.LcttraceProcedure($1, h.spec.Procedure, h.spec.StreamType != StreamTypeUnary);"},
+	}}, ""},
+	"connectrpc.com/connect/v2": {}, // it leaves HTTP to the next
+	"connectrpc.com/connect/v2/connecthttp": {format.OmittedRoutes, []variant{{ // a handler's own spec may have a URL
+		{"func Mount(", `mux\.Handle\(spec\.Procedure, (.*)\)`,
+			"mux.Handle(spec.Procedure, " +
+				"http.LcttraceProcedureHandler($1, spec.Procedure, spec.StreamType != connect.StreamTypeUnary))"},
 	}}, ""},
 	"golang.org/x/net/http2": {format.OmittedRequests, []variant{
 		{runHandler, {"func (w *responseWriter) FlushError(", body, flush}},
@@ -126,6 +132,8 @@ func beginCall(ctx, traceparents, isStream, condition string) string {
 var majorVersion = regexp.MustCompile(`/v\d+$`)
 
 func dependencyAt(importPath string) (d dependency, ok bool) {
-	d, ok = dependencies[majorVersion.ReplaceAllString(importPath, "")]
-	return d, ok
+	if d, ok = dependencies[importPath]; !ok {
+		d = dependencies[majorVersion.ReplaceAllString(importPath, "")]
+	}
+	return d, d.variants != nil
 }

@@ -58,6 +58,14 @@ func LcttraceProcedure(r *Request, name string, isStream bool) {
 	}
 }
 
+// LcttraceProcedureHandler returns h with a call of LcttraceProcedure before it.
+func LcttraceProcedureHandler(h Handler, name string, isStream bool) Handler {
+	return HandlerFunc(func(w ResponseWriter, r *Request) {
+		LcttraceProcedure(r, name, isStream)
+		h.ServeHTTP(w, r)
+	})
+}
+
 // lcttraceOwnPrefix returns the prefix that StripPrefix is given, or "" if a client may have chosen it.
 func lcttraceOwnPrefix(prefix string) string {
 	if runtime.LcttraceHasServed() {
