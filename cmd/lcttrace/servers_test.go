@@ -53,7 +53,7 @@ func (record recorder) servers(t *testing.T) {
 		imported := Trace(call(nil, "import", "--out", "-", execution).Out)
 		for name, trace := range map[string]Trace{"alone": alone, "beside Go's tracer": beside, "imported": imported} {
 			kinds := decode[report.Requests](t, trace, "requests").Rows
-			Equal(t, name, len(kinds), 8)
+			Equal(t, name, len(kinds), 10)
 			for _, r := range slices.DeleteFunc(kinds, func(r explain.Request) bool { return r.Name == "inner" }) {
 				Equal(t, name+": "+r.Name, r.Path[0].Function, "main.nap")
 			}
@@ -88,6 +88,26 @@ func (record recorder) servers(t *testing.T) {
 		}
 		Contains(t, call(trace, "requests", "-").Out, "without a CPU before its handler", "in the kernel")
 	})
+}
+
+func TestACallWithoutAContextIsWorkIfItOutlastsItsRequest(t *testing.T) {
+	dir := project(t)
+	Write(t, dir, "main.go", `package main
+		import ("net/http"; "net/http/httptest")
+		var turn = make(chan bool)
+		func lookUp() {}
+		func mail() { turn <- true; <-turn }
+		func main() {
+			http.Get(httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+				lookUp()
+				go func() { mail(); turn <- true }()
+				<-turn
+			})).URL)
+			turn <- true
+			<-turn
+		}`)
+	_, trace := launched(t, dir, "run", "--request=main.lookUp,main.mail", ".")
+	Equal(t, "work", isWork(t, trace), map[string]bool{"GET": true, "main.lookUp": false, "main.mail": true})
 }
 
 func TestEachCallOfAFunctionIsARequest(t *testing.T) {

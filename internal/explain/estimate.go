@@ -197,7 +197,7 @@ func hasFigures(t *query.Totals) bool {
 
 // figure returns the gain of e, which may be nil, or 0 if that is not known.
 func figure(e *flow.Effect) float64 {
-	if e == nil || e.IsUnsure {
+	if e == nil || e.IsUnsure || e.Flow.IsPoll() {
 		return 0
 	}
 	return math.Round(100*e.Gain) / 100

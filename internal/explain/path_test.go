@@ -95,6 +95,18 @@ func TestPaths(t *testing.T) {
 			s.Sleep(2, 310, 400, "chan receive", "main.search:1", 5)
 		}, map[string]int64{"main.search sleep main.slow": 300}},
 
+		{"or for the timer that ends them", func(s *Story) {
+			s.Span(3, 0, 310, "sleep", "main.produce:1")
+			s.Sleep(2, 10, 110, "select", "main.batch:1", 3)
+			s.Span(2, 110, 310, "select", "main.batch:1")
+		}, map[string]int64{"channel main.batch": 300}},
+
+		{"or for the reply after a heartbeat", func(s *Story) {
+			s.Span(3, 0, 310, "sleep", "main.slow:1")
+			s.Span(2, 10, 110, "select", "main.search:1")
+			s.Sleep(2, 110, 310, "select", "main.search:1", 3)
+		}, map[string]int64{"main.search sleep main.slow": 300}},
+
 		{"replies at two lines do not", func(s *Story) {
 			s.Span(3, 0, 110, "sleep", "main.quick:1")
 			s.Span(4, 0, 310, "sleep", "main.slow:1")

@@ -90,7 +90,7 @@ func (t *Table) Follow(w *Way, g *Goroutine, i Tick, until int64) {
 			link.Holders = holders
 		case s.Target != nil && s.Target.Queue == "":
 			w.Root = Span{Doing: format.Handoff}
-		case s.Target == nil && s.Waker != nil:
+		case s.Target == nil && (s.Waker != nil || until != 0):
 			link.Span = t.gather(g, index, time, until)
 			link.For = link.Waker
 		default:
@@ -127,9 +127,9 @@ func (g *Goroutine) selfOrCreator(time int64) *Goroutine {
 const maxGathered = 128
 
 // gather returns the last of the sleeps that follow one another at the line of g's span with index i, as when g
-// collects replies. They are one sleep, which the last waker has ended. A request gathers up to its end. Any other
-// goroutine may just be taking one item after another. So it gathers only from goroutines that were alive at time,
-// and ended with their reply.
+// collects replies. They are one sleep, which the last waker has ended. A request gathers up to its end, and that may
+// be a timer's doing. Any other goroutine may just be taking one item after another. So it gathers only from
+// goroutines that were alive at time, and ended with their reply.
 func (t *Table) gather(g *Goroutine, i int, time, until int64) Span {
 	last := g.spans[i]
 	end := last.End
@@ -140,9 +140,9 @@ func (t *Table) gather(g *Goroutine, i int, time, until int64) Span {
 		case t.after(end) != t.after(s.Begin): // it ran at a tick
 			return last
 		case s.Doing == format.Runnable || s.Doing == format.WorldStop:
-		case s.Stack != last.Stack || s.Waker == nil || s.Target != nil:
+		case s.Stack != last.Stack || s.Target != nil:
 			return last
-		case until == 0 && (s.Waker.born >= time || s.Waker.ended == never):
+		case until == 0 && (s.Waker == nil || s.Waker.born >= time || s.Waker.ended == never):
 			return last
 		default:
 			last = s

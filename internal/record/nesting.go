@@ -34,10 +34,10 @@ func (r *Request) displace(earlier *Request) {
 //
 //go:norace
 func (r *Request) leave() {
-	resumes := r.displaced != nil && currentRequest() == r && r.goroutine == self()
+	r.isHandedOn = r.source == sample.Task && (currentRequest() != r || r.goroutine != self())
 	r.Ended = !r.isUpgraded
 	r.Drop()
-	if resumes {
+	if r.displaced != nil && !r.isHandedOn {
 		r.displaced.Carry()
 	}
 }

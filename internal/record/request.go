@@ -36,6 +36,7 @@ type Request struct {
 	reach       uint8 // the longest line of parents and displaced tasks that it keeps alive
 	isCounted   bool  // among the requests that are work, and are running
 	isStream    bool
+	isHandedOn  bool // it is a task that has ended, and its beginner had gone on to other work
 	isUpgraded  bool // to a WebSocket, so it does not end with its handler
 	stopped     bool // its timer is
 	waited      bool // a wait of its has been recorded, in a build that has no paths
@@ -226,7 +227,7 @@ func (s *session) putFinish(r *Request, now sample.Time, end buffer.RequestEnd) 
 		timed.Kind = format.Timed
 		s.putPart(timed, part)
 	}
-	if r.source == sample.Task && r.goroutine != e.Goroutine {
+	if r.isHandedOn {
 		s.putShifts(r, e)
 	}
 	e.Kind = format.Finish

@@ -57,6 +57,9 @@ func (m *Model) addFlows(c *Collector, e *Evidence) {
 			if first := m.firstWait(&g.legs[i]); first.stage != nil {
 				g.addWait(first.stage, g.legs[i].amount)
 			}
+			if carrier := m.byStrand[g.legs[i].carrier]; carrier != nil && carrier.isStage {
+				g.addWait(carrier, g.legs[i].amount)
+			}
 		}
 		f := m.addFlow(name, g, e.Requests[name])
 		f.client = m.byStrand[a.client]
@@ -132,10 +135,11 @@ func (t *tally) add(l *leg, nanos float64, limit *Limit, isNearest bool) {
 	if isNearest {
 		t.nearest += nanos
 	}
-	if first := l.turns[0]; first.class == limit.Name || first.how == locks {
+	first := l.firstTurn()
+	if first.class == limit.Name || first.how == locks {
 		t.own += nanos
 	}
-	if l.turns[0].how == contends && l.ending == starving {
+	if first.how == contends && l.ending == starving {
 		t.woken += nanos
 	}
 }
@@ -165,6 +169,9 @@ func (m *Model) findMainFlows() {
 		}
 	}
 }
+
+// IsPoll reports whether the requests of f are long polls, which come no faster than what they wait for.
+func (f *Flow) IsPoll() bool { return f.Requests != nil && f.Requests.IsPoll }
 
 // ShortestPoll is less than a long poll lasts.
 const ShortestPoll = 200e6

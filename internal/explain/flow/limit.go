@@ -75,6 +75,9 @@ func (m *Model) stageLimit(g *Group) *Limit {
 
 // findLimits sets the limits that l passes through.
 func (m *Model) findLimits(l *leg) {
+	if carrier := m.byStrand[l.carrier]; carrier != nil && carrier.isStage {
+		l.through = append(l.through, m.stageLimit(carrier))
+	}
 	isJoining := false // a stage, whose pace is nothing to the waiter
 	for i, t := range l.turns {
 		other := m.byStrand[t.strand]

@@ -149,6 +149,9 @@ func (d *drawing) addWaits(f *Flow) {
 // awaited returns the first on the route of l that does not work for f, and the turn that leads to it. It returns the
 // zero Node if there is none.
 func (d *drawing) awaited(f *Flow, l *leg) (Node, turn) {
+	if carrier := d.flowAt(turn{strand: l.carrier}); carrier != nil && carrier.Group.isStage {
+		return Node{Flow: carrier}, turn{how: carries}
+	}
 	for _, t := range l.turns {
 		switch other := d.flowAt(t); {
 		case t.class != "":

@@ -130,14 +130,14 @@ func (m *Model) worthOf(e *Effect) Worth {
 // and these are not full, waits for the work itself. Whoever only fills a channel may be ahead of its receiver.
 func (e *Effect) isLimiting() bool {
 	f, x := e.Flow, e.Limit
-	if f.Requests != nil && f.Requests.IsPoll && !x.isHeld() { // it waits for the event itself
+	if f.IsPoll() && !x.isHeld() { // it waits for the event itself
 		return false
 	}
 	switch x.Kind {
 	case CPUs:
 		return f.lacksCPUs()
 	case Stage:
-		return e.IsFull() && slices.Contains(f.members, x.Stage)
+		return e.IsFull() && x.Stage != f.client && slices.Contains(f.members, x.Stage)
 	case Backlog:
 		return (f.Requests != nil || f.Group.Strands == nil) && !e.IsFull()
 	case Receiver, Peers:

@@ -77,6 +77,7 @@ type how uint8
 
 const (
 	takes    how = iota // for the other's next item or answer
+	carries             // for the other, which has the task; see [leg.carrier]
 	hands               // to hand the other more
 	joins               // for the other to finish
 	borrows             // for a pool
@@ -116,7 +117,11 @@ func (c *Collector) Add(s *blame.Stint) {
 	a := amount{nanos: float64(s.Nanos()), begin: s.Begin, end: s.End}
 	span := s.Own()
 	a.squares = a.nanos * float64(span.End-span.Begin)
-	r, isHeldUp := c.follow(&own.route, s)
+	start := &own.route
+	if s.Client != nil && s.Client != s.Strand {
+		start = c.next(start, turn{strand: s.Strand, how: carries})
+	}
+	r, isHeldUp := c.follow(start, s)
 	end := endingOf(s.Way)
 	if isHeldUp && end == resting {
 		end = napping
@@ -128,7 +133,7 @@ func (c *Collector) Add(s *blame.Stint) {
 	if last := len(s.Links) - 1; last >= 0 && s.Links[last].Doing == format.LockWait && s.Links[last].Target != nil {
 		c.read(s.Root.Stack).confirm(s.Links[last].Target.Class)
 	}
-	if r != &own.route || s.Root.Doing == format.LockWait || s.Root.Doing == format.Cond {
+	if r != start || s.Root.Doing == format.LockWait || s.Root.Doing == format.Cond {
 		return
 	}
 	for _, class := range c.read(s.Root.Stack).inside {
@@ -251,7 +256,8 @@ func endingOf(w *graph.Way) ending {
 
 // A leg is the time that has taken some turns, and had one ending.
 type leg struct {
-	of *Group // whose time it is; nil for a request's
+	of      *Group        // whose time it is; nil for a request's
+	carrier *graph.Strand // to which a task has been handed, and whose turns these are; or nil
 
 	turns []turn
 	ending
@@ -265,9 +271,14 @@ type leg struct {
 // appendLegs appends those of r and of the routes that go on from it. turns are those that lead to r.
 func (r *route) appendLegs(legs []leg, turns []turn) []leg {
 	for end, a := range r.times {
-		if a.nanos > 0 {
-			legs = append(legs, leg{turns: slices.Clone(turns), ending: ending(end), amount: a})
+		if a.nanos == 0 {
+			continue
 		}
+		l := leg{turns: slices.Clone(turns), ending: ending(end), amount: a}
+		if first := l.firstTurn(); first.how == carries {
+			l.carrier, l.turns = first.strand, l.turns[1:]
+		}
+		legs = append(legs, l)
 	}
 	for _, next := range r.next {
 		legs = next.appendLegs(legs, append(turns, next.turn))

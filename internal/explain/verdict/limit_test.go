@@ -382,6 +382,51 @@ func TestWhoeverBeginsTheTasksIsTheirLoadAndNoLimit(t *testing.T) {
 	Contains(t, textOf(&v), "Fix main.vacuum", "it spends 100% of its time")
 }
 
+// Each task lies in the channel of goroutine 3 for 90 ms, and nobody waits to send.
+func TestATaskWaitsForTheStageThatHasIt(t *testing.T) {
+	var s Story
+	s.Go(0, 2, 1, "main.main:2")
+	s.Go(0, 3, 1, "main.main:3")
+	each(10, func(now, _ int) {
+		s.Span(2, now, now+10, "sleep", "main.read:1")
+		s.Span(3, now, now+10, "syscall", "main.encode:1")
+		if now >= 90 {
+			s.Task("it", Shift{2, now - 90, now - 90}, Shift{3, now, now + 10})
+		}
+	})
+	v := reportOf(t, &s, 1000).Verdict
+	Contains(t, textOf(&v), "main.encode sets the pace", "it spends 100% of its time waiting for it")
+}
+
+// Goroutine 3 ends the tasks in batches of ten, and goroutine 2 sleeps between those that it begins.
+func TestABatchIsNotHeldUpByItsLoad(t *testing.T) {
+	var s Story
+	s.Go(0, 2, 1, "main.main:2")
+	s.Go(0, 3, 1, "main.main:3")
+	each(10, func(now, i int) {
+		s.Span(2, now, now+10, "sleep", "main.read:1")
+		s.Sleep(3, now, now+10, "select", "main.batch:1", 2)
+		if i%10 == 9 {
+			s.Task("it", Shift{2, now - 90, now - 90}, Shift{3, now + 10, now + 10})
+		}
+	})
+	Equal(t, "verdict", reportOf(t, &s, 1000).Verdict.Kind, verdict.AllClear)
+}
+
+func TestAFixPromisesNoMoreLongPolls(t *testing.T) {
+	var s Story
+	for now := 0; now < 4000; now += 400 {
+		s.Span(2, now, now+100, "sleep", "main.compact:1")
+		s.Hold(2, now, now+100, "main.mu", "main.compact:2")
+		s.Wait(11, now, now+100, "main.mu", "main.poll:1")
+		s.Span(11, now+100, now+400, "select", "main.poll:2")
+		s.Request(11, now, now+400, "poll")
+	}
+	v := reportOf(t, &s, 4000).Verdict
+	Contains(t, textOf(&v), "Fix main.compact", "poll spends 25% of its time")
+	Equal(t, "the gain", []any{v.Gain, v.Speedup}, []any{"This trace cannot say what a fix would gain.", 0.0})
+}
+
 func TestAnAllClearGivesNoShareFromASampleOrTwo(t *testing.T) {
 	brief := new(Story)
 	brief.Hold(2, 0, 1, "main.mu", "main.hold:2")

@@ -16,9 +16,10 @@ import (
 type tasks struct {
 	open    map[trace.TaskID]*task
 	inner   map[trace.TaskID]innerTask
-	regions map[trace.GoID][]int64  // when those that are open began, outermost first
-	ended   map[bucket]format.Event // since the last chunk
-	running map[string]*gauge       // by name, and all of them under ""
+	latest  map[trace.GoID]trace.TaskID // that each has begun, while that is open
+	regions map[trace.GoID][]int64      // when those that are open began, outermost first
+	ended   map[bucket]format.Event     // since the last chunk
+	running map[string]*gauge           // by name, and all of them under ""
 }
 
 type task struct {
@@ -57,6 +58,7 @@ func newTasks() *tasks {
 	return &tasks{
 		open:    map[trace.TaskID]*task{},
 		inner:   map[trace.TaskID]innerTask{},
+		latest:  map[trace.GoID]trace.TaskID{},
 		regions: map[trace.GoID][]int64{},
 		ended:   map[bucket]format.Event{},
 		running: map[string]*gauge{},
@@ -85,6 +87,7 @@ func (c *converter) beginTask(t trace.Task, g trace.GoID) {
 		name = "(other)"
 	}
 	ts.open[t.ID] = &task{name, c.now, []shift{{g, c.now, c.now}}}
+	ts.latest[g] = t.ID
 	ts.count(name, 1)
 }
 
@@ -122,6 +125,10 @@ func (c *converter) endTask(id trace.TaskID, g trace.GoID) {
 		return
 	}
 	delete(ts.open, id)
+	beginner := t.shifts[0].goroutine
+	if ts.latest[beginner] == id {
+		delete(ts.latest, beginner)
+	}
 	ts.count(t.name, -1)
 	latency := c.now - t.start
 	key := bucket{name: t.name, latency: format.LatencyBucket(latency)}
@@ -136,7 +143,7 @@ func (c *converter) endTask(id trace.TaskID, g trace.GoID) {
 // putFinish adds the end of t on g.
 func (c *converter) putFinish(t *task, g trace.GoID) {
 	who := c.tables.Goroutine(metadata.Goroutine{ID: ids.Goroutine(g), Request: c.tables.Text(t.name)})
-	if t.shifts[0].goroutine != g {
+	if _, hasGoneOn := c.tasks.latest[g]; hasGoneOn || t.shifts[0].goroutine != g {
 		for _, s := range slices.Backward(append(t.shifts, shift{c.sampler.name(g), c.now, c.now})) {
 			e := format.Event{Kind: format.Shift, Goroutine: who, Span: s.end - s.start, Value: c.now - s.end}
 			e.Waker = ids.Goroutine(max(s.goroutine, 0))

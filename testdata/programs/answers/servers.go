@@ -129,6 +129,13 @@ func relayed() {
 	trace.WithRegion(ctx, "", nap)
 	done <- task
 	ender.Wait()
+	ctx, task = trace.NewTask(context.Background(), "ended by its beginner")
+	_, next := trace.NewTask(context.Background(), "next")
+	go func() { trace.WithRegion(ctx, "", nap); done <- task }()
+	acknowledge(done)
+	nap()
+	nap()
+	next.End()
 	ctx, task = trace.NewTask(context.Background(), "inner")
 	request("resumed", func() {
 		request("inner", func() {})
