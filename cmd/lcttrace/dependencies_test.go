@@ -41,6 +41,8 @@ var dependents = []dependent{
 	{"echo5", "github.com/labstack/echo/v5", "v5.3.1 v5.5.0", colon},
 	{"gin", "github.com/gin-gonic/gin", "v1.5.0 v1.13.0", colon},
 	{"gorilla", "github.com/gorilla/mux", "v1.6.2 v1.8.1", braces},
+	{"httprouter", "github.com/julienschmidt/httprouter", "v1.2.0 v1.3.0", colon},
+	{"restful", "github.com/emicklei/go-restful/v3", "v3.10.1 v3.14.0", braces},
 	{"fasthttp", "github.com/valyala/fasthttp", "v1.34.0 v1.80.0", "GET, POST, PATCH, (other method)"},
 	{"router", "github.com/fasthttp/router", "v1.5.4", braces},
 	{"fiber2", "github.com/gofiber/fiber/v2", "v2.36.0 v2.52.16", colon},

@@ -84,6 +84,14 @@ var dependencies = map[string]dependency{
 		{"func (r *Router) ServeHTTP(", `handler = match\.Handler`, "$0; if match.Route != nil { " +
 			"pattern, _ := match.Route.GetPathTemplate(); http.LcttraceRoute(req, pattern) }"},
 	}}, ""},
+	"github.com/julienschmidt/httprouter": {format.OmittedRoutes, []variant{{
+		{"func (r *Router) Handle(", body, "$0 if next := handle; next != nil { handle = func(w http.ResponseWriter, " +
+			"r *http.Request, p Params) { http.LcttraceRoute(r, path); next(w, r, p) } };"},
+	}}, ""},
+	"github.com/emicklei/go-restful": {format.OmittedRoutes, []variant{{
+		{"func (c *Container) dispatch(", `route\.wrapRequestResponse\(.*`,
+			"$0; http.LcttraceRoute(httpRequest, route.Path)"},
+	}}, ""},
 	"github.com/gin-gonic/gin": {format.OmittedRoutes, []variant{{
 		{"func (engine *Engine) handleHTTPRequest(", `c\.fullPath = value\.fullPath`,
 			"$0; http.LcttraceRoute(c.Request, c.fullPath)"},
