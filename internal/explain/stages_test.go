@@ -3,6 +3,7 @@ package explain_test
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
@@ -321,4 +322,71 @@ func TestAStageIsIdleWhileItWaitsForInputFromShortLivedGoroutines(t *testing.T) 
 		})
 		Contains(t, fmt.Sprint(stagesOf(p.report(t))), want)
 	}
+}
+
+// A batcher waits for the calls of a client that it has not started. That does not make the reader of a connection,
+// which it has started, its own.
+func TestAGoroutineWorksForItsStarterOnlyIfThatWaitsForItsOwn(t *testing.T) {
+	for starter, want := range map[int]bool{21: true, 20: false} {
+		var p plant
+		p.Go(0, 20, 1, "main.main:6")
+		p.Go(0, 21, 1, "main.main:7")
+		p.Span(21, 0, 1000, "network", "main.accept:1")
+		p.Go(300, 30, 20, "main.dial:1")
+		p.Span(30, 300, 700, "syscall", "main.readLoop:1")
+		p.At(700, "go-end g=30")
+		every(10, 0, 1000, func(now int) {
+			g := 100 + now
+			p.Go(now, g, starter, "main.start:2")
+			p.Span(g, now, now+10, "syscall", "main.call:1")
+			p.At(now+10, "go-end g=%d", g)
+			p.Sleep(20, now, now+10, "WaitGroup", "main.batch:1", g)
+		})
+		stages := fmt.Sprint(stagesOf(p.report(t)))
+		Equal(t, "whether the reader stands, in "+stages, strings.Contains(stages, "main.readLoop"), want)
+	}
+}
+
+// A reader hands two workers a burst of items, and then waits for the network.
+func TestAStageBehindABacklogIsIdleWhileItWaitsForItsSender(t *testing.T) {
+	var p plant
+	p.Go(0, 20, 1, "main.main:6")
+	p.Go(0, 21, 1, "main.main:7")
+	every(100, 0, 1000, func(now int) {
+		p.Span(20, now, now+20, "syscall", "main.work:2")
+		p.Sleep(21, now, now+20, "chan send", "main.read:2", 20, "lock=main.items backlog holder=main.work:1")
+		p.Span(21, now+20, now+100, "network", "main.read:1")
+		p.Sleep(20, now+20, now+100, "chan receive", "main.work:1", 21)
+	})
+	Equal(t, "stages", stagesOf(p.report(t)), []string{"1 main.work 20%", "1 main.read 0%"})
+}
+
+func TestAStageIsBusyWhileItSleepsWithALockThatOthersWant(t *testing.T) {
+	var p plant
+	p.Go(0, 20, 1, "main.main:6")
+	every(100, 0, 1000, func(now int) {
+		p.Span(20, now, now+40, "sleep", "main.refresh:2")
+		p.Hold(20, now, now+40, "main.mu", "main.refresh:3")
+		p.Span(20, now+40, now+100, "sleep", "main.refresh:4")
+		for g := 100 + now; g < 103+now; g++ {
+			p.Go(now, g, 1, "main.main:7")
+			p.Wait(g, now, now+40, "main.mu", "main.get:1")
+			p.At(now+40, "go-end g=%d", g)
+		}
+	})
+	Equal(t, "stages", stagesOf(p.report(t)), []string{"1 main.refresh 40%"})
+}
+
+func TestAGoroutineThatWaitsForASignalDoesNotHideTheStageThatGivesIt(t *testing.T) {
+	var p plant
+	for g := 11; g <= 13; g++ {
+		p.Go(0, g, 1, fmt.Sprint("main.main:", g))
+	}
+	every(10, 0, 1000, func(now int) {
+		p.Span(11, now, now+1, "syscall", "main.read:1")
+		p.Sleep(11, now+1, now+10, "chan send", "main.read:2", 12)
+		p.Span(12, now, now+10, "syscall", "main.enrich:1")
+	})
+	p.Sleep(13, 0, 1000, "chan receive", "main.watch:1", 12)
+	Equal(t, "the verdict", p.report(t).Verdict.Kind, verdict.Stage)
 }

@@ -7,12 +7,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lcttrace/lcttrace/ids"
 )
 
 // A Story writes the text of a trace that has the wait graph. Its times are milliseconds. It has a tick in the
 // middle of each, which stands for just that one, and a chunk for each hundred. The zero Story is empty.
 type Story struct {
-	CPUs string // of each chunk, such as "cores=2 cpu=150ms"; if "", there are plenty to spare
+	CPUs   string     // of each chunk, such as "cores=2 cpu=150ms"; if "", there are plenty to spare
+	Stream ids.Stream // 1 if 0
 
 	declared []string
 	events   []storyEvent
@@ -109,7 +112,8 @@ func (s *Story) Trace(t testing.TB, end int) Trace {
 		if stop-1000*start <= 1 {
 			cpus = ""
 		}
-		fmt.Fprintf(&text, "chunk end=%dus graph paths causes %s cpu-waits %s\n", stop, cpus, final)
+		fmt.Fprintf(&text, "chunk stream=%d end=%dus graph paths causes %s cpu-waits %s\n",
+			cmp.Or(s.Stream, 1), stop, cpus, final)
 		if start == 0 {
 			fmt.Fprintln(&text, strings.Join(slices.Compact(slices.Sorted(slices.Values(s.declared))), "\n"))
 		}

@@ -122,15 +122,25 @@ func (f *Flow) saving(l *leg, x *Limit) float64 {
 	}
 }
 
-// Busy returns the share of its time for which the stage of e's limit is busy, while the flow has work; and that of its
-// busiest goroutine.
-func (e *Effect) Busy() (all, busiest float64) {
-	g := e.Limit.Stage
-	all = e.Flow.shareOf(g, g.Busy*g.total)
+// busy returns the share of its time for which the stage g is busy while f has work, and that of its busiest goroutine.
+func (f *Flow) busy(g *Group) (all, busiest float64) {
 	if g.Busy == 0 {
 		return 0, 0
 	}
-	return all, max(all, e.Flow.shareOf(g, g.size()*g.hardest))
+	all = f.shareOf(g, g.Busy*g.total)
+	return all, max(all, f.shareOf(g, g.size()*g.hardest))
+}
+
+// uneven is the share by which one goroutine must be busier than its stage, to be told apart.
+const uneven = 0.2
+
+// Busy returns how busy the stage g is while f has work. If one of its goroutines is far busier, it is of that one.
+func (f *Flow) Busy(g *Group) (share float64, isOfOne bool) {
+	all, busiest := f.busy(g)
+	if g.Goroutines() > 1 && busiest > all+uneven {
+		return busiest, true
+	}
+	return all, false
 }
 
 // IsFull reports whether the stage of e's limit cannot do more. If others hand it their items, or do not wait for it at
@@ -140,7 +150,7 @@ func (e *Effect) IsFull() bool {
 	if g == nil || !g.isStage || g.IsPaced {
 		return false
 	}
-	all, busiest := e.Busy()
+	all, busiest := e.Flow.busy(g)
 	return all >= fullStage || busiest >= fullStage && (g.isMuch(g.backlog) || e.Flow.Group == g)
 }
 

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"slices"
 
 	"github.com/lcttrace/lcttrace/internal/graph"
@@ -17,9 +18,8 @@ type Group struct {
 	Strands  []*graph.Strand
 
 	// These are for a stage.
-	Goroutines int
-	Busy       float64
-	IsPaced    bool // most of that is waiting for a timer
+	Busy    float64
+	IsPaced bool // most of that is waiting for a timer
 
 	Awaited *Group // the stage that it waits for most; nil if none holds it up
 
@@ -34,6 +34,7 @@ type Group struct {
 	joining    float64            // and waiting for others to finish
 
 	hardest float64 // the most that one of them has worked
+	dozed   float64 // with a lock or a pool that others waited for, which is no rest
 
 	isStage   bool
 	isApart   bool     // neither it nor a stage that it keeps pace with has input from outside
@@ -45,6 +46,7 @@ type Group struct {
 	joined map[*Group]float64 // of that, for its goroutines to finish
 	// What others have waited for it.
 	backlog, forTimers float64
+	senders            []*Group // that have had the first
 }
 
 // A member is a strand, with the calls that its goroutines are nearly always in.
@@ -243,6 +245,9 @@ const tied = 0.05
 
 // isMuch reports whether so much of the time of g's goroutines together is enough to tie it to another.
 func (g *Group) isMuch(nanos float64) bool { return nanos > tied*min(g.total, float64(g.Period())) }
+
+// Goroutines returns how many g has at a time, to the nearest one.
+func (g *Group) Goroutines() int { return int(math.Round(g.size())) }
 
 // size returns how many goroutines g has at a time.
 func (g *Group) size() float64 { return max(g.total/float64(g.Period()), 1) }

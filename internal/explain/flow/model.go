@@ -112,7 +112,7 @@ func (m *Model) findStages(duration float64) {
 
 // ownerOf returns the group that has started the goroutines of g, if it waits for them to finish; or else nil. Of
 // several that are gathered only the last is seen to be waited for, so it is enough that it waits for short-lived
-// goroutines meanwhile.
+// descendants of its own meanwhile.
 func (m *Model) ownerOf(g *Group, duration float64) *Group {
 	parent := m.parentOf(g)
 	if parent == nil {
@@ -124,7 +124,7 @@ func (m *Model) ownerOf(g *Group, duration float64) *Group {
 		if t.how != joins && t.how != borrows || l.end < g.begin || g.end < l.begin {
 			continue
 		}
-		if other := m.byStrand[t.strand]; other != nil && other.life < duration/2 {
+		if other := m.byStrand[t.strand]; other != nil && other.life < duration/2 && m.descends(other, parent) {
 			joined.add(l.amount)
 		}
 	}
@@ -141,6 +141,14 @@ func (m *Model) parentOf(g *Group) *Group {
 		}
 	}
 	return nil
+}
+
+// descends reports whether g is the ancestor, or has been started by it in any number of steps.
+func (m *Model) descends(g, ancestor *Group) bool {
+	for parents := 0; g != nil && g != ancestor && parents < len(m.groups); parents++ {
+		g = m.parentOf(g)
+	}
+	return g == ancestor
 }
 
 // employerOf returns the group that g works for in the end, which is g if it has no owner.
@@ -176,17 +184,21 @@ func (m *Model) firstWait(l *leg) wait {
 	return wait{isInput: l.isInput}
 }
 
-// findInput marks the legs in which the stage g has waited for short-lived goroutines that do not work for it. Behind a
-// backlog they may have been started to answer it, unless they serve requests.
+// findInput marks the legs in which the stage g has waited for its senders, or for short-lived goroutines that do not
+// work for it. Behind a backlog those may have been started to answer it, unless they serve requests.
 func (m *Model) findInput(g *Group) {
 	for i := range g.legs {
 		t := g.legs[i].firstTurn()
 		other := m.byStrand[t.strand]
-		if other == nil || t.how != takes && t.how != joins || g.isMuch(g.backlog) && !other.serves() {
-			continue
+		leadsTo := func(sender *Group) bool { return m.descends(sender, other) }
+		switch {
+		case other == nil || t.how != takes && t.how != joins:
+		case other.isStage:
+			g.legs[i].isInput = !t.isAsked && slices.ContainsFunc(g.senders, leadsTo)
+		case !g.isMuch(g.backlog) || other.serves():
+			starter := m.starterOf(other)
+			g.legs[i].isInput = starter != nil && starter != g
 		}
-		starter := m.starterOf(other)
-		g.legs[i].isInput = starter != nil && starter != g
 	}
 }
 
@@ -202,6 +214,7 @@ func (m *Model) starterOf(g *Group) *Group {
 func (m *Model) tie(g *Group) {
 	for i := range g.legs {
 		l := &g.legs[i]
+		m.chargeSleeper(l)
 		first := m.firstWait(l)
 		if first.stage == nil || first.stage == g {
 			continue
@@ -212,10 +225,24 @@ func (m *Model) tie(g *Group) {
 			g.joined[first.stage] += l.nanos
 		case hands:
 			first.stage.backlog += l.nanos
+			if !slices.Contains(first.stage.senders, g) {
+				first.stage.senders = append(first.stage.senders, g)
+			}
 		}
 		if root := m.timerOf(l); root != nil && first.how != joins {
 			root.forTimers += l.nanos
 		}
+	}
+}
+
+// chargeSleeper notes if l has waited for a lock or a pool whose holder was asleep. Many may wait for one sleep.
+func (m *Model) chargeSleeper(l *leg) {
+	if len(l.turns) != 1 || l.ending != napping && l.ending != resting {
+		return
+	}
+	x, holder := m.byClass[l.turns[0].class], m.byStrand[l.turns[0].strand]
+	if holder != nil && x != nil && x.isHeld() && x.Class != nil {
+		holder.dozed += l.nanos * x.Class.Wall / max(x.Class.Waited, 1)
 	}
 }
 
@@ -246,14 +273,13 @@ func (g *Group) isWork(l *leg) bool {
 // isNeeded reports whether the leg l of g, whose first wait is given, is its own work. Behind a backlog that includes
 // waiting for a stage that reads its answers from the network.
 func (g *Group) isNeeded(l *leg, first wait) bool {
-	isRemote := first.stage != nil && first.how != joins && l.ending == listening &&
+	isRemote := first.stage != nil && first.how != joins && l.ending == listening && !l.isInput &&
 		!slices.ContainsFunc(l.turns, func(t turn) bool { return t.how == locks })
 	return (first == wait{} || isRemote) && g.isWork(l)
 }
 
 // describe sets what is told of the stage g.
 func (m *Model) describe(g *Group) {
-	g.Goroutines = int(math.Round(g.size()))
 	// A goroutine that does nothing but sleep, and has to do with no other, is idle. One that has been woken by
 	// another, and then sleeps again and again, may be behind with its items.
 	var naps amount
@@ -276,7 +302,7 @@ func (m *Model) describe(g *Group) {
 	g.isApart = g.computed > 0 && !slices.ContainsFunc(m.membersOf(g), func(member *Group) bool {
 		return member.serves() || member.isMuch(member.sum(func(l *leg) bool { return l.ending == listening }))
 	})
-	busy := g.sum(isBusy)
+	busy := max(g.sum(isBusy), g.dozed)
 	g.Busy = math.Round(1000*busy/max(g.total, 1)) / 1000
 	g.IsPaced = 2*g.sum(func(l *leg) bool { return l.ending == timing && len(l.turns) == 0 && isBusy(l) }) > busy
 }

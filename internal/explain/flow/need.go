@@ -44,7 +44,7 @@ func (m *Model) unhindered(e *Effect) float64 {
 			return t.class == class.Name && holder != nil && !m.grows(f, holder)
 		})
 	})
-	free := 1 - class.Wall*f.period.share(class.Demand)/f.period.length()
+	free := 1 - f.During(class, class.Wall)
 	return free * min(behindOthers/(e.saved*f.time), 1)
 }
 
@@ -64,7 +64,7 @@ func (m *Model) unseenLimit(e *Effect) (class string) {
 // heldBy returns the share of the time for which f holds the lock or the pool y while somebody waits. Each wait counts
 // for a part.
 func (m *Model) heldBy(f *Flow, y *Limit, part func(*leg) float64) float64 {
-	share := y.Class.Busy * f.period.share(y.Class.Demand) / f.period.length()
+	share := f.During(y.Class, y.Class.Busy)
 	var waited, counted float64
 	for _, l := range y.waits {
 		waited += l.nanos
@@ -167,4 +167,9 @@ func (f *Flow) shareOf(g *Group, nanos float64) float64 {
 		return min(nanos/g.total, 1)
 	}
 	return min(nanos*f.period.share(&g.active)/(g.size()*period), 1)
+}
+
+// During returns which share of the time in which f has work so many nanoseconds of the class c are.
+func (f *Flow) During(c *Class, nanos float64) float64 {
+	return nanos * f.period.share(c.Demand) / f.period.length()
 }

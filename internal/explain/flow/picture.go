@@ -23,6 +23,9 @@ type Edge struct {
 type Picture struct {
 	Nodes []Node // the most important first
 	Edges []Edge
+	IsCut bool // it has had no room for some nodes
+
+	room int
 }
 
 // nodeOf returns the node of x.
@@ -36,10 +39,10 @@ func (m *Model) nodeOf(x *Limit) Node {
 // ClassLimit returns the limit of a lock or a queue, or nil.
 func (m *Model) ClassLimit(name string) *Limit { return m.byClass[name] }
 
-// Picture returns the flows that have had work, and all that they wait for. limit, which may be nil, comes first, and
-// then whatever is joined to it, and then the main flows. Beside those, goroutines count only if they are joined
-// to one.
-func (m *Model) Picture(limit *Limit) *Picture {
+// Picture returns the flows that have had work, and all that they wait for, up to so many nodes. limit, which may be
+// nil, comes first, and then whatever is joined to it, and then the main flows. Beside those, goroutines count only if
+// they are joined to one.
+func (m *Model) Picture(limit *Limit, room int) *Picture {
 	d := drawing{Model: m, flowOf: map[*Group]*Flow{}, amounts: map[Node]map[Node]*waiting{}, order: map[Node]int{}}
 	var longest float64
 	for _, f := range m.flows {
@@ -50,21 +53,27 @@ func (m *Model) Picture(limit *Limit) *Picture {
 	}
 	var busy []*Flow
 	for _, f := range m.flows {
-		hasWork := underWay(&f.Group.active) >= noticedShare*longest
-		if d.flowOf[f.Group] != nil && (hasWork || f.Requests != nil || f.Group.Awaited != nil) {
-			d.addWaits(f)
+		if d.flowOf[f.Group] == nil {
+			continue
+		}
+		d.addWaits(f)
+		if f.Requests != nil || m.works(f.Group, longest) {
 			busy = append(busy, f)
 		}
 	}
 	slices.SortStableFunc(busy, func(a, b *Flow) int { return cmp.Compare(b.weight, a.weight) })
-	p := &Picture{Edges: d.edges()}
+	var first []Node
 	if limit != nil {
-		p.spread(m.nodeOf(limit))
+		first = append(first, m.nodeOf(limit))
 	}
+	p := &Picture{Edges: d.edges(first, busy), room: room}
 	for _, f := range busy {
 		if f.IsMain {
-			p.spread(Node{Flow: f})
+			first = append(first, Node{Flow: f})
 		}
+	}
+	for _, n := range first {
+		p.spread(n)
 	}
 	for _, f := range busy {
 		waits := slices.ContainsFunc(p.Edges, func(e Edge) bool { return e.From.Flow == f })
@@ -72,7 +81,20 @@ func (m *Model) Picture(limit *Limit) *Picture {
 			p.spread(Node{Flow: f})
 		}
 	}
+	p.Edges = slices.DeleteFunc(p.Edges, func(e Edge) bool {
+		return !slices.Contains(p.Nodes, e.From) || !slices.Contains(p.Nodes, e.To)
+	})
 	return p
+}
+
+// works reports whether g has a part in work that has gone on for so long. A stage that only waits to be stopped has
+// none. Nor has one that only takes note of requests.
+func (m *Model) works(g *Group, nanos float64) bool {
+	if !g.isStage {
+		return underWay(&g.active) >= noticedShare*nanos
+	}
+	heldUp := g.sum(func(l *leg) bool { return l.firstTurn().how == hands || l.firstTurn().class != "" })
+	return g.Busy*g.total+heldUp >= noticedShare*nanos || m.served == 0 && g.Awaited != nil
 }
 
 // isServer reports whether requests queue for the stage g.
@@ -94,12 +116,13 @@ func (p *Picture) spread(n Node) {
 	}
 }
 
-// mostNodes bounds a picture.
-const mostNodes = 256
-
 func (p *Picture) add(n Node) {
-	if len(p.Nodes) < mostNodes && !slices.Contains(p.Nodes, n) {
+	switch {
+	case slices.Contains(p.Nodes, n):
+	case len(p.Nodes) < p.room:
 		p.Nodes = append(p.Nodes, n)
+	default:
+		p.IsCut = true
 	}
 }
 
@@ -111,9 +134,14 @@ type drawing struct {
 	order   map[Node]int               // in which they came
 }
 
-type waiting struct{ nanos, forInput float64 }
+type waiting struct {
+	amount
+	forInput float64
+}
 
-func (d *drawing) add(from, to Node, nanos float64, isInput bool) {
+func (w *waiting) isForInput() bool { return 2*w.forInput > w.nanos }
+
+func (d *drawing) add(from, to Node, a amount, isInput bool) {
 	for _, n := range [...]Node{from, to} {
 		if _, known := d.order[n]; !known {
 			d.order[n] = len(d.order)
@@ -123,9 +151,9 @@ func (d *drawing) add(from, to Node, nanos float64, isInput bool) {
 	if d.amounts[from][to] == nil {
 		d.amounts[from][to] = new(waiting)
 	}
-	d.amounts[from][to].nanos += nanos
+	d.amounts[from][to].add(a)
 	if isInput {
-		d.amounts[from][to].forInput += nanos
+		d.amounts[from][to].forInput += a.nanos
 	}
 }
 
@@ -134,7 +162,7 @@ func (d *drawing) addWaits(f *Flow) {
 	for i := range f.Group.legs {
 		l := &f.Group.legs[i]
 		to, t := d.awaited(f, l)
-		d.add(Node{Flow: f}, to, l.nanos, t.how == takes && to.Flow != nil)
+		d.add(Node{Flow: f}, to, f.amountOf(l), t.how == takes && to.Flow != nil)
 		if t.class == "" {
 			continue
 		}
@@ -142,8 +170,21 @@ func (d *drawing) addWaits(f *Flow) {
 		if other := d.flowAt(t); other != f {
 			holder.Flow = other
 		}
-		d.add(to, holder, l.nanos, false)
+		d.add(to, holder, l.amount, false)
 	}
+}
+
+// amountOf returns the part of the leg l that has come while f had work. That is all, unless f was idle in it.
+func (f *Flow) amountOf(l *leg) amount {
+	a := l.amount
+	active := f.Group.active.Total()
+	isHeldUp := slices.ContainsFunc(l.turns, func(t turn) bool { return t.how != takes })
+	if !isHeldUp && l.ending > napping && f.time < f.Group.total {
+		part := (f.time - active) / (f.Group.total - active)
+		a.nanos *= part
+		a.squares *= part
+	}
+	return a
 }
 
 // awaited returns the first on the route of l that does not work for f, and the turn that leads to it. It returns the
@@ -174,24 +215,47 @@ func (d *drawing) flowAt(t turn) *Flow {
 	return nil
 }
 
-// edges returns those that are worth drawing, the largest first.
-func (d *drawing) edges() (edges []Edge) {
-	inOrder := func(a, b Node) int { return cmp.Compare(d.order[a], d.order[b]) }
-	for _, from := range slices.SortedFunc(maps.Keys(d.amounts), inOrder) {
-		targets := slices.SortedFunc(maps.Keys(d.amounts[from]), inOrder)
-		var total float64
-		for _, to := range targets {
-			total += d.amounts[from][to].nanos
+// edges returns those that lead on from the nodes or the flows, in any number of steps, the largest first.
+func (d *drawing) edges(nodes []Node, flows []*Flow) (edges []Edge) {
+	reached := map[Node]bool{}
+	var visit func(Node)
+	visit = func(n Node) {
+		if reached[n] {
+			return
 		}
-		if from.Flow != nil {
-			total = from.Flow.time
-		}
-		for _, to := range targets {
-			if w := d.amounts[from][to]; to != (Node{}) && w.nanos >= noticedShare*total {
-				edges = append(edges, Edge{from, to, min(w.nanos/total, 1), 2*w.forInput > w.nanos})
-			}
+		reached[n] = true
+		for _, e := range d.edgesFrom(n) {
+			edges = append(edges, e)
+			visit(e.To)
 		}
 	}
+	for _, n := range nodes {
+		visit(n)
+	}
+	for _, f := range flows {
+		visit(Node{Flow: f})
+	}
 	slices.SortStableFunc(edges, func(a, b Edge) int { return cmp.Compare(b.Share, a.Share) })
+	return edges
+}
+
+// edgesFrom returns those of a node that are worth drawing. A stage's one wait for a signal is not.
+func (d *drawing) edgesFrom(from Node) (edges []Edge) {
+	inOrder := func(a, b Node) int { return cmp.Compare(d.order[a], d.order[b]) }
+	targets := slices.SortedFunc(maps.Keys(d.amounts[from]), inOrder)
+	var total float64
+	for _, to := range targets {
+		total += d.amounts[from][to].nanos
+	}
+	if from.Flow != nil {
+		total = from.Flow.time
+	}
+	for _, to := range targets {
+		w := d.amounts[from][to]
+		isSignal := w.isForInput() && from.Flow.Group.isStage && !from.Flow.Group.recurs(w.amount)
+		if to != (Node{}) && w.nanos >= noticedShare*total && !isSignal {
+			edges = append(edges, Edge{from, to, min(w.nanos/total, 1), w.isForInput()})
+		}
+	}
 	return edges
 }

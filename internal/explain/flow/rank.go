@@ -91,7 +91,8 @@ func (m *Model) greatestEffect(x *Limit, fits func(*Flow) bool) *Effect {
 			saved = min(saved, t.nearest)
 		}
 		amount := f.weight * (saved + trifle*t.passes) / f.time
-		if f.IsMain && saved < noticedShare*f.time { // a smaller kind may notice it
+		isUnnoticed := f.IsMain && saved < noticedShare*f.time || x.Kind == Stage && !f.keepsPaceWith(x.Stage)
+		if isUnnoticed { // a smaller flow may notice it
 			amount *= trifle
 		}
 		if amount > most {
@@ -137,7 +138,7 @@ func (e *Effect) isLimiting() bool {
 	case CPUs:
 		return f.lacksCPUs()
 	case Stage:
-		return e.IsFull() && x.Stage != f.client && slices.Contains(f.members, x.Stage)
+		return e.IsFull() && f.keepsPaceWith(x.Stage)
 	case Backlog:
 		return (f.Requests != nil || f.Group.Strands == nil) && !e.IsFull()
 	case Receiver, Peers:
@@ -148,6 +149,9 @@ func (e *Effect) isLimiting() bool {
 		return true
 	}
 }
+
+// keepsPaceWith reports whether f waits for the work of the stage g, and not just for a signal of that.
+func (f *Flow) keepsPaceWith(g *Group) bool { return g != f.client && slices.Contains(f.members, g) }
 
 func (f *Flow) lacksCPUs() bool { return f.Load.IsFull() || f.Load.IsCrowded() || f.Load.IsThrottled() }
 

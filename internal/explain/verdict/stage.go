@@ -13,18 +13,18 @@ func (r *Report) onStage(p explain.Prospect) Verdict {
 	s := r.Stage(p.Limit.Stage)
 	v := Verdict{Kind: Stage, Gain: p.Promise("A faster stage"), Advice: moreGoroutines(s)}
 	v.Capacity = int64(s.Goroutines)
-	all, busiest := p.Busy()
+	share, isOfOne := p.Flow.Busy(s.Group)
 	who, they := "its one goroutine is", "it is"
 	switch n := spell.Count(s.Goroutines); {
 	case s.Goroutines == 1:
-	case busiest > all+0.2:
-		who, all = "one of its "+n+" goroutines is", busiest
+	case isOfOne:
+		who = "one of its " + n + " goroutines is"
 		v.Advice = "Make that quicker, or spread the items more evenly if they may change order."
 	default:
 		who, they = "its "+n+" goroutines are", "they are"
 	}
 	name := explain.StageName(s.Group)
-	v.Headline = fmt.Sprintf("%s sets the pace: %s busy %s of the time.", name, who, explain.Percent(all))
+	v.Headline = fmt.Sprintf("%s sets the pace: %s busy %s of the time.", name, who, explain.Percent(share))
 
 	if part, busy := s.Work(); part != nil {
 		v.Evidence = fmt.Sprintf("For %s of that, %s %s.", spell.Percent(part.Nanos, busy), they, s.Describe(part))

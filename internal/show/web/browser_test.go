@@ -58,6 +58,7 @@ var pageTests = map[string]func(tab){
 	"a crowd keeps its worst":             aCrowd,
 	"the keyboard":                        theKeyboard,
 	"a flow that is a circle":             aCircle,
+	"only queues are waited for":          onlyQueues,
 	"a hang in a crowd":                   aHangInACrowd,
 	"the flow of a pipeline":              aPipeline,
 	"a slow request leads to its cause":   aSlowRequest,

@@ -65,10 +65,9 @@ func (p painter) picture(m *model) picture {
 	if p.Verdict.Lock != "" {
 		limit = p.Model.ClassLimit(p.Verdict.Lock)
 	}
-	drawn := p.Model.Picture(limit)
-	if len(drawn.Nodes) > maxNodes {
+	drawn := p.Model.Picture(limit, maxNodes)
+	if drawn.IsCut {
 		m.omit("The flow has only the %d parts that are nearest to its limit.", maxNodes)
-		drawn.Nodes = drawn.Nodes[:maxNodes]
 	}
 	out := picture{Nodes: []node{}, Edges: []edge{}}
 	for i, n := range drawn.Nodes {
@@ -77,9 +76,8 @@ func (p painter) picture(m *model) picture {
 		out.Nodes[i].IsLimit = i == 0 && limit != nil && p.Verdict.Kind != verdict.Unclear
 	}
 	for _, e := range drawn.Edges {
-		if from, to := slices.Index(drawn.Nodes, e.From), slices.Index(drawn.Nodes, e.To); from >= 0 && to >= 0 {
-			out.Edges = append(out.Edges, edge{from, to, e.Share, e.IsInput})
-		}
+		from, to := slices.Index(drawn.Nodes, e.From), slices.Index(drawn.Nodes, e.To)
+		out.Edges = append(out.Edges, edge{from, to, e.Share, e.IsInput})
 	}
 	return out
 }
@@ -95,7 +93,8 @@ func (p painter) node(n flow.Node) node {
 	case p.Stage(n.Flow.Group) != nil:
 		return p.stageNode(p.Stage(n.Flow.Group))
 	default:
-		return node{Kind: workNode, Name: explain.FlowName(n.Flow), Text: "goroutines"}
+		text := fmt.Sprintf("short-lived, %s at a time", spell.Count(n.Flow.Group.Goroutines()))
+		return node{Kind: workNode, Name: explain.FlowName(n.Flow), Text: text}
 	}
 }
 
@@ -104,16 +103,34 @@ func (p painter) stageNode(s *explain.Stage) node {
 	n.Started = s.Started.Place()
 	n.Busy = s.Busy
 	n.Total = s.Total
-	n.Text = fmt.Sprintf("%s, busy %s", spell.Plural(s.Goroutines, "goroutine"), explain.Percent(s.Busy))
+	busy := "busy"
+	if f := p.Verdict.Sufferers; f != nil {
+		var isOfOne bool
+		if n.Busy, isOfOne = f.Busy(s.Group); isOfOne {
+			busy = "one busy"
+		}
+	}
+	n.Text = fmt.Sprintf("%s, %s %s", spell.Plural(s.Goroutines, "goroutine"), busy, explain.Percent(n.Busy))
 	for _, part := range s.MainParts(maxStageParts) {
 		n.Parts = append(n.Parts, p.library.linkedStep(&part))
 	}
 	return n
 }
 
+// share returns which part of the time so many nanoseconds of c are. Like the verdict, it leaves out idle time.
+func (p painter) share(c *flow.Class, nanos float64) float64 {
+	if f := p.Verdict.Sufferers; f != nil {
+		return min(f.During(c, nanos), 1)
+	}
+	return min(nanos/float64(max(p.totals.Duration(), 1)), 1)
+}
+
 func (p painter) limitNode(x *flow.Limit) node {
-	share := func(nanos float64) float64 { return min(nanos/float64(max(p.totals.Duration(), 1)), 1) }
-	switch load := &p.totals.Load; {
+	load := &p.totals.Load
+	if f := p.Verdict.Sufferers; f != nil {
+		load = &f.Load
+	}
+	switch {
 	case x.Kind == flow.CPUs && load.Capacity > 0:
 		busy := min(load.CPU/load.Capacity, 1)
 		return node{Kind: otherNode, Name: "the CPUs", Busy: busy, Text: explain.Percent(busy) + " used by the program"}
@@ -124,10 +141,10 @@ func (p painter) limitNode(x *flow.Limit) node {
 	case x.Class == nil:
 		return node{Kind: otherNode, Name: x.Name}
 	case x.Kind == flow.Lock:
-		busy := share(x.Class.Busy)
+		busy := p.share(x.Class, x.Class.Busy)
 		return node{Kind: classNode, Name: x.Name, Busy: busy, Text: "lock, held at least " + explain.Percent(busy)}
 	default:
-		busy := share(x.Class.Wall)
+		busy := p.share(x.Class, x.Class.Wall)
 		text := fmt.Sprintf("%s, full %s", p.Lock(x.Name).Queue, explain.Percent(busy))
 		return node{Kind: classNode, Name: x.Name, Busy: busy, Text: text}
 	}

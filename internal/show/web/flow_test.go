@@ -87,7 +87,7 @@ func aSlowRequest(b tab) {
 	b.visit(b.save(trace, numbered))
 	Contains(b, b.arrows(), "put waits 100% of its time for the next item or answer of main.apply.",
 		"100% of the waiting for main.mu is behind main.compact.")
-	Contains(b, b.shown("#flow .limit")[0], "main.mu", "lock, held at least 39%")
+	Contains(b, b.shown("#flow .limit")[0], "main.mu", "lock, held at least 40%")
 	b.click("#flow .limit")
 	Contains(b, b.shown("#clear-lock")[0]+b.text(), "Source", "put spends 100% of its time waiting for it")
 
@@ -108,6 +108,8 @@ func aSlowRequest(b tab) {
 	Contains(b, b.shown("#traced")[0], "put took 20.0 ms", "held by main.compact (main.go:390)")
 	b.click("#path-source-traced-0-step-0")
 	Contains(b, b.shown(".aimed")[0], "step250()")
+	b.choose("tab=requests&trace=+00000000000000000000000000abc000+")
+	Contains(b, b.shown("#traced")[0], "put took 20.0 ms")
 	b.choose("tab=requests&trace=fff")
 	Contains(b, b.shown("#traced")[0], "no request with that trace ID")
 
@@ -158,4 +160,11 @@ func aHangInACrowd(b tab) {
 		[]string{"goroutine 9", "goroutine 10"})
 	b.click("#follow")
 	Equal(b, "the waiter", b.shown("#lanes .followed > text:first-of-type"), []string{"main.ask 10"})
+}
+
+func onlyQueues(b tab) {
+	var s Story
+	s.At(500, "queued lock=main.items g=2 stack=main.put:1 text=backlog span=300ms value=1")
+	b.open(s.Trace(b, 1000))
+	Equal(b, "figures", b.shown(".figures > *"), []string{"300 ms of waiting in queues", "1.00 s recorded"})
 }

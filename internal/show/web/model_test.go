@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lcttrace/lcttrace/ids"
 	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/tracetest"
 )
@@ -73,11 +74,25 @@ func TestAMomentKeepsItsWayAmongManyGoroutines(t *testing.T) {
 	}
 	s.Span(3, 0, 60, "sleep", "main.slow:1")
 	s.Sleep(2, 0, 60, "chan receive", "main.get:1", 3)
-	data, _, err := encode(s.Trace(t, 90), Options{lead: 2}, maxModelBytes)
-	tracetest.Check(t, err)
-	var m model
-	tracetest.Check(t, json.Unmarshal(data, &m))
+	m := modelOf(t, s.Trace(t, 90), Options{lead: 2})
 	lanes := m.Moments[0].Lanes
 	tracetest.Equal(t, "lanes", fmt.Sprint(len(lanes), lanes[0].Goroutine, lanes[1].Goroutine, m.Moments[0].Omits),
 		"24 2 3 true")
+}
+
+func TestAMomentHasTheGoroutinesOfOneProcess(t *testing.T) {
+	var trace tracetest.Trace
+	for i, name := range []string{"quiet", "troubled"} {
+		s := tracetest.Story{Stream: ids.Stream(i + 1)}
+		s.Declare("process pid=%d name=%s host=h", i+1, name)
+		s.Span(2, 0, 60, "syscall", "main."+name+":1")
+		if name == "troubled" {
+			s.Hold(2, 0, 60, "main.mu", "main.troubled:2")
+			s.Wait(3, 0, 60, "main.mu", "main.get:1")
+		}
+		trace = append(trace, s.Trace(t, 90)...)
+	}
+	m := modelOf(t, trace, Options{}).Moments[0]
+	tracetest.Equal(t, "the process and the lanes", []any{m.Process, len(m.Lanes), len(m.Lanes[1].States)},
+		[]any{"troubled[2]@h", 2, 1})
 }

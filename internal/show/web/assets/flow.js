@@ -1,6 +1,6 @@
 // The flow: who waits for whom, and what the limit is. Choosing a part narrows the page to the locks on its way.
 
-const flowBox = { height: 58, pitch: 76, gap: 74, least: 190, most: 290 };
+const flowBox = { height: 58, pitch: 76, gap: 74, least: 210, most: 290 };
 
 // leadsWithFlow reports whether the flow is the page's first picture.
 function leadsWithFlow() {
@@ -74,7 +74,8 @@ function placeNodes(nodes, edges, fullWidth) {
   const free = new Array(last + 1).fill(0);
   function place(i, level, wanted) {
     const row = Math.max(free[level], wanted);
-    boxes[i] = { row, x: 3 + (last - level) * (width + flowBox.gap), y: 16 + row * flowBox.pitch, width };
+    const column = last - level;
+    boxes[i] = { row, column, x: 3 + column * (width + flowBox.gap), y: 16 + row * flowBox.pitch, width };
     free[level] = row + 1;
   }
   const isJoined = (i) => edges.some(({ from, to }) => from === i || to === i);
@@ -105,13 +106,25 @@ function describeEdge({ from, to, share, input }) {
   return `${waiter.name} waits ${percent(share, 1)} of its time for ${what}.`;
 }
 
+function skipsColumn({ from, to }, boxes) {
+  return Math.abs(boxes[to].column - boxes[from].column) > 1;
+}
+
+// flowEdge draws the edge that has that turn among its waiter's. One that skips a column passes between two rows, since
+// behind a box it would seem to end there.
 function flowEdge(edge, boxes, turn) {
   const [from, to] = [boxes[edge.from], boxes[edge.to]];
   const isForward = to.x > from.x;
   const side = isForward ? 1 : -1;
   const [x0, x1] = isForward ? [from.x + from.width, to.x] : [from.x, to.x + to.width];
   const [y0, y1] = isForward ? [from.y + 14 + 12 * (turn % 3), to.y + 22] : [from.y + 50, to.y + 50];
-  const d = `M${x0} ${y0}C${x0 + 44 * side} ${y0} ${x1 - 34 * side} ${y1} ${x1} ${y1}`;
+  const curve = (xa, ya, xb, yb) => `C${xa + 44 * side} ${ya} ${xb - 34 * side} ${yb} ${xb} ${yb}`;
+  const lane = Math.max(from.y, to.y - flowBox.pitch) + flowBox.height + 3 + 2 * (turn % 3);
+  const [enter, leave] = [x0 + flowBox.gap * side, x1 - flowBox.gap * side];
+  const way = skipsColumn(edge, boxes)
+    ? `${curve(x0, y0, enter, lane)}H${leave}${curve(leave, lane, x1, y1)}`
+    : curve(x0, y0, x1, y1);
+  const d = `M${x0} ${y0}${way}`;
   const attributes = { class: edge.input ? "edge input" : "edge", d, "stroke-width": 1 + 2.5 * edge.share };
   const anchor = isForward ? "start" : "end";
   return svg("g", { role: "img", "aria-label": describeEdge(edge), tip: () => describeEdge(edge) }, [
@@ -158,9 +171,11 @@ function flow(view) {
     return false;
   }
   const boxes = placeNodes(nodes, edges, plotWidth());
-  const turnOf = (edge) => edges.filter(({ from }) => from === edge.from).indexOf(edge);
+  const depthOf = (edge) => (skipsColumn(edge, boxes) ? boxes[edge.from].row + 0.5 : 0) + boxes[edge.to].row;
+  const downward = edges.toSorted((a, b) => depthOf(a) - depthOf(b));
+  const turnOf = (edge) => downward.filter(({ from }) => from === edge.from).indexOf(edge);
   const style = { width: `${Math.max(...boxes.map(({ x, width }) => x + width)) + 3}px` };
-  const height = Math.max(...boxes.map(({ y }) => y)) + flowBox.height + 3;
+  const height = Math.max(...boxes.map(({ y }) => y)) + flowBox.height + 10;
   const picture = svg("svg", { id: "flow", height, style, role: "group", "aria-label": "Who waits for whom" }, [
     arrowHead(),
     edges.map((edge) => flowEdge(edge, boxes, turnOf(edge))),

@@ -37,12 +37,14 @@ function figures(view) {
   const length = view.isWholeTrace ? base.duration_ns : view.to - view.from;
   const forLocks = view.queued > 0 ? " for locks" : "";
   const wall = percent(model.wall, model.duration_ns);
+  const onlyQueues = view.nanos === 0 && view.queued > 0;
+  const hasWall = isAll && !onlyQueues;
   return html("div", { class: "figures" }, [
-    figure("total", view.nanos, duration(view.nanos), `of waiting${forLocks}`),
-    view.queued > 0 && figure("queued", view.queued, duration(view.queued), "in queues"),
-    figure("waits", waits, mark + count(waits), (waits === 1 ? "wait" : "waits") + forLocks),
+    !onlyQueues && figure("total", view.nanos, duration(view.nanos), `of waiting${forLocks}`),
+    view.queued > 0 && figure("queued", view.queued, duration(view.queued), "of waiting in queues"),
+    !onlyQueues && figure("waits", waits, mark + count(waits), (waits === 1 ? "wait" : "waits") + forLocks),
     figure("length", length, duration(length), view.isWholeTrace ? "recorded" : "chosen"),
-    isAll && figure("wall", model.wall, wall, `of the time somebody waited${forLocks}`),
+    hasWall && figure("wall", model.wall, wall, `of the time somebody waited${forLocks}`),
     isAll &&
       model.open_waits > 0 &&
       figure("open", model.open_waits, count(model.open_waits), "still waiting at the end"),
