@@ -68,7 +68,8 @@ type firstWait struct {
 	lock     Addr
 	start    Time
 	released Time     // the stamp of the latest exclusive hold that covered a tick
-	_        [40]byte // fills a cache line
+	claimed  Time     // when a writer last began to wait for readers
+	_        [32]byte // fills a cache line
 }
 
 // Lead notes that a wait which began at start is about to be the only one in lock's queue.
@@ -81,6 +82,14 @@ func (f *FirstWaits) Lead(lock Addr, start Time) {
 		*first = firstWait{lock: lock}
 	}
 	first.start = start
+}
+
+// Claim is [FirstWaits.Lead] for a writer, which from now on waits for readers. They may have come since its start.
+//
+//go:norace
+func (f *FirstWaits) Claim(lock Addr, start, now Time) {
+	f.Lead(lock, start)
+	f.places[lock.place()].claimed = now
 }
 
 // queuedSince returns when lock's queue began, or 0 if that has been forgotten.

@@ -40,18 +40,22 @@ func (h *Holds) Change(lock Addr, stamp Time) (previous Time) {
 
 // HeldSince returns from when on others have waited for a hold of lock, which is ending with the
 // stamp. previous is from [Holds.Change]. A holder that took the fast path has no note of that, but
-// came before the first waiter and after the last exclusive holder. If the hold has covered neither
-// a tick nor a sample, the result is not before stamp.
+// came before the first waiter and after the last exclusive holder. If nobody has waited for it at
+// a tick or a sample, the result is not before stamp.
 //
 //go:norace
 func (f *FirstWaits) HeldSince(lock Addr, how How, previous, stamp Time) Time {
 	first := &f.places[lock.place()]
+	if how&Forming != 0 { // first may still tell of an earlier queue
+		return stamp
+	}
 	if previous >= stamp || first.lock != lock {
 		return previous
 	}
 	since := max(previous, first.start, first.released)
-	if how&Reading == 0 {
-		first.released = stamp
+	if how&Reading != 0 {
+		return max(since, first.claimed)
 	}
+	first.released = stamp
 	return since
 }

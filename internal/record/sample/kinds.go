@@ -94,6 +94,7 @@ const (
 	Slept                    // the waiter has parked, and may not have said so
 	Drawn                    // the wait has been drawn for the sample already
 	Sampled                  // the hold has covered a tick, or a sample of its holder
+	Forming                  // the queue has only just begun, and may not have been noted
 )
 
 // A Goroutine is one as another has found it.

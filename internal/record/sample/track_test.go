@@ -105,4 +105,7 @@ func TestAHoldCountsFromTheLatestThingThatItCannotBeBefore(t *testing.T) {
 	equal(t, "a reader after that writer", release(Reading, 500), 400)
 	h = Holds{}
 	equal(t, "a second reader", release(Reading, 600), 400)
+	equal(t, "one whose waiter has not yet said so", release(Forming, 700), 700)
+	f.Claim(lock, 710, 780)
+	equal(t, "a reader that may have come while the writer was waking", release(Reading, 800), 780)
 }

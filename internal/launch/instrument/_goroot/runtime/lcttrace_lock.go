@@ -75,6 +75,14 @@ func LcttraceAcquire(lock *int32, how sample.How) {
 	LcttraceLeave()
 }
 
+// LcttraceForming returns sample.Forming if nobody sleeps on the semaphore of a lock that has a queue.
+func LcttraceForming(sema *uint32) sample.How {
+	if semtable.rootFor(sema).nwait.Load() == 0 {
+		return sample.Forming
+	}
+	return 0
+}
+
 // LcttraceRelease notes that the caller is releasing lock.
 func LcttraceRelease(lock *int32, how sample.How) {
 	if !lcttraceMayRecord(lock) {

@@ -106,8 +106,9 @@ func (w *LcttraceWait) Lead(lock *int32) {
 
 // Claim notes that the caller, a writer, now waits only for readers.
 func (w *LcttraceWait) Claim(lock *int32) {
-	w.Begin(lock)
-	w.Lead(lock)
+	if w.Begin(lock); w.Begun() {
+		LcttraceStore.Claim(lcttraceAddr(lock), w.start, w.paused)
+	}
 	if LcttraceWanted(lock) && lcttraceIsDue(lock, sample.Queued, nil) && lcttraceTryEnter() {
 		lcttraceHooks.Claim(lock)
 		LcttraceLeave()

@@ -46,7 +46,11 @@ func (rw *RWMutex) lcttraceLocked(readers int32) {
 // any, the Mutex speaks for itself.
 func (rw *RWMutex) lcttraceUnlocked() {
 	if runtime.LcttraceWanted(rw.lcttraceID()) {
-		runtime.LcttraceRelease(rw.lcttraceID(), sample.Released|sample.Queued)
+		how := sample.Released | sample.Queued
+		if rw.w.mu.LcttraceQueue() == 0 {
+			how |= runtime.LcttraceForming(&rw.readerSem)
+		}
+		runtime.LcttraceRelease(rw.lcttraceID(), how)
 	}
 	lcttraceMute()
 }
@@ -81,7 +85,7 @@ func (rw *RWMutex) lcttraceRUnlocked(count int32) (writerWaits bool) {
 	if runtime.LcttraceWanted(rw.lcttraceID()) {
 		how := sample.Released
 		if count < 0 {
-			how = sample.Queued
+			how = sample.Queued | runtime.LcttraceForming(&rw.writerSem)
 		}
 		runtime.LcttraceRelease(rw.lcttraceID(), sample.Reading|how)
 	}

@@ -56,5 +56,8 @@ func (m *Mutex) lcttraceUnlocked(word int32) {
 	if word != 0 {
 		how |= sample.Queued
 	}
+	if word == 1<<mutexWaiterShift {
+		how |= runtime.LcttraceForming(&m.sema)
+	}
 	runtime.LcttraceRelease(m.LcttraceID(), how)
 }
