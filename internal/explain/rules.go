@@ -168,7 +168,7 @@ func (k *class) severalHolders() *Finding {
 
 // followCause gives f the advice that the main cause of h calls for.
 func (k *class) followCause(f *Finding, h *holder) {
-	f.Advice = `Shorten the critical section, whose slow lines "lcttrace list" shows.`
+	f.Advice = `Shorten the critical section, which "lcttrace list" shows.`
 	if f.addCause(h.ownCauses, h.Nanos-h.passedOn) >= decisiveCause {
 		f.Claim = "keeps " + k.Name + " while it is " + Doing(f.Cause.Kind)
 		f.Advice = remedies[f.Cause.Kind].advice
