@@ -43,6 +43,21 @@ func TestATickBeforeARestStandsForIt(t *testing.T) {
 	Equal(t, "causes", trace.Rows(t, "cause"), Rows{"sleep": time.Second, "cpu": 10 * time.Millisecond})
 }
 
+func TestAPartOfAPoolIsNotTakenDuringARest(t *testing.T) {
+	trace := Parse(t, `
+		chunk end=200ms final graph causes
+		1ms tick span=1ms
+		100ms returned lock=main.slot g=3 stack=main.slow:9 text=pool span=100ms
+		101ms tick span=1ms
+		110ms tick span=9ms
+		110ms returned lock=main.slot g=4 stack=main.quick:9 text=pool span=109ms
+		110ms span g=2 lock=main.slot pool span=110ms text="chan send" stack=main.get:1 waker=4`)
+	tree := query.NewTree(query.By("holder"), query.Measure{})
+	trace.Totals(t, query.Observer{Aspects: tree.Aspects, Queue: tree.AddWait})
+	Equal(t, "the holders", []int64{tree.Root.Child("main.slow").Nanos, tree.Root.Child("main.quick").Nanos},
+		[]int64{100e6, 10e6})
+}
+
 // Every tenth hold has a sample, which is of computing and of a system call by turns. A signal makes its hold longer.
 func TestHoldsAreNotSortedByTheirSamples(t *testing.T) {
 	text := "chunk end=1s final graph causes\n0 contend lock=main.mu g=2 stack=main.get:1\n"

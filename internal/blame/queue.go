@@ -121,10 +121,11 @@ func (s *stream) returned(e *event, taken *symbol.Stack, q *queue, l *lock) {
 		})
 		return
 	}
+	start := s.takenAt(e)
 	o := ownership{
 		caller: s.callers.get(e.stack.Outside(), &e.by.Goroutine, ""),
 		g:      e.by.state,
-		from:   max(e.time-e.Span, q.swept),
+		from:   max(start, q.swept),
 		to:     e.time,
 	}
 	if s.hasCauses && q.kind() == format.Pool {
@@ -137,13 +138,23 @@ func (s *stream) returned(e *event, taken *symbol.Stack, q *queue, l *lock) {
 			Lock:      q.Lock,
 			Goroutine: e.by.Goroutine,
 			Released:  o.caller.Stack,
-			Start:     e.time - e.Span,
+			Start:     start,
 			End:       e.time,
 			callers:   &s.callers,
 			stream:    s,
 		}
 		s.emitHold(&s.hold, s.observer.Loan)
 	}
+}
+
+// takenAt returns when the part that e gives back was taken. Its span begins at the tick before that. If the sampler
+// has rested since, so has every goroutine.
+func (s *stream) takenAt(e *event) int64 {
+	begin := e.time - e.Span
+	if first, limit := s.table.Ticks(begin, e.time); first < limit {
+		return max(begin, s.table.From(first))
+	}
+	return begin
 }
 
 // kind returns what most of q's waiting was recorded as. A channel takes a while to show it.
