@@ -136,7 +136,7 @@ function slowRequest(one, id, name, isAlone) {
   return html("div", { class: "slow" }, [
     button(attributes, () => change({ slow: state.get("slow") === id ? null : id }), text),
     one.trace_id && html("span", { class: "code faint" }, ` trace ID ${one.trace_id}`),
-    show && [" ", button({ class: "plain link", id: `moment-${id}` }, show, "Timeline")],
+    show && [faint(" · "), button({ class: "plain link", id: `moment-${id}` }, show, "Timeline")],
     isOpen && stepTable(one, id),
     isOpen && !show && model.moments.length > 0 && faint(`"lcttrace view" has its timeline too.`),
   ]);
