@@ -3,11 +3,13 @@ package explain_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/lcttrace/lcttrace/internal/tracetest"
 
+	"github.com/lcttrace/lcttrace/internal/explain"
 	"github.com/lcttrace/lcttrace/internal/explain/verdict"
 	"github.com/lcttrace/lcttrace/internal/query"
 )
@@ -389,4 +391,23 @@ func TestAGoroutineThatWaitsForASignalDoesNotHideTheStageThatGivesIt(t *testing.
 	})
 	p.Sleep(13, 0, 1000, "chan receive", "main.watch:1", 12)
 	Equal(t, "the verdict", p.report(t).Verdict.Kind, verdict.Stage)
+}
+
+func TestStagesThatEndLaterHaveNotGatheredEachOthersReplies(t *testing.T) {
+	var p plant
+	for g := 11; g <= 13; g++ {
+		p.Go(0, g, 1, fmt.Sprint("main.main:", g))
+		p.At(1000, "go-end g=%d", g)
+	}
+	every(100, 0, 1000, func(now int) {
+		p.Span(11, now, now+70, "syscall", "main.read:1")
+		p.Span(11, now+70, now+100, "sleep", "main.read:2")
+		p.Span(12, now, now+100, "network", "main.listen:1")
+		p.Sleep(13, now, now+70, "select", "main.merge:1", 11)
+		p.Sleep(13, now+70, now+100, "select", "main.merge:1", 12)
+	})
+	stages := p.report(t).Stages
+	merge := stages[slices.IndexFunc(stages, func(s explain.Stage) bool { return s.Function == "main.merge" })]
+	Equal(t, "the first root, and its percentage",
+		[]any{merge.Path[0].Function, math.Round(float64(merge.Path[0].Nanos) / 1e7)}, []any{"main.read", 70.0})
 }

@@ -28,8 +28,13 @@ type Link struct {
 
 // IsJoin reports whether l is a wait for a goroutine to finish its part, and not for its next item.
 func (l *Link) IsJoin() bool {
+	return l.Doing == format.WaitGroup || l.Doing == format.Coroutine || l.isWakersLast()
+}
+
+// isWakersLast reports whether to end s was the last thing that its waker did.
+func (s *Span) isWakersLast() bool {
 	const moment = 1e6
-	return l.Doing == format.WaitGroup || l.Doing == format.Coroutine || l.Waker != nil && l.Waker.ended <= l.End+moment
+	return s.Waker != nil && s.Waker.ended <= s.End+moment
 }
 
 // Own returns the span of the goroutine with which w begins.
@@ -135,14 +140,14 @@ func (t *Table) gather(g *Goroutine, i int, time, until int64) Span {
 	end := last.End
 	for _, s := range g.spans[i+1 : min(len(g.spans), i+maxGathered)] {
 		switch {
-		case until != 0 && s.End > until, until == 0 && last.Waker.ended == never:
+		case until != 0 && s.End > until, until == 0 && !last.isWakersLast():
 			return last
 		case t.after(end) != t.after(s.Begin): // it ran at a tick
 			return last
 		case s.Doing == format.Runnable || s.Doing == format.WorldStop:
 		case s.Stack != last.Stack || s.Target != nil:
 			return last
-		case until == 0 && (s.Waker == nil || s.Waker.born >= time || s.Waker.ended == never):
+		case until == 0 && (!s.isWakersLast() || s.Waker.born >= time):
 			return last
 		default:
 			last = s
