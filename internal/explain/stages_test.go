@@ -349,7 +349,7 @@ func TestAGoroutineWorksForItsStarterOnlyIfThatWaitsForItsOwn(t *testing.T) {
 	}
 }
 
-// A reader hands two workers a burst of items, and then waits for the network.
+// A reader hands a worker a burst of items, and then waits for the network.
 func TestAStageBehindABacklogIsIdleWhileItWaitsForItsSender(t *testing.T) {
 	var p plant
 	p.Go(0, 20, 1, "main.main:6")

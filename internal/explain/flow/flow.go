@@ -57,7 +57,7 @@ func (m *Model) addFlows(c *Collector, e *Evidence) {
 			if first := m.firstWait(&g.legs[i]); first.stage != nil {
 				g.addWait(first.stage, g.legs[i].amount)
 			}
-			if carrier := m.byStrand[g.legs[i].carrier]; carrier != nil && carrier.isStage {
+			if carrier := m.carrierOf(&g.legs[i]); carrier != nil {
 				g.addWait(carrier, g.legs[i].amount)
 			}
 		}

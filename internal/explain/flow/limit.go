@@ -75,7 +75,7 @@ func (m *Model) stageLimit(g *Group) *Limit {
 
 // findLimits sets the limits that l passes through.
 func (m *Model) findLimits(l *leg) {
-	if carrier := m.byStrand[l.carrier]; carrier != nil && carrier.isStage {
+	if carrier := m.carrierOf(l); carrier != nil {
 		l.through = append(l.through, m.stageLimit(carrier))
 	}
 	isJoining := false // a stage, whose pace is nothing to the waiter

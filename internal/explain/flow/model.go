@@ -143,12 +143,25 @@ func (m *Model) parentOf(g *Group) *Group {
 	return nil
 }
 
-// descends reports whether g is the ancestor, or has been started by it in any number of steps.
-func (m *Model) descends(g, ancestor *Group) bool {
-	for parents := 0; g != nil && g != ancestor && parents < len(m.groups); parents++ {
+// ancestorOf returns the nearest that fits, of g and the groups from which its goroutines descend; or nil.
+func (m *Model) ancestorOf(g *Group, fits func(*Group) bool) *Group {
+	for parents := 0; g != nil && !fits(g) && parents < len(m.groups); parents++ {
 		g = m.parentOf(g)
 	}
-	return g == ancestor
+	return g
+}
+
+// descends reports whether g is the ancestor, or has been started by it in any number of steps.
+func (m *Model) descends(g, ancestor *Group) bool {
+	return m.ancestorOf(g, func(other *Group) bool { return other == ancestor }) == ancestor
+}
+
+// carrierOf returns the stage that has had the task in the leg l, or nil.
+func (m *Model) carrierOf(l *leg) *Group {
+	if g := m.byStrand[l.carrier]; g != nil && g.isStage {
+		return g
+	}
+	return nil
 }
 
 // employerOf returns the group that g works for in the end, which is g if it has no owner.
@@ -196,18 +209,10 @@ func (m *Model) findInput(g *Group) {
 		case other.isStage:
 			g.legs[i].isInput = !t.isAsked && slices.ContainsFunc(g.senders, leadsTo)
 		case !g.isMuch(g.backlog) || other.serves():
-			starter := m.starterOf(other)
+			starter := m.ancestorOf(other, func(a *Group) bool { return a.isStage })
 			g.legs[i].isInput = starter != nil && starter != g
 		}
 	}
-}
-
-// starterOf returns the nearest stage from which the goroutines of g descend, or nil.
-func (m *Model) starterOf(g *Group) *Group {
-	for parents := 0; g != nil && !g.isStage && parents < len(m.groups); parents++ {
-		g = m.parentOf(g)
-	}
-	return g
 }
 
 // tie notes which stages g waits for.

@@ -159,10 +159,16 @@ func (d *drawing) add(from, to Node, a amount, isInput bool) {
 
 // addWaits adds the first thing that each leg of f has waited for, and who had that.
 func (d *drawing) addWaits(f *Flow) {
+	idlePart := f.idlePart()
 	for i := range f.Group.legs {
 		l := &f.Group.legs[i]
 		to, t := d.awaited(f, l)
-		d.add(Node{Flow: f}, to, f.amountOf(l), t.how == takes && to.Flow != nil)
+		a := l.amount
+		if l.isIdle() {
+			a.nanos *= idlePart
+			a.squares *= idlePart
+		}
+		d.add(Node{Flow: f}, to, a, t.how == takes && to.Flow != nil)
 		if t.class == "" {
 			continue
 		}
@@ -174,17 +180,18 @@ func (d *drawing) addWaits(f *Flow) {
 	}
 }
 
-// amountOf returns the part of the leg l that has come while f had work. That is all, unless f was idle in it.
-func (f *Flow) amountOf(l *leg) amount {
-	a := l.amount
-	active := f.Group.active.Total()
-	isHeldUp := slices.ContainsFunc(l.turns, func(t turn) bool { return t.how != takes })
-	if !isHeldUp && l.ending > napping && f.time < f.Group.total {
-		part := (f.time - active) / (f.Group.total - active)
-		a.nanos *= part
-		a.squares *= part
+// idlePart returns which part of the idle time of f's goroutines has come while f had work.
+func (f *Flow) idlePart() float64 {
+	if f.time >= f.Group.total {
+		return 1
 	}
-	return a
+	active := f.Group.active.Total()
+	return (f.time - active) / (f.Group.total - active)
+}
+
+// isIdle reports whether l is no work, and has waited for nothing but input.
+func (l *leg) isIdle() bool {
+	return l.ending > napping && !slices.ContainsFunc(l.turns, func(t turn) bool { return t.how != takes })
 }
 
 // awaited returns the first on the route of l that does not work for f, and the turn that leads to it. It returns the
